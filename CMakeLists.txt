@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(wisdom-bench VERSION 0.1.0 LANGUAGES CXX)
+
+option(WISDOM_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+include(cmake/libraries.cmake)
+include(cmake/module.cmake)
+
+wisdom_module(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE utf8proc)
+wisdom_module(hub PUBLIC wisdom_core PRIVATE CURL::libcurl OpenSSL::Crypto)
+wisdom_module(text PUBLIC wisdom_core PRIVATE simdjson::simdjson utf8proc)
+wisdom_module(checkpoint PUBLIC wisdom_core PRIVATE ZLIB::ZLIB)
+
+if(WISDOM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+# Libraries that ship no CMake package.
+
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+add_library(utf8proc UNKNOWN IMPORTED)
+set_target_properties(utf8proc PROPERTIES
+  IMPORTED_LOCATION "${UTF8PROC_LIBRARY}"
+  INTERFACE_INCLUDE_DIRECTORIES "${UTF8PROC_INCLUDE_DIR}")
+
+# libxlsxwriter comes from the system, whose other headers and libraries must not shadow those of a conda compiler.
+# So the build sees copies of its files alone, and leaves the symbols that it takes from glibc to the loader.
+find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h PATHS /usr/include /usr/local/include REQUIRED)
+find_library(XLSXWRITER_LIBRARY xlsxwriter
+  PATHS /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64 /usr/local/lib REQUIRED)
+set(xlsxwriter_copy "${PROJECT_BINARY_DIR}/xlsxwriter")
+file(COPY "${XLSXWRITER_INCLUDE_DIR}/xlsxwriter.h" "${XLSXWRITER_INCLUDE_DIR}/xlsxwriter"
+  DESTINATION "${xlsxwriter_copy}")
+file(COPY "${XLSXWRITER_LIBRARY}" DESTINATION "${xlsxwriter_copy}" FOLLOW_SYMLINK_CHAIN)
+get_filename_component(xlsxwriter_name "${XLSXWRITER_LIBRARY}" NAME)
+add_library(xlsxwriter UNKNOWN IMPORTED)
+set_target_properties(xlsxwriter PROPERTIES
+  IMPORTED_LOCATION "${xlsxwriter_copy}/${xlsxwriter_name}"
+  INTERFACE_INCLUDE_DIRECTORIES "${xlsxwriter_copy}"
+  INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined)

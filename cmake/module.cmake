@@ -1,0 +1,12 @@
+# wisdom_module(NAME libraries…) makes the library wisdom_NAME of src/NAME, less any main.cpp.
+function(wisdom_module name)
+  string(REPLACE "/" "_" target "wisdom_${name}")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    return()
+  endif()
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(${target} ${ARGN})
+endfunction()

@@ -1,0 +1,24 @@
+# Everything that builds and runs wisdom-bench, except libxlsxwriter, which conda-forge lacks.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cxx-compiler=2.0.0
+  - gxx=15.3
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - libtorch=2.14.1=cpu_mkl*
+  - libprotobuf=7.35
+  - benchmark=1.9.5
+  - catch2=3.16
+  - cli11=2.7
+  - cpp-httplib=0.43
+  - fmt=12.1
+  - inja=3.5
+  - libboost-headers=1.91
+  - libcurl=8.23
+  - libutf8proc=2.11
+  - libzip=1.12
+  - nlohmann_json=3.12
+  - openssl=3.6
+  - simdjson=4.6
+  - zlib=1.3

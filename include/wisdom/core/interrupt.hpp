@@ -1,0 +1,23 @@
+#pragma once
+
+#include "wisdom/core/units.hpp"
+
+namespace wisdom {
+
+/// Thrown where a wait is cut short by SIGINT or SIGTERM. Not a `std::exception`, so that no handler of
+/// errors mistakes it for one.
+struct Interrupted {};
+
+/// From now on SIGINT and SIGTERM only set a flag, so that what was measured can be saved.
+void catch_interrupts();
+
+[[nodiscard]] bool interrupted();
+void throw_if_interrupted();
+
+/// Becomes readable at an interrupt, for `poll`. It is -1, which `poll` ignores, before `catch_interrupts`.
+[[nodiscard]] int interrupt_descriptor();
+
+/// Throws `Interrupted` rather than sleep on.
+void sleep_for(Duration duration);
+
+}  // namespace wisdom

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "wisdom/core/files.hpp"
+
+namespace wisdom {
+
+/// Keys are sorted, so look-ups in a large object are quick and output has one order.
+using Json = nlohmann::json;
+
+inline constexpr int kMaxJsonDepth = 100;
+
+/// `source` names the text in the error, which gives the line and column. A byte-order mark is skipped.
+[[nodiscard]] Json parse_json(std::string_view text, std::string_view source, Fault fault);
+
+[[nodiscard]] Json read_json(const fs::path& path, Fault fault);
+
+/// Bytes that aren't UTF-8, as in a file name or a log, become U+FFFD.
+[[nodiscard]] std::string dump_json(const Json& value, int indent = -1);
+
+/// The library's message without its "[json.exception…]" tag.
+[[nodiscard]] std::string describe(const Json::exception& error);
+
+/// Leaves `value` as it is when the key is absent or null.
+template <class T>
+void get_if_present(const Json& object, std::string_view key, T& value) {
+  if (const auto found = object.find(key); found != object.end() && !found->is_null()) found->get_to(value);
+}
+
+template <class T>
+void get_if_present(const Json& object, std::string_view key, std::optional<T>& value) {
+  if (const auto found = object.find(key); found != object.end() && !found->is_null()) value = found->get<T>();
+}
+
+template <class T>
+void put_if_present(Json& object, std::string_view key, const std::optional<T>& value) {
+  if (value) object[key] = *value;
+}
+
+}  // namespace wisdom

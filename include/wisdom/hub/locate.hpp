@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wisdom/core/files.hpp"
+
+namespace wisdom::hub {
+
+/// Which of a model's files to find.
+struct Parts {
+  bool config = true;  ///< With sentence-transformers' modules, where the model has them.
+  bool tokenizer = true;
+  bool weights = true;
+};
+
+struct Request {
+  /// A folder, a file or a hub name. A file stands for the weights, and its folder gives the other parts;
+  /// when weights aren't asked for, it stands for its folder.
+  std::string model;
+  std::optional<std::string> revision;
+  Parts parts;
+};
+
+enum class Network {
+  none,           ///< The cache alone.
+  fetch_missing,  ///< Asks the hub only for what the cache knows nothing about.
+  revalidate,     ///< One request per file, as `from_pretrained` makes, and a download of what changed.
+};
+
+struct File {
+  std::string name;  ///< Relative to the model's folder.
+  fs::path path;
+  std::optional<std::string> etag;  ///< For a file in the hub's cache.
+};
+
+struct Located {
+  fs::path folder;                    ///< Absolute. For a hub model, its snapshot.
+  std::optional<fs::path> weights;    ///< The weights file, or the index of its shards.
+  std::optional<std::string> commit;  ///< For a hub model.
+  std::vector<File> files;            ///< All that a worker reads of these parts, shards included.
+  bool downloaded = false;
+  std::vector<std::string> warnings;
+};
+
+/// Called as a download goes on.
+using Progress = std::function<void(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes)>;
+
+/// Throws `Fault::model_missing` when there is no such model or no way to get it, `Fault::model_files` when it lacks
+/// a part or a file that names others is damaged, and `Interrupted`.
+[[nodiscard]] Located locate(const Request& request, Network network, const Progress& progress = {});
+
+/// The file's etag, else the SHA-256 of its content, which is remembered by inode, size and time of change.
+[[nodiscard]] std::string identify(const File& file);
+
+}  // namespace wisdom::hub

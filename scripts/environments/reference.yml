@@ -1,0 +1,15 @@
+# The Python libraries that write the fixtures and check our answers, on the LibTorch that we link.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.13
+  - pytorch=2.14.1=cpu_mkl*
+  - hyperfine=1.20
+  - jsonschema=4.26
+  - lightning=2.6.6
+  - openpyxl=3.1.5
+  - pytest=9.1
+  - scipy=1.18
+  - pip
+  - pip:
+      - sentence-transformers==6.3.0
+      - transformers==5.27.1

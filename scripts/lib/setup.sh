@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# Sourced by every script: environments, system packages and the build. All chatter goes to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/wisdom-bench
+
+say() { printf '%s\n' "$*" >&2; }
+
+# Exits with 2, as wisdom-bench does when nothing ran, so that CI never reads it as a regression.
+die() {
+  say "error: $1"
+  shift
+  printf '  %s\n' "$@" >&2
+  exit 2
+}
+
+# Prints the path of a program that creates conda environments, and fetches one if there is none.
+find_installer() {
+  command -v micromamba || command -v mamba || command -v conda || fetch_micromamba
+}
+
+fetch_micromamba() {
+  local version=2.9.0-0
+  local sha256=366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
+  local url=https://github.com/mamba-org/micromamba-releases/releases/download/$version/micromamba-linux-64
+  local program=$cache/micromamba-$version/micromamba
+  if [[ ! -x $program ]]; then
+    say "Fetching micromamba $version"
+    mkdir -p "${program%/*}"
+    if command -v curl >/dev/null; then
+      curl --fail --silent --show-error --location --retry 3 --output "$program.part" "$url"
+    else
+      wget --no-verbose --output-document "$program.part" "$url"
+    fi || die "cannot download $url" "Put micromamba, mamba or conda on PATH and run this again."
+    sha256sum --check --status <<<"$sha256  $program.part" ||
+      die "the download of $url has the wrong checksum" "Run this again, or put micromamba on PATH."
+    chmod +x "$program.part"
+    mv "$program.part" "$program"
+  fi
+  printf '%s\n' "$program"
+}
+
+# Prints the folder of the environment that the file $1 describes, and creates it if need be.
+# The folder is named by the file's hash, so clones share it and an edit gets a new one.
+environment() {
+  local hash prefix
+  hash=$(sha256sum <"$root/$1")
+  prefix=$cache/envs/$(basename "$1" .yml)-${hash:0:12}
+  [[ -e $prefix/.complete ]] || create_environment "$root/$1" "$prefix" >&2 || exit 2
+  printf '%s\n' "$prefix"
+}
+
+create_environment() (
+  local file=$1 prefix=$2 installer
+  [[ $(uname -sm) == "Linux x86_64" ]] ||
+    die "the pinned environment is for Linux on x86-64" "Build against your own LibTorch: see docs/building.md."
+  mkdir -p "$cache/envs" || exit 2
+  exec 9>"$cache/envs/.lock"
+  flock 9
+  [[ ! -e $prefix/.complete ]] || exit 0
+  installer=$(find_installer) || exit 2
+  say "Creating $prefix (once; this takes a few minutes)"
+  rm -rf "$prefix"
+  # From a copy, since installers write temporary files beside the file that they read.
+  cp "$file" "$prefix.yml"
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} \
+    "$installer" env create --quiet --prefix "$prefix" --file "$prefix.yml" </dev/null ||
+    die "cannot create the environment of $file" "The installer's message is above. Run this again to retry."
+  touch "$prefix/.complete"
+)
+
+# Installs Debian packages, as root or through sudo.
+install_packages() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  say "Installing $*"
+  { "${apt[@]}" update && "${apt[@]}" install --yes --no-install-recommends "$@"; } >&2 ||
+    die "cannot install $*" "Install with your system's package manager, then run this again." \
+      "On Debian and Ubuntu: sudo apt-get install $*"
+}
+
+# Configures build/ where needed. Sets build_env and puts its programs first on PATH, so call it in a
+# subshell where the user's PATH must stay as it is.
+configure() {
+  [[ -e /usr/include/xlsxwriter.h || -e /usr/local/include/xlsxwriter.h ]] || install_packages libxlsxwriter-dev
+  build_env=$(environment environment.yml) || exit 2
+  export WISDOM_ENV=$build_env PATH=$build_env/bin:$PATH
+  export CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$cache/ccache}
+  mkdir -p "$root/build"
+  exec 8>"$root/build/.lock"
+  flock 8
+  local stamp=$root/build/.configured wanted="$build_env $root"
+  if [[ ! -e $stamp || $(<"$stamp") != "$wanted" || $root/CMakePresets.json -nt $stamp ]]; then
+    cmake -S "$root" --preset pinned --fresh --log-level=WARNING >&2 ||
+      die "CMake cannot configure the build" "Its message is above."
+    printf '%s\n' "$wanted" >"$stamp"
+  fi
+  exec 8>&-
+}
+
+# Builds the targets given, and is silent when they are up to date.
+build() (
+  configure
+  # One job per core: a file that includes LibTorch takes about 1 GB to compile.
+  flock "$root/build/.lock" ninja -C "$root/build" -j "$(nproc)" "$@" 2>&1 |
+    sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
+  ((PIPESTATUS[0] == 0)) || die "the build failed" "The compiler's message is above."
+)

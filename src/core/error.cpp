@@ -1,0 +1,24 @@
+#include "wisdom/core/error.hpp"
+
+#include <cerrno>
+#include <system_error>
+
+namespace wisdom {
+namespace {
+
+std::string join_lines(std::string_view what, std::string_view cause, std::string_view advice) {
+  std::string message(what);
+  for (const auto line : {cause, advice}) {
+    if (!line.empty()) message.append("\n  ").append(line);
+  }
+  return message;
+}
+
+}  // namespace
+
+Error::Error(Fault fault, std::string_view what, std::string_view cause, std::string_view advice)
+    : std::runtime_error(join_lines(what, cause, advice)), fault_(fault) {}
+
+std::string errno_text() { return std::generic_category().message(errno); }
+
+}  // namespace wisdom

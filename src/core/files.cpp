@@ -1,0 +1,130 @@
+#include "wisdom/core/files.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <pwd.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "wisdom/core/units.hpp"
+
+namespace wisdom {
+namespace {
+
+Error unreadable(const fs::path& path, Fault fault, std::string_view cause,
+                 std::string_view advice = "Check the path and its permissions.") {
+  return {fault, fmt::format("cannot read {}", path.string()), cause, advice};
+}
+
+std::size_t size_of(const Descriptor& file) {
+  struct stat status{};
+  return fstat(file.get(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Descriptor open_to_read(const fs::path& path, Fault fault) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw unreadable(path, fault, errno_text());
+  if (fs::is_directory(path)) throw unreadable(path, fault, "it is a folder", "Name a file.");
+  return file;
+}
+
+MappedFile::MappedFile(const fs::path& path, Fault fault) {
+  const auto file = open_to_read(path, fault);
+  const auto size = size_of(file);
+  if (size == 0) return;
+  const void* address = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.get(), 0);
+  if (address == MAP_FAILED && errno == ENOMEM) throw std::bad_alloc();
+  if (address == MAP_FAILED) throw unreadable(path, fault, errno_text());
+  bytes_ = {static_cast<const std::byte*>(address), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
+}
+
+PendingFile::PendingFile(fs::path target)
+    : target_(std::move(target)),
+      temporary_(target_.parent_path() / fmt::format(".{}.{}.tmp", target_.filename().string(), getpid())),
+      file_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+  if (!file_) fail();
+}
+
+PendingFile::~PendingFile() {
+  if (file_) unlink(temporary_.c_str());
+}
+
+void PendingFile::append(std::string_view content) {
+  if (!write_all(file_.get(), content)) fail();
+}
+
+void PendingFile::commit() {
+  if (fdatasync(file_.get()) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  file_ = {};
+}
+
+void PendingFile::fail() const {
+  const auto cause = errno_text();
+  throw Error(Fault::input, fmt::format("cannot write {}", target_.string()), cause,
+              "Check that the folder can be written to and that its disk has room.");
+}
+
+std::string read_file(const fs::path& path, Fault fault, std::size_t limit_bytes) {
+  const auto file = open_to_read(path, fault);
+  const auto check_size = [&](std::size_t size) {
+    if (size <= limit_bytes) return;
+    throw unreadable(path, fault, fmt::format("it is over the limit of {}", format_bytes(limit_bytes)),
+                     "Check that this is the file you meant.");
+  };
+  check_size(size_of(file));
+  std::string content;
+  content.reserve(size_of(file));
+  std::array<char, 1U << 16U> block{};
+  while (const auto count = TEMP_FAILURE_RETRY(read(file.get(), block.data(), block.size()))) {
+    if (count < 0) throw unreadable(path, fault, errno_text());
+    content.append(block.data(), static_cast<std::size_t>(count));
+    check_size(content.size());
+  }
+  refuse_lfs_pointer(path, content, fault);
+  return content;
+}
+
+void refuse_lfs_pointer(const fs::path& path, std::string_view content, Fault fault) {
+  if (!content.starts_with("version https://git-lfs.github.com/spec/")) return;
+  throw unreadable(path, fault, "it is a Git LFS pointer: the content was never fetched",
+                   "Run `git lfs pull` in that repository.");
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  PendingFile file(path);
+  file.append(content);
+  file.commit();
+}
+
+bool write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const auto count = TEMP_FAILURE_RETRY(write(descriptor, content.data(), content.size()));
+    if (count < 0) return false;
+    content.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+fs::path user_cache_folder() {
+  if (const char* folder = std::getenv("XDG_CACHE_HOME"); folder != nullptr && *folder != '\0') return folder;
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') return fs::path(home) / ".cache";
+  if (const auto* user = getpwuid(getuid())) return fs::path(user->pw_dir) / ".cache";
+  throw Error(Fault::input, "cannot find a cache folder", "this user has no home", "Set XDG_CACHE_HOME or HOME.");
+}
+
+}  // namespace wisdom
