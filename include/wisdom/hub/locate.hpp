@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wisdom/core/files.hpp"
+#include "wisdom/core/units.hpp"
 
 namespace wisdom::hub {
 
@@ -39,6 +40,7 @@ struct File {
 
 struct Located {
   fs::path folder;                    ///< Absolute. For a hub model, its snapshot.
+  fs::path encoder_folder;            ///< Holds config, tokenizer and weights: `folder`, unless modules.json moves it.
   std::optional<fs::path> weights;    ///< The weights file, or the index of its shards.
   std::optional<std::string> commit;  ///< For a hub model.
   std::vector<File> files;            ///< All that a worker reads of these parts, shards included.
@@ -49,9 +51,18 @@ struct Located {
 /// Called as a download goes on.
 using Progress = std::function<void(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes)>;
 
+/// How long to bear with a hub in trouble.
+struct Patience {
+  int retries = 5;
+  Duration wait_unit = std::chrono::seconds(1);  ///< Waits are 1, 2, 4, 8, 8 of these, or what the hub asks for plus 1.
+  Duration brief_connect = std::chrono::seconds(2);  ///< The time to connect, when the cache would do.
+  Duration brief_answer = std::chrono::seconds(10);  ///< The time to answer, when the cache would do.
+};
+
 /// Throws `Fault::model_missing` when there is no such model or no way to get it, `Fault::model_files` when it lacks
 /// a part or a file that names others is damaged, and `Interrupted`.
-[[nodiscard]] Located locate(const Request& request, Network network, const Progress& progress = {});
+[[nodiscard]] Located locate(const Request& request, Network network, const Progress& progress = {},
+                             const Patience& patience = {});
 
 /// The file's etag, else the SHA-256 of its content, which is remembered by inode, size and time of change.
 [[nodiscard]] std::string identify(const File& file);

@@ -1,0 +1,110 @@
+#include "client.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "environment.hpp"
+#include "names.hpp"
+#include "wisdom/core/interrupt.hpp"
+
+namespace wisdom::hub {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kMaxRedirects = 10;
+constexpr Duration kMaxConnect = 30s;
+// The hub counts requests in windows of five minutes.
+constexpr std::uint64_t kMaxHintSeconds = 300;
+
+bool names_host(const std::string& location) {
+  const auto end = location.find_first_of(":/?#");
+  return location.starts_with("//") || (end != std::string::npos && location[end] == ':');
+}
+
+std::string bare_etag(const Reply& reply) {
+  auto etag = reply.header(reply.headers.contains("x-linked-etag") ? "x-linked-etag" : "etag");
+  if (etag.starts_with("W/")) etag.erase(0, 2);
+  std::erase(etag, '"');
+  return etag;
+}
+
+}  // namespace
+
+Client::Client(std::string repo, const Patience& patience) : repo_(std::move(repo)), patience_(patience) {}
+
+Answer Client::ask(const std::string& revision, const std::string& name, Effort effort) {
+  const bool brief = effort == Effort::brief;
+  const auto timeout = environment::etag_timeout();
+  const Call call{.url = endpoint_.file_url(repo_, revision, name),
+                  .connect_timeout = brief ? patience_.brief_connect : kMaxConnect,
+                  .silence_timeout = brief ? std::min(timeout, patience_.brief_answer) : timeout};
+  for (int failures = 1;; ++failures) {
+    const auto reply = follow(call);
+    if (reply.status == 200 || !reply.redirect.empty()) {
+      const auto file = read_facts(reply, name);
+      answered_ = true;
+      return {.file = file, .commit = file.commit};
+    }
+    const auto code = reply.header("x-error-code");
+    const auto commit = reply.header("x-repo-commit");
+    if (code == "EntryNotFound" && is_commit(commit)) return {.commit = commit};
+    if (code == "EntryNotFound" || (code.empty() && reply.status == 404)) return {};
+    if (brief) throw explain(reply, endpoint_, cannot_get(name));
+    back_off(reply, name, failures);
+  }
+}
+
+Reply Client::get(const RemoteFile& file, std::uint64_t first_byte, const Receiver& receiver) {
+  // Each try starts at the hub, because the signed address that it redirects to expires.
+  return follow({.url = endpoint_.file_url(repo_, file.commit, file.name),
+                 .connect_timeout = kMaxConnect,
+                 .silence_timeout = environment::download_timeout(),
+                 .receiver = &receiver,
+                 .first_byte = first_byte});
+}
+
+void Client::back_off(const Reply& reply, const std::string& name, int failures) {
+  const auto hint = reply.hint_seconds();
+  if (!reply.worth_retrying() || failures > patience_.retries || hint.value_or(0) > kMaxHintSeconds) {
+    throw explain(reply, endpoint_, cannot_get(name));
+  }
+  retried_ = true;
+  sleep_for(patience_.wait_unit * (hint ? static_cast<int>(*hint) + 1 : 1 << std::min(failures - 1, 3)));
+}
+
+Error Client::nonsense(const std::string& name, std::string_view cause) const {
+  return {Fault::model_missing, cannot_get(name), fmt::format("{} {}", endpoint_.origin, cause),
+          "Try again. If it happens again, check HF_ENDPOINT and the proxy settings."};
+}
+
+Reply Client::follow(Call call) {
+  for (int hops = 0; hops <= kMaxRedirects; ++hops) {
+    auto reply = http_.send(call, endpoint_);
+    // A large file's facts are on the redirect to the host that stores it.
+    const bool has_facts = call.receiver == nullptr && names_host(reply.header("location"));
+    if (reply.redirect.empty() || has_facts) return reply;
+    call.url = reply.redirect;
+  }
+  return {.breakdown = Breakdown{Breakdown::Kind::other, "too many redirects"}};
+}
+
+RemoteFile Client::read_facts(const Reply& reply, const std::string& name) const {
+  const auto commit = reply.header("x-repo-commit");
+  const auto etag = bare_etag(reply);
+  auto size = leading_number(reply.header("x-linked-size"));
+  if (!size && reply.redirect.empty()) size = leading_number(reply.header("content-length"));
+  if (!is_commit(commit)) throw nonsense(name, "gave no valid commit");
+  if (!is_etag(etag)) throw nonsense(name, "gave no valid checksum");
+  if (!size) throw nonsense(name, "gave no valid size");
+  return {.name = name, .commit = commit, .etag = etag, .size_bytes = *size};
+}
+
+std::string Client::cannot_get(const std::string& name) const {
+  // Until the hub has shown a file, the trouble is not with the one that happened to be asked for first.
+  return answered_ ? fmt::format("cannot get {} of the model {}", name, repo_)
+                   : fmt::format("cannot get the model {}", repo_);
+}
+
+}  // namespace wisdom::hub

@@ -1,0 +1,120 @@
+#include "source.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "listings.hpp"
+
+namespace wisdom::hub {
+namespace {
+
+// Each list holds alternatives, the preferred one first.
+const Names kWeights = {"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin",
+                        "pytorch_model.bin.index.json"};
+const Names kDenseWeights = {"model.safetensors", "pytorch_model.bin"};
+const Names kVocabularies = {"tokenizer.json", "vocab.txt"};
+const Names kEncoderSettings = {"sentence_bert_config.json",       "sentence_roberta_config.json",
+                                "sentence_distilbert_config.json", "sentence_camembert_config.json",
+                                "sentence_albert_config.json",     "sentence_xlm-roberta_config.json",
+                                "sentence_xlnet_config.json"};
+
+Names within(const fs::path& folder, Names names) {
+  for (auto& name : names) name = (folder / name).string();
+  return names;
+}
+
+/// The files found so far, each once.
+class Collection {
+ public:
+  explicit Collection(Source& source) : source_(source) {}
+
+  void add(const File& file) {
+    if (names_.insert(file.name).second) files_.push_back(file);
+  }
+
+  std::optional<File> add_first(const Names& names) {
+    for (const auto& name : names) {
+      if (auto file = source_.find(name)) {
+        add(*file);
+        return file;
+      }
+    }
+    return std::nullopt;
+  }
+
+  File require(const Names& names, Need need) {
+    if (auto file = add_first(names)) return *file;
+    throw source_.lacking(names, need);
+  }
+
+  [[nodiscard]] const std::vector<File>& files() const { return files_; }
+
+ private:
+  Source& source_;
+  std::set<std::string> names_;
+  std::vector<File> files_;
+};
+
+void add_modules(Collection& found, const std::vector<Module>& modules, const fs::path& encoder) {
+  found.add_first(within(encoder, kEncoderSettings));
+  found.add_first({"config_sentence_transformers.json"});
+  for (const auto& [type, folder] : modules) {
+    if (type == "Pooling" || type == "Dense") found.require(within(folder, {"config.json"}), Need::listed);
+    if (type == "Dense") found.require(within(folder, kDenseWeights), Need::listed);
+  }
+}
+
+void add_tokenizer(Collection& found, const fs::path& encoder) {
+  // Having none is left to the engine, which can name the kind of tokenizer that it lacks.
+  found.add_first(within(encoder, kVocabularies));
+  for (const char* name : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}) {
+    found.add_first(within(encoder, {name}));
+  }
+}
+
+fs::path add_weights(Collection& found, const Names& names) {
+  const auto weights = found.require(names, Need::weights);
+  if (weights.name.ends_with(".index.json")) {
+    const auto folder = fs::path(weights.name).parent_path();
+    for (const auto& shard : read_shard_names(weights.path)) found.require(within(folder, {shard}), Need::listed);
+  }
+  return weights.path;
+}
+
+}  // namespace
+
+Located collect(Source& source, Parts parts, const std::optional<std::string>& weights_name) {
+  const auto listing = source.find("modules.json");
+  const auto modules = listing ? read_modules(listing->path) : std::vector<Module>();
+  const auto transformer = std::ranges::find(modules, "Transformer", &Module::type);
+  const auto encoder = transformer == modules.end() ? fs::path() : transformer->folder;
+
+  Located located;
+  Collection found(source);
+  if (parts.config) found.require(within(encoder, {"config.json"}), Need::config);
+  if (parts.config && listing) {
+    found.add(*listing);
+    add_modules(found, modules, encoder);
+  }
+  if (parts.tokenizer) add_tokenizer(found, encoder);
+  if (parts.weights) {
+    located.weights = add_weights(found, weights_name ? Names{*weights_name} : within(encoder, kWeights));
+  }
+  located.files = found.files();
+  located.folder = source.folder();
+  located.encoder_folder = (located.folder / encoder / "").parent_path();
+  return located;
+}
+
+std::string either(const Names& names) {
+  std::string text;
+  for (const auto& name : names) {
+    if (!text.empty()) text += &name == &names.back() ? " or " : ", ";
+    text += name;
+  }
+  return text;
+}
+
+bool is_vocabulary(const fs::path& name) { return std::ranges::count(kVocabularies, name.filename().string()) > 0; }
+
+}  // namespace wisdom::hub
