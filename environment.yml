@@ -14,11 +14,13 @@ dependencies:
   - cpp-httplib=0.43
   - fmt=12.1
   - inja=3.5
-  - libboost-headers=1.91
   - libcurl=8.23
+  - libjpeg-turbo=3.2
+  - libpng=1.6
   - libutf8proc=2.11
   - libzip=1.12
   - nlohmann_json=3.12
+  - onnxruntime-cpp=1.24.2=*cpu
   - openssl=3.6
   - simdjson=4.6
   - zlib=1.3

@@ -44,9 +44,9 @@ std::string dump_json(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string describe(const Json::exception& error) {
+std::string describe(const std::exception& error) {
   const std::string_view message = error.what();
-  return std::string(message.substr(message.find("] ") + 2));
+  return std::string(message.starts_with("[json.") ? message.substr(message.find("] ") + 2) : message);
 }
 
 }  // namespace wisdom

@@ -23,8 +23,8 @@ inline constexpr int kMaxJsonDepth = 100;
 /// Bytes that aren't UTF-8, as in a file name or a log, become U+FFFD.
 [[nodiscard]] std::string dump_json(const Json& value, int indent = -1);
 
-/// The library's message without its "[json.exception…]" tag.
-[[nodiscard]] std::string describe(const Json::exception& error);
+/// An error's message, without the library's "[json.exception…]" tag.
+[[nodiscard]] std::string describe(const std::exception& error);
 
 /// Leaves `value` as it is when the key is absent or null.
 template <class T>
@@ -35,6 +35,12 @@ void get_if_present(const Json& object, std::string_view key, T& value) {
 template <class T>
 void get_if_present(const Json& object, std::string_view key, std::optional<T>& value) {
   if (const auto found = object.find(key); found != object.end() && !found->is_null()) value = found->get<T>();
+}
+
+/// Leaves out an empty optional, list or map.
+template <class T>
+void put_if_present(Json& object, std::string_view key, const T& value) {
+  if (Json converted = value; !converted.empty()) object[key] = std::move(converted);
 }
 
 template <class T>

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wisdom {
+
+/// The offset of the first byte that isn't UTF-8.
+[[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
+
+/// Whether composing it (NFC) would change it, as for Hangul or accents typed as separate parts.
+[[nodiscard]] bool is_decomposed(std::string_view text);
+
+/// Without the white space at its ends, as Python's `strip` leaves it.
+[[nodiscard]] std::string_view trim(std::string_view text);
+
+/// Character by character, so a final sigma is like any other.
+[[nodiscard]] std::string lower(std::string_view text);
+
+/// One line that is safe to show: control characters, changes of direction and stray bytes are spelt out, as "\x1b".
+[[nodiscard]] std::string printable(std::string_view text);
+/// The same for each line.
+[[nodiscard]] std::string printable_lines(std::string_view text);
+
+/// Terminal columns: two for a Korean syllable, none for a combining mark.
+[[nodiscard]] std::size_t display_width(std::string_view text);
+/// At most `width` columns, ending in "…" if anything was left out.
+[[nodiscard]] std::string clip(std::string_view text, std::size_t width);
+
+}  // namespace wisdom

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wisdom/core/json.hpp"
+
+namespace wisdom::protocol {
+
+inline constexpr std::size_t kMostLabels = 10;
+
+/// One of: labels with their scores, best first; a text; a vector.
+struct Output {
+  std::vector<std::string> labels;
+  std::vector<double> scores;
+  std::optional<std::string> text;
+  std::vector<float> vector;
+};
+
+/// What a model received for one input, and what it gave. A worker leaves out what it cannot know.
+struct Answer {
+  std::vector<std::int32_t> token_ids;
+  Output output;
+  std::optional<int> cut_tokens;      ///< Of the text, that didn't fit the model.
+  std::optional<int> text_tokens;     ///< Of `token_ids`, that came from the text.
+  std::optional<int> unknown_tokens;  ///< Of `text_tokens`, that the vocabulary lacks.
+  std::optional<std::string> note;    ///< What was done to the input beyond tokenizing it.
+};
+
+/// Reading throws `std::invalid_argument` for a score or component that isn't a finite number.
+void to_json(Json& json, const Answer& answer);
+void from_json(const Json& json, Answer& answer);
+
+}  // namespace wisdom::protocol

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wisdom/protocol/duration_json.hpp"
+#include "wisdom/protocol/settings.hpp"
+
+/// The bodies of the messages that docs/worker-protocol.md describes.
+namespace wisdom::protocol {
+
+inline constexpr int kVersion = 1;
+inline constexpr int kDescriptor = 3;
+
+struct EngineInfo {
+  std::string name;
+  std::map<std::string, std::string> versions;  ///< By library.
+};
+
+/// Absolute paths. A worker that brings its own model gets none.
+struct ModelPaths {
+  std::optional<std::string> folder;            ///< The model's, or the base model's. It holds any `modules.json`.
+  std::optional<std::string> config_folder;     ///< It holds `config.json`.
+  std::optional<std::string> tokenizer_folder;  ///< It holds the tokenizer's files.
+  std::optional<std::string> weights;           ///< The weights file, or the index of its shards.
+};
+
+struct LoadRequest {
+  Settings settings;
+  ModelPaths paths;
+  std::vector<std::string> candidates;
+};
+
+/// What a worker loaded, as opposed to what was asked of it.
+struct ModelInfo {
+  std::optional<std::string> task, architecture, precision;
+  std::optional<std::int64_t> parameters;  ///< Those that the task uses.
+  std::vector<std::string> notes, warnings;
+};
+
+struct Input {
+  std::string text;
+};
+
+using Batch = std::vector<Input>;
+
+struct InferRequest {
+  std::vector<Batch> batches;
+  int passes = 1;
+  bool answers = false;  ///< Whether to send the answer to each input of the first pass.
+};
+
+/// One value for each call of the model, in the order of the calls.
+struct Samples {
+  std::vector<Duration> whole;
+  std::map<std::string, std::vector<Duration>> parts;
+
+  void append(const Samples& later);
+};
+
+void to_json(Json& json, const EngineInfo& engine);
+void from_json(const Json& json, EngineInfo& engine);
+void to_json(Json& json, const LoadRequest& request);
+void from_json(const Json& json, LoadRequest& request);
+void to_json(Json& json, const ModelInfo& model);
+void from_json(const Json& json, ModelInfo& model);
+void to_json(Json& json, const Input& input);
+void from_json(const Json& json, Input& input);
+void to_json(Json& json, const InferRequest& request);
+void from_json(const Json& json, InferRequest& request);
+void to_json(Json& json, const Samples& samples);
+void from_json(const Json& json, Samples& samples);
+
+}  // namespace wisdom::protocol

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "wisdom/core/json.hpp"
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::protocol {
+
+/// What to measure, and how. `options()` describes each field.
+struct Settings {
+  std::optional<std::string> model, revision, base_model, tokenizer, task;
+  std::optional<std::string> sentences, candidates;
+  std::vector<std::string> text;
+  std::optional<int> slots;
+
+  std::string backend = "libtorch";
+  std::optional<std::string> worker;
+  std::optional<int> threads;
+  int batch = 1;
+  std::string precision = "fp32";
+  std::string device = "cpu";
+  std::string cache = "warm";
+  bool revalidate = false;
+
+  int processes = 6;
+  std::optional<int> repeats;
+  std::optional<Duration> timeout;
+
+  /// The names of the options that the user set, as opposed to defaults.
+  std::set<std::string, std::less<>> given;
+};
+
+enum class Role {
+  workload,  ///< Changes what is measured, so it is part of a case's id.
+  effort,    ///< Changes only how long we look.
+};
+
+/// A setting as users know it: a flag, a key of `--vs` and a key of a record's `settings`.
+struct Option {
+  using Field = std::variant<std::string Settings::*, std::optional<std::string> Settings::*, int Settings::*,
+                             std::optional<int> Settings::*, bool Settings::*, std::optional<Duration> Settings::*,
+                             std::vector<std::string> Settings::*>;
+
+  std::string_view name;
+  Field field;
+  std::string_view placeholder;
+  std::string_view help;
+  std::vector<std::string_view> choices;
+  int most = 0;  ///< For a number; the least is 1.
+  Role role = Role::workload;
+};
+
+[[nodiscard]] std::span<const Option> options();
+
+/// Sets an option from what a user typed; a list grows by one. Throws `Fault::input`.
+void assign(Settings& settings, std::string_view name, std::string_view value);
+
+/// Throws `Fault::input` where settings contradict each other or name nothing to measure.
+void check(const Settings& settings);
+
+/// The model as written, or else the worker's command.
+[[nodiscard]] const std::string& subject(const Settings& settings);
+
+/// The subject and the workload settings that the user gave, in alphabetical order: "demo batch=8 threads=2".
+[[nodiscard]] std::string case_id(const Settings& settings);
+
+void to_json(Json& json, const Settings& settings);
+void from_json(const Json& json, Settings& settings);
+
+}  // namespace wisdom::protocol

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string_view>
+
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::protocol {
+
+/// The disjoint steps to the first answer, in their order.
+enum class Stage { resolve, startup, config, tokenizer, checkpoint, prepare, first_inference };
+
+/// A stage that an engine doesn't have is absent, not zero.
+using StageTimes = std::map<Stage, Duration>;
+
+inline constexpr auto kStageNames = std::to_array<std::string_view>(
+    {"resolve", "startup", "config", "tokenizer", "checkpoint", "prepare", "first_inference"});
+
+/// The parts of one inference, in their order.
+inline constexpr auto kPartNames = std::to_array<std::string_view>({"tokenize", "forward", "decode"});
+
+[[nodiscard]] constexpr std::string_view name_of(Stage stage) { return kStageNames[static_cast<std::size_t>(stage)]; }
+
+/// Throws `std::invalid_argument` for another name.
+[[nodiscard]] Stage stage_named(std::string_view name);
+
+}  // namespace wisdom::protocol

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "wisdom/protocol/answer.hpp"
+#include "wisdom/protocol/messages.hpp"
+#include "wisdom/protocol/stage.hpp"
+
+namespace wisdom::worker {
+
+/// A loaded model. One inference is `tokenize`, `forward` and `decode`, each working on what the last one left.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  [[nodiscard]] virtual protocol::ModelInfo info() const = 0;
+
+  virtual void tokenize(const protocol::Batch& batch) = 0;
+  virtual void forward() = 0;
+  virtual void decode() = 0;
+
+  /// Of the last inference, one for each input. Not timed.
+  [[nodiscard]] virtual std::vector<protocol::Answer> answers() const = 0;
+};
+
+/// Runs `work` as a stage. All that a load does must be inside one; a stage that is entered again adds up.
+using TimeStage = std::function<void(protocol::Stage stage, const std::function<void()>& work)>;
+
+struct Engine {
+  protocol::EngineInfo info;
+  std::function<std::unique_ptr<Model>(const protocol::LoadRequest&, const TimeStage&)> load;
+};
+
+/// Obeys the front end until it says quit or goes away, and returns the exit code.
+[[nodiscard]] int serve(const Engine& engine);
+
+}  // namespace wisdom::worker

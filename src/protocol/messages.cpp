@@ -1,0 +1,85 @@
+#include "wisdom/protocol/messages.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace wisdom::protocol {
+
+void Samples::append(const Samples& later) {
+  whole.insert(whole.end(), later.whole.begin(), later.whole.end());
+  for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
+}
+
+void to_json(Json& json, const EngineInfo& engine) { json = {{"name", engine.name}, {"versions", engine.versions}}; }
+
+void from_json(const Json& json, EngineInfo& engine) {
+  get_if_present(json, "name", engine.name);
+  get_if_present(json, "versions", engine.versions);
+}
+
+void to_json(Json& json, const LoadRequest& request) {
+  json = {{"settings", request.settings}, {"paths", Json::object()}, {"candidates", request.candidates}};
+  auto& paths = json["paths"];
+  put_if_present(paths, "folder", request.paths.folder);
+  put_if_present(paths, "config_folder", request.paths.config_folder);
+  put_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
+  put_if_present(paths, "weights", request.paths.weights);
+}
+
+void from_json(const Json& json, LoadRequest& request) {
+  json.at("settings").get_to(request.settings);
+  get_if_present(json, "candidates", request.candidates);
+  const auto& paths = json.at("paths");
+  get_if_present(paths, "folder", request.paths.folder);
+  get_if_present(paths, "config_folder", request.paths.config_folder);
+  get_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
+  get_if_present(paths, "weights", request.paths.weights);
+}
+
+void to_json(Json& json, const ModelInfo& model) {
+  json = Json::object();
+  put_if_present(json, "task", model.task);
+  put_if_present(json, "architecture", model.architecture);
+  put_if_present(json, "precision", model.precision);
+  put_if_present(json, "parameters", model.parameters);
+  put_if_present(json, "notes", model.notes);
+  put_if_present(json, "warnings", model.warnings);
+}
+
+void from_json(const Json& json, ModelInfo& model) {
+  get_if_present(json, "task", model.task);
+  get_if_present(json, "architecture", model.architecture);
+  get_if_present(json, "precision", model.precision);
+  get_if_present(json, "parameters", model.parameters);
+  get_if_present(json, "notes", model.notes);
+  get_if_present(json, "warnings", model.warnings);
+}
+
+void to_json(Json& json, const Input& input) { json = {{"text", input.text}}; }
+
+void from_json(const Json& json, Input& input) { json.at("text").get_to(input.text); }
+
+void to_json(Json& json, const InferRequest& request) {
+  json = {{"batches", request.batches}, {"passes", request.passes}, {"answers", request.answers}};
+}
+
+void from_json(const Json& json, InferRequest& request) {
+  json.at("batches").get_to(request.batches);
+  json.at("passes").get_to(request.passes);
+  get_if_present(json, "answers", request.answers);
+}
+
+void to_json(Json& json, const Samples& samples) {
+  json = {{"samples_ns", samples.whole}, {"parts_ns", samples.parts}};
+}
+
+void from_json(const Json& json, Samples& samples) {
+  json.at("samples_ns").get_to(samples.whole);
+  get_if_present(json, "parts_ns", samples.parts);
+  if (std::ranges::count(samples.whole, Duration::zero()) > 0) throw std::invalid_argument("a sample is 0 ns");
+  for (const auto& [name, times] : samples.parts) {
+    if (times.size() != samples.whole.size()) throw std::invalid_argument("parts and samples differ in number");
+  }
+}
+
+}  // namespace wisdom::protocol

@@ -1,0 +1,120 @@
+#include "wisdom/protocol/settings.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "wisdom/core/digest.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/protocol/duration_json.hpp"
+
+namespace wisdom::protocol {
+namespace {
+
+Error bad_value(const Option& option, std::string_view value, std::string_view advice) {
+  return {Fault::input, fmt::format("--{} cannot be \"{}\"", option.name, clip(value, 80)), advice};
+}
+
+void parse(const Option& option, std::string_view text, std::string& value) {
+  if (trim(text).empty()) throw bad_value(option, text, "Give it a value, or leave the flag out.");
+  if (!option.choices.empty() && std::ranges::find(option.choices, text) == option.choices.end()) {
+    throw bad_value(option, text, fmt::format("Choose from: {}.", fmt::join(option.choices, ", ")));
+  }
+  value = text;
+}
+
+void parse(const Option& option, std::string_view text, int& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < 1 || value > option.most) {
+    throw bad_value(option, text, fmt::format("Give a whole number from 1 to {}.", option.most));
+  }
+}
+
+void parse(const Option& option, std::string_view text, bool& value) {
+  if (text != "true" && text != "false") throw bad_value(option, text, "Give true or false.");
+  value = text == "true";
+}
+
+void parse(const Option& option, std::string_view text, Duration& value) {
+  const auto duration = parse_duration(text);
+  if (!duration) throw bad_value(option, text, "Give a duration such as 90s, 20m or plain seconds.");
+  value = *duration;
+}
+
+template <class T>
+void parse(const Option& option, std::string_view text, std::optional<T>& value) {
+  parse(option, text, value.emplace());
+}
+
+void parse(const Option& option, std::string_view text, std::vector<std::string>& values) {
+  parse(option, text, values.emplace_back());
+}
+
+const Option& find_option(std::string_view name) {
+  const auto found = std::ranges::find(options(), name, &Option::name);
+  if (found != options().end()) return *found;
+  std::vector<std::string_view> names;
+  for (const auto& option : options()) names.push_back(option.name);
+  throw Error(Fault::input, fmt::format("there is no setting called \"{}\"", name),
+              fmt::format("Choose from: {}.", fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+void assign(Settings& settings, std::string_view name, std::string_view value) {
+  const auto& option = find_option(name);
+  if (find_invalid_utf8(value)) throw bad_value(option, value, "It isn't UTF-8. Use a UTF-8 locale and file names.");
+  std::visit([&](auto field) { parse(option, value, settings.*field); }, option.field);
+  settings.given.emplace(name);
+}
+
+void check(const Settings& settings) {
+  const auto refuse_if = [](bool wrong, std::string_view what, std::string_view advice) {
+    if (wrong) throw Error(Fault::input, what, advice);
+  };
+  const bool reverse_dictionary = settings.task == "reverse-dictionary";
+  refuse_if(!settings.model && !settings.worker, "no model is named",
+            "Give --model a hub name, a folder or a file, or try --model demo. See --help.");
+  refuse_if(settings.sentences && !settings.text.empty(), "--sentences and --text both give the inputs",
+            "Leave one of them out.");
+  refuse_if(settings.worker && settings.given.contains("backend"), "--worker and --backend both name the engine",
+            "Leave one of them out.");
+  refuse_if(!settings.candidates && (reverse_dictionary || settings.slots), "a reverse dictionary needs candidates",
+            "Add --candidates FILE, with one candidate a line.");
+  refuse_if(settings.candidates && settings.task && !reverse_dictionary, "--candidates is for a reverse dictionary",
+            "Leave out --task or --candidates.");
+}
+
+const std::string& subject(const Settings& settings) { return settings.model ? *settings.model : *settings.worker; }
+
+std::string case_id(const Settings& settings) {
+  const Json values = settings;
+  std::string id = subject(settings);
+  for (const auto& name : settings.given) {
+    if (find_option(name).role != Role::workload || name == (settings.model ? "model" : "worker")) continue;
+    const auto& value = values.at(name);
+    if (value.is_array()) {
+      id += fmt::format(" {}=#{:.8}", name, digest(value.get<std::vector<std::string>>()));
+    } else {
+      id += fmt::format(" {}={}", name, value.is_string() ? value.get<std::string>() : value.dump());
+    }
+  }
+  return id;
+}
+
+void to_json(Json& json, const Settings& settings) {
+  json = Json::object();
+  for (const auto& option : options()) {
+    std::visit([&](auto field) { put_if_present(json, option.name, settings.*field); }, option.field);
+  }
+}
+
+void from_json(const Json& json, Settings& settings) {
+  for (const auto& option : options()) {
+    std::visit([&](auto field) { get_if_present(json, option.name, settings.*field); }, option.field);
+  }
+}
+
+}  // namespace wisdom::protocol

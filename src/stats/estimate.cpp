@@ -1,0 +1,57 @@
+#include "wisdom/stats/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace wisdom::stats {
+namespace {
+
+constexpr double kTail = 0.025;
+
+double quantile(Values& values, double share) {
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
+  std::ranges::nth_element(values, below);
+  if (below + 1 == values.end()) return *below;
+  return std::lerp(*below, *std::min_element(below + 1, values.end()), position - std::floor(position));
+}
+
+/// The largest k such that fewer than k of `count` values fall below the true median with probability `kTail` or less.
+std::size_t interval_rank(std::size_t count) {
+  const auto n = static_cast<double>(count);
+  double tail = 0;
+  for (std::size_t rank = 0;; ++rank) {
+    const auto k = static_cast<double>(rank);
+    tail += std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) - n * std::numbers::ln2);
+    if (tail > kTail) return rank;
+  }
+}
+
+}  // namespace
+
+std::optional<Estimate> estimate(Values values) {
+  if (values.empty()) return std::nullopt;
+  Estimate result{.median = quantile(values, 0.5), .count = values.size()};
+  std::ranges::sort(values);
+  if (const auto rank = interval_rank(values.size()); rank > 0) {
+    result.interval = Interval{values[rank - 1], values[values.size() - rank]};
+  }
+  return result;
+}
+
+double median(Values values) { return quantile(values, 0.5); }
+
+std::optional<double> percentile(Values values, double share) {
+  // Not even the largest value bounds the percentile while all of them may well lie below it.
+  if (std::pow(share, static_cast<double>(values.size())) > kTail) return std::nullopt;
+  return quantile(values, share);
+}
+
+double geometric_mean(std::span<const double> values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+}  // namespace wisdom::stats

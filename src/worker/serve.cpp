@@ -1,0 +1,116 @@
+#include <array>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "wisdom/protocol/lines.hpp"
+#include "wisdom/worker/engine.hpp"
+
+namespace wisdom::worker {
+namespace {
+
+// Sending wakes the front end, so it is rare; yet an interrupt should lose little.
+constexpr std::size_t kMostSamplesInChunk = 4096;
+constexpr auto kLongestChunk = std::chrono::seconds(1);
+
+void send(std::string_view type, Json body) {
+  if (!write_all(protocol::kDescriptor, protocol::to_line(type, std::move(body)))) std::_Exit(1);
+}
+
+std::optional<Json> receive(protocol::LineBuffer& lines) {
+  std::array<char, 1U << 16U> block{};
+  for (;;) {
+    if (const auto line = lines.take()) return Json::parse(*line);
+    const auto count = TEMP_FAILURE_RETRY(read(protocol::kDescriptor, block.data(), block.size()));
+    if (count <= 0) return std::nullopt;
+    lines.append({block.data(), static_cast<std::size_t>(count)});
+  }
+}
+
+void time_stage(protocol::Stage stage, const std::function<void()>& work) {
+  send("stage", {{"stage", name_of(stage)}});
+  const auto start = Clock::now();
+  work();
+  const Duration took = Clock::now() - start;
+  send("stage_done", {{"stage", name_of(stage)}, {"ns", took}});
+}
+
+void time_call(Model& model, const protocol::Batch& batch, protocol::Samples& samples) {
+  const auto start = Clock::now();
+  model.tokenize(batch);
+  const auto tokenized = Clock::now();
+  model.forward();
+  const auto forwarded = Clock::now();
+  model.decode();
+  const auto end = Clock::now();
+  samples.whole.push_back(end - start);
+  samples.parts["tokenize"].push_back(tokenized - start);
+  samples.parts["forward"].push_back(forwarded - tokenized);
+  samples.parts["decode"].push_back(end - forwarded);
+}
+
+void infer(Model& model, const protocol::InferRequest& request) {
+  protocol::Samples chunk;
+  auto chunk_start = Clock::now();
+  for (int pass = 0; pass < request.passes; ++pass) {
+    for (const auto& batch : request.batches) {
+      time_call(model, batch, chunk);
+      if (request.answers && pass == 0) {
+        for (const auto& answer : model.answers()) send("answer", answer);
+      }
+      if (chunk.whole.size() == kMostSamplesInChunk || Clock::now() - chunk_start > kLongestChunk) {
+        send("samples", std::exchange(chunk, {}));
+        chunk_start = Clock::now();
+      }
+    }
+  }
+  if (!chunk.whole.empty()) send("samples", chunk);
+}
+
+/// The body of the `done` message.
+Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& model) {
+  const auto& type = request.at("type");
+  if (type == "load") {
+    model = engine.load(request.get<protocol::LoadRequest>(), time_stage);
+    return {{"model", model->info()}};
+  }
+  if (type == "infer" && model) {
+    infer(*model, request.get<protocol::InferRequest>());
+    return Json::object();
+  }
+  throw Error(Fault::unsupported, fmt::format("this worker cannot obey {} now", type.dump()), "");
+}
+
+}  // namespace
+
+int serve(const Engine& engine) {
+  if (fcntl(protocol::kDescriptor, F_GETFD) < 0) {
+    std::fputs("This program is a worker that wisdom-bench starts. Run wisdom-bench instead.\n", stderr);
+    return 2;
+  }
+  send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text"}}});
+  protocol::LineBuffer lines;
+  std::unique_ptr<Model> model;
+  for (auto request = receive(lines); request && request->at("type") != "quit"; request = receive(lines)) {
+    const auto& id = request->at("id");
+    const auto fail = [&](std::string_view status, std::string_view message) {
+      send("error", {{"id", id}, {"status", status}, {"message", message}});
+    };
+    try {
+      auto result = obey(*request, engine, model);
+      result["id"] = id;
+      send("done", std::move(result));
+    } catch (const Error& error) {
+      fail(error.fault() == Fault::unsupported ? "unsupported" : "failed", error.what());
+    } catch (const std::bad_alloc&) {
+      fail("out_of_memory", "the worker could not allocate memory\n  Use a smaller --batch, or give it more memory.");
+    } catch (const std::exception& error) {
+      fail("failed", error.what());
+    }
+  }
+  return 0;
+}
+
+}  // namespace wisdom::worker
