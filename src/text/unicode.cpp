@@ -1,0 +1,95 @@
+#include "unicode.hpp"
+
+#include <algorithm>
+
+#include <utf8proc.h>
+
+#include "unicode_exceptions.hpp"
+
+namespace wisdom::text {
+namespace {
+
+utf8proc_int32_t signed_code(char32_t code) { return static_cast<utf8proc_int32_t>(code); }
+
+/// The length of the character at `at`; negative if it isn't UTF-8.
+utf8proc_ssize_t decode(std::string_view text, std::size_t at, utf8proc_int32_t& code) {
+  return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data() + at),
+                          static_cast<utf8proc_ssize_t>(text.size() - at), &code);
+}
+
+unsigned traits_of_category(utf8proc_category_t category) {
+  if (category == UTF8PROC_CATEGORY_MN) return kMark | kWord;
+  if (category == UTF8PROC_CATEGORY_PC) return kPunctuation | kWord;
+  if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) return kWord;
+  if (category >= UTF8PROC_CATEGORY_PD && category <= UTF8PROC_CATEGORY_PO) return kPunctuation;
+  return category >= UTF8PROC_CATEGORY_CC ? kControl : 0;
+}
+
+}  // namespace
+
+unsigned traits_of(char32_t code) {
+  const auto row = std::ranges::lower_bound(kUnicodeExceptions, code, {}, &UnicodeException::last);
+  if (row != kUnicodeExceptions.end() && row->first <= code) return row->traits;
+  return traits_of_category(utf8proc_category(signed_code(code)));
+}
+
+Decomposition decompose(char32_t code) {
+  std::array<utf8proc_int32_t, 4> codes{};
+  const auto size = utf8proc_decompose_char(signed_code(code), codes.data(), codes.size(), UTF8PROC_DECOMPOSE, nullptr);
+  if (codes[0] == signed_code(code) || (traits_of(code) & kInert) != 0) return {{code}, 1};
+  Decomposition result{.size = static_cast<std::size_t>(size)};
+  std::ranges::copy(codes, result.codes.begin());
+  return result;
+}
+
+int combining_class(char32_t code) {
+  const int order = utf8proc_get_property(signed_code(code))->combining_class;
+  return order == 0 || (traits_of(code) & kInert) != 0 ? 0 : order;
+}
+
+void append(std::string& text, char32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(signed_code(code), bytes.data());
+  text.append(reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(size));
+}
+
+void append_lower_case(std::string& text, char32_t code) {
+  append(text, static_cast<char32_t>(utf8proc_tolower(signed_code(code))));
+  // The dotted capital I is the one letter whose lower case is two characters.
+  if (code == U'\u0130') append(text, U'\u0307');
+}
+
+char32_t next_multibyte(std::string_view text, std::size_t& at) {
+  utf8proc_int32_t code = 0;
+  at += static_cast<std::size_t>(decode(text, at, code));
+  return static_cast<char32_t>(code);
+}
+
+char32_t previous(std::string_view text, std::size_t& at) {
+  --at;
+  while (is_continuation(text[at])) --at;
+  auto start = at;
+  return next(text, start);
+}
+
+std::string_view trim_end(std::string_view text) {
+  for (auto at = text.size(); at > 0 && is_space(previous(text, at));) text = text.substr(0, at);
+  return text;
+}
+
+std::size_t skip_spaces(std::string_view text, std::size_t at) {
+  for (auto end = at; end < text.size() && is_space(next(text, end));) at = end;
+  return at;
+}
+
+std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
+  utf8proc_int32_t code = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto size = static_cast<unsigned char>(text[at]) < 0x80 ? 1 : decode(text, at, code);
+    if (size < 0) return at;
+    at += static_cast<std::size_t>(size);
+  }
+  return std::nullopt;
+}
+
+}  // namespace wisdom::text
