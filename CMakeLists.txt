@@ -32,6 +32,10 @@ wisdom_module(checkpoint PUBLIC wisdom_core PRIVATE ZLIB::ZLIB)
 wisdom_module(worker PUBLIC wisdom_protocol)
 wisdom_module(engines/libtorch PUBLIC wisdom_worker wisdom_text wisdom_checkpoint PRIVATE torch)
 
+add_executable(wisdom-worker-libtorch src/engines/libtorch/main.cpp)
+target_link_libraries(wisdom-worker-libtorch PRIVATE wisdom_engines_libtorch)
+set_target_properties(wisdom-worker-libtorch PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/wisdom-bench)
+
 if(WISDOM_TESTS)
   enable_testing()
   add_subdirectory(tests)

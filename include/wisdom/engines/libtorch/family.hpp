@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wisdom/engines/libtorch/config_file.hpp"
+
+namespace wisdom::libtorch {
+
+enum class Activation { none, gelu, gelu_tanh, relu, silu, tanh };
+
+/// One dimension of a weight, and where it is set, so that a contradiction can be explained.
+struct Extent {
+  std::int64_t size = 0;
+  std::string source;  ///< "…/config.json sets hidden_size to 768"
+};
+
+/// The names of a layer's weights, after the layer's own prefix and without ".weight" or ".bias".
+struct LayerNames {
+  std::string query, key, value, attention_out, attention_norm, expand, contract, out_norm;
+};
+
+struct MaskedLmNames {
+  std::string transform, norm, decoder;
+  std::string bias;  ///< Whole; the name that the decoder's bias may have instead.
+};
+
+/// All that sets one post-norm encoder apart from another. A name that starts with '.' is inside the encoder;
+/// any other stands beside it.
+struct EncoderSpec {
+  std::string_view prefix;  ///< Of the encoder in a model with a head: "bert".
+  Extent vocabulary, width, inner_width, positions;
+  std::optional<Extent> segments;
+  std::int64_t layers = 0;
+  std::int64_t heads = 0;
+  double norm_epsilon = 1e-12;
+  Activation activation = Activation::gelu;
+
+  std::string_view layer_prefix;
+  LayerNames layer;
+  MaskedLmNames masked_lm;
+  std::string pooler;  ///< Between the first token and the classifier.
+  Activation pooler_activation = Activation::tanh;
+  /// How the names of the family's usual heads start. One that the task doesn't use is no loss.
+  std::vector<std::string_view> head_prefixes;
+};
+
+/// Picks the family by `model_type`, and refuses options that we don't implement.
+[[nodiscard]] EncoderSpec read_encoder_spec(const ConfigFile& config);
+
+[[nodiscard]] Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t fallback);
+[[nodiscard]] Activation read_activation(const ConfigFile& config, std::string_view key);
+
+[[nodiscard]] EncoderSpec bert_spec(const ConfigFile& config);
+[[nodiscard]] EncoderSpec distilbert_spec(const ConfigFile& config);
+
+}  // namespace wisdom::libtorch

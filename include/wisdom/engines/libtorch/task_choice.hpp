@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "wisdom/engines/libtorch/config_file.hpp"
+#include "wisdom/protocol/messages.hpp"
+
+namespace wisdom::libtorch {
+
+/// The task that the settings ask for, else the one that the model's files declare.
+[[nodiscard]] std::string choose_task(const protocol::LoadRequest& request, const ConfigFile& config);
+
+}  // namespace wisdom::libtorch

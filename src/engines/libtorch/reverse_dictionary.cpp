@@ -1,0 +1,141 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/engines/libtorch/task.hpp"
+
+namespace wisdom::libtorch {
+namespace {
+
+constexpr std::size_t kFrameTokens = 3;  // The start, and a separator after the slots and after the description.
+
+/// Reads "[CLS] K masks [SEP] description [SEP]", and scores each candidate by the logits of its tokens in the slots.
+class ReverseDictionary final : public Task {
+ public:
+  ReverseDictionary(const Blueprint& blueprint, Weights& weights)
+      : blueprint_(blueprint),
+        candidates_(blueprint.request.candidates),
+        start_(blueprint.need(blueprint.tokenizer->special().start, "start")),
+        separator_(blueprint.need(blueprint.tokenizer->special().separator, "separator")),
+        mask_(blueprint.need(blueprint.tokenizer->special().mask, "mask")),
+        head_(weights, blueprint.spec, blueprint.config) {
+    if (blueprint.spec.segments && blueprint.spec.segments->size < 2) {
+      throw unsupported(blueprint.config.path(), "a reverse dictionary needs two segments, but type_vocab_size is 1");
+    }
+    if (weights.contains(kCandidateTable)) trained_table_ = weights.take_ids(std::string(kCandidateTable));
+    slots_ = read_slots(weights);
+  }
+
+  void prepare(protocol::ModelInfo& info) override {
+    std::vector<text::Ids> spellings;
+    spellings.reserve(candidates_.size());
+    for (const auto& candidate : candidates_) spellings.push_back(blueprint_.tokenizer->pieces(candidate));
+    if (slots_ == 0) {
+      slots_ = std::ranges::max(spellings, {}, &text::Ids::size).size();
+      info.notes.push_back(fmt::format("K is {}, the tokens of the longest candidate; --slots sets another.", slots_));
+    }
+    if (slots_ + kFrameTokens >= blueprint_.max_length()) {
+      throw bad_candidates(fmt::format("{} slots leave no room for a description in the model's {} positions", slots_,
+                                       blueprint_.max_length()));
+    }
+    build_table(spellings);
+    warn_of_unknown_tokens(spellings, info);
+    if (trained_table_.defined() && !trained_table_.equal(table_.t())) {
+      info.warnings.emplace_back(
+          "The candidates differ from those in the checkpoint's wisdom2subwords; yours are used.");
+    }
+  }
+
+  Framed frame(std::string_view text) const override {
+    const auto description = blueprint_.tokenizer->pieces(text);
+    const auto kept = std::min(description.size(), blueprint_.max_length() - slots_ - kFrameTokens);
+    text::Ids ids(slots_ + 2, mask_);
+    ids.front() = start_;
+    ids.back() = separator_;
+    ids.insert(ids.end(), description.begin(), description.begin() + static_cast<std::ptrdiff_t>(kept));
+    ids.push_back(separator_);
+    return {.encoding = {std::move(ids), description.size() - kept}, .first_segment = slots_ + 2};
+  }
+
+  at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,
+                  std::span<const Framed> /*inputs*/) const override {
+    const auto slots = static_cast<std::int64_t>(slots_);
+    std::vector<std::int64_t> rows;
+    for (const auto start : batch.starts) {
+      for (std::int64_t slot = 1; slot <= slots; ++slot) rows.push_back(start + slot);
+    }
+    return head_(hidden.index_select(0, as_tensor(rows))).view({std::ssize(batch.starts), slots, -1});
+  }
+
+  protocol::Output decode(const at::Tensor& entry) const override {
+    return rank(entry.gather(1, table_).sum(0).softmax(0),
+                [&](std::int64_t index) { return candidates_[static_cast<std::size_t>(index)]; });
+  }
+
+ private:
+  /// Zero where the candidates are to decide.
+  std::size_t read_slots(const Weights& weights) const {
+    const auto& file = weights.file();
+    std::optional<std::int64_t> trained;
+    if (file.hyper_parameters.contains("k")) trained = file.hyper_parameters.at("k");
+    if (trained_table_.defined() && trained_table_.dim() == 2) trained = trained_table_.size(1);
+    const auto given = blueprint_.request.settings.slots;
+    if (trained && (*trained < 1 || (given && given != trained))) {
+      throw weights.fault(fmt::format("it was trained with K = {}", *trained), "Leave out --slots, or check the file.");
+    }
+    const auto is_wisdomify = [](const auto& tensor) { return tensor.first.find("bert_mlm.") != std::string::npos; };
+    if (!trained && !given && std::ranges::any_of(file.tensors, is_wisdomify)) {
+      throw weights.fault("it doesn't say how many mask slots it was trained with",
+                          "Give that number, the k of its training config, with --slots.");
+    }
+    return static_cast<std::size_t>(trained.value_or(given.value_or(0)));
+  }
+
+  void build_table(const std::vector<text::Ids>& spellings) {
+    std::vector<std::int64_t> table;
+    for (std::size_t index = 0; const auto& spelling : spellings) {
+      if (spelling.empty() || spelling.size() > slots_) {
+        throw bad_candidates(fmt::format("\"{}\" has {}, but the model has {}", clip(candidates_[index], 80),
+                                         counted(spelling.size(), "token"), counted(slots_, "slot")));
+      }
+      table.insert(table.end(), spelling.begin(), spelling.end());
+      table.resize(++index * slots_, mask_);
+    }
+    table_ = as_tensor(table).view({std::ssize(spellings), -1}).t().clone(at::MemoryFormat::Contiguous);
+  }
+
+  void warn_of_unknown_tokens(const std::vector<text::Ids>& spellings, protocol::ModelInfo& info) const {
+    const auto has_unknown = [&](const text::Ids& ids) {
+      return std::ranges::find(ids, blueprint_.tokenizer->special().unknown) != ids.end();
+    };
+    if (const auto first = std::ranges::find_if(spellings, has_unknown); first != spellings.end()) {
+      const auto& example = candidates_[static_cast<std::size_t>(first - spellings.begin())];
+      info.warnings.push_back(
+          fmt::format("{} of {} candidates hold unknown tokens, so their scores mean little; the first is \"{}\"{}.",
+                      std::ranges::count_if(spellings, has_unknown), spellings.size(), clip(example, 40),
+                      is_decomposed(example) ? ", which is in decomposed Unicode (save the file as NFC)" : ""));
+    }
+  }
+
+  Error bad_candidates(std::string_view cause) const {
+    return {Fault::model_files, fmt::format("cannot use the candidates in {}", *blueprint_.request.settings.candidates),
+            cause, "Shorten or remove such candidates: none is ever cut."};
+  }
+
+  const Blueprint& blueprint_;
+  const std::vector<std::string>& candidates_;
+  std::int32_t start_, separator_, mask_;
+  MaskedLmHead head_;
+  at::Tensor trained_table_;
+  std::size_t slots_ = 0;
+  at::Tensor table_;  ///< [slots, candidates]: each candidate's ids, then masks.
+};
+
+}  // namespace
+
+std::unique_ptr<Task> make_reverse_dictionary(const Blueprint& blueprint, Weights& weights) {
+  return std::make_unique<ReverseDictionary>(blueprint, weights);
+}
+
+}  // namespace wisdom::libtorch

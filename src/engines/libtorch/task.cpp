@@ -1,0 +1,48 @@
+#include "wisdom/engines/libtorch/task.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace wisdom::libtorch {
+
+std::size_t Blueprint::max_length() const {
+  const auto positions = static_cast<std::size_t>(spec.positions.size);
+  const auto wanted = modules.max_length ? static_cast<std::size_t>(*modules.max_length) : tokenizer->max_length();
+  return std::min(positions, wanted.value_or(positions));
+}
+
+std::int32_t Blueprint::need(std::optional<std::int32_t> id, std::string_view name) const {
+  if (id) return *id;
+  throw Error(Fault::model_files, fmt::format("cannot use the tokenizer {}", tokenizer->source().string()),
+              fmt::format("it has no {} token, which {} needs", name, task),
+              "Use the tokenizer that the model was trained with: see --tokenizer.");
+}
+
+protocol::Output rank(const at::Tensor& scores, const std::function<std::string(std::int64_t)>& label) {
+  const auto [values, indices] = scores.topk(std::min<std::int64_t>(scores.numel(), protocol::kMostLabels));
+  protocol::Output output;
+  for (std::int64_t place = 0; place < values.numel(); ++place) {
+    output.labels.push_back(label(indices.const_data_ptr<std::int64_t>()[place]));
+    output.scores.push_back(values.const_data_ptr<float>()[place]);
+  }
+  return output;
+}
+
+std::unique_ptr<Task> make_task(const Blueprint& blueprint, Weights& weights) {
+  static const std::map<std::string, std::unique_ptr<Task> (*)(const Blueprint&, Weights&)> tasks{
+      {"embedding", make_embedding},
+      {"classification", make_classification},
+      {"fill-mask", make_fill_mask},
+      {"reverse-dictionary", make_reverse_dictionary},
+  };
+  const auto& settings = blueprint.request.settings;
+  const bool ranks_candidates = weights.file().hyper_parameters.contains("k") || weights.contains(kCandidateTable);
+  if (ranks_candidates && blueprint.task == "fill-mask" && !settings.task) {
+    throw weights.fault("it is a reverse dictionary, and holds no candidates to rank",
+                        "Add --candidates FILE, or time its language model alone with --task fill-mask.");
+  }
+  return tasks.at(blueprint.task)(blueprint, weights);
+}
+
+}  // namespace wisdom::libtorch
