@@ -6,6 +6,7 @@
 
 #include "refusals.hpp"
 #include "unicode.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
 namespace {
@@ -32,6 +33,7 @@ class Pipeline final : public Tokenizer {
  public:
   Pipeline(Parts parts, const std::vector<AddedToken>& added, SpecialIds special, Truncation truncation)
       : parts_(std::move(parts)),
+        declared_(added),
         raw_(raw_finder(added)),
         normalized_(normalized_finder(added, parts_)),
         special_(special),
@@ -47,6 +49,11 @@ class Pipeline final : public Tokenizer {
         throw damaged(source(), fmt::format("post_processor adds the id {}, but the highest is {}", id, size_ - 1));
       }
     }
+  }
+
+  void lower_case_first() override {
+    parts_.normalizer = [rest = parts_.normalizer](std::string_view text) { return rest(lower(text)); };
+    normalized_ = normalized_finder(declared_, parts_);
   }
 
   Ids pieces(std::string_view text) const override {
@@ -94,6 +101,7 @@ class Pipeline final : public Tokenizer {
 
  private:
   Parts parts_;
+  std::vector<AddedToken> declared_;
   AddedTokenFinder raw_, normalized_;
   std::map<std::int32_t, std::string> added_;
   SpecialIds special_;

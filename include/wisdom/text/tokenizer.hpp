@@ -27,6 +27,9 @@ class Tokenizer {
  public:
   virtual ~Tokenizer() = default;
 
+  /// Puts lower-casing before the normalizer, as sentence-transformers does. Special tokens are still found.
+  virtual void lower_case_first() = 0;
+
   /// The ids of UTF-8 text, uncut and with no special tokens put around them.
   [[nodiscard]] virtual Ids pieces(std::string_view text) const = 0;
   /// The same cut and framed by special tokens, to at most `max_length` ids in all.

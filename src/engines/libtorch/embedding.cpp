@@ -4,7 +4,6 @@
 #include <ATen/ops/cat.h>
 #include <fmt/format.h>
 
-#include "wisdom/core/unicode.hpp"
 #include "wisdom/engines/libtorch/task.hpp"
 
 namespace wisdom::libtorch {
@@ -57,9 +56,7 @@ class Embedding final : public Task {
   }
 
   Framed frame(std::string_view text) const override {
-    auto whole = modules_.prompt + std::string(text);
-    if (modules_.lower_case) whole = lower(whole);
-    return {blueprint_.tokenizer->encode(whole, blueprint_.max_length())};
+    return {blueprint_.tokenizer->encode(modules_.prompt + std::string(text), blueprint_.max_length())};
   }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,

@@ -56,6 +56,7 @@ class EncoderModel final : public worker::Model {
     time_stage(Stage::config, [&] { blueprint_ = read_blueprint(request); });
     time_stage(Stage::tokenizer, [&] {
       blueprint_->tokenizer = text::load_tokenizer(*request.paths.tokenizer_folder);
+      if (blueprint_->modules.lower_case) blueprint_->tokenizer->lower_case_first();
       check_vocabulary(*blueprint_);
     });
     time_stage(Stage::checkpoint, [&] {
