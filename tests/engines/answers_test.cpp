@@ -1,0 +1,122 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "staged_model.hpp"
+#include "wisdom/engines/libtorch/load.hpp"
+
+namespace wisdom::libtorch {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::WithinAbs;
+using Catch::Matchers::WithinRel;
+using Texts = std::vector<std::string>;
+
+constexpr double kTolerance = 1e-4;
+
+void check_answer(const protocol::Answer& answer, const Json& expected) {
+  CHECK(answer.token_ids == expected.at("token_ids").get<std::vector<std::int32_t>>());
+  CHECK(answer.output.labels == expected.value("labels", Texts()));
+  const auto scores = expected.value("scores", std::vector<double>());
+  REQUIRE(answer.output.scores.size() == scores.size());
+  for (std::size_t index = 0; index < scores.size(); ++index) {
+    // The relative bound holds the small probabilities, any of which would meet the absolute one.
+    CHECK_THAT(answer.output.scores[index],
+               WithinAbs(scores[index], kTolerance) && WithinRel(scores[index], kTolerance));
+  }
+  const auto vector = expected.value("vector", std::vector<double>());
+  REQUIRE(answer.output.vector.size() == vector.size());
+  for (std::size_t index = 0; index < vector.size(); ++index) {
+    CHECK_THAT(answer.output.vector[index], WithinAbs(vector[index], kTolerance));
+  }
+}
+
+void check_cases(const std::string& task) {
+  const auto inputs = read_expected("inputs");
+  const auto texts = inputs.at("texts").get<Texts>();
+  for (const auto& fixture : read_expected(task)) {
+    DYNAMIC_SECTION(fixture.at("name").get<std::string>()) {
+      StagedModel staged(fixture.at("folder"));
+      const auto patches = fixture.value("patches", Json::object());
+      for (const auto& [file, changes] : patches.items()) staged.patch(file, changes);
+      if (fixture.contains("weights")) staged.use_weights(fixture.at("weights"));
+      if (fixture.contains("settings")) from_json(fixture.at("settings"), staged.request.settings);
+      if (task == "reverse-dictionary") staged.use_candidates(inputs.at("candidates"));
+
+      const auto model = staged.load();
+      CHECK(model->info().task == task);
+      CHECK(model->info().warnings.empty());
+      const auto together = infer(*model, texts);
+      REQUIRE(together.size() == texts.size());
+      for (std::size_t index = 0; index < texts.size(); ++index) {
+        INFO(texts[index]);
+        check_answer(infer(*model, {texts[index]}).at(0), fixture.at("answers").at(index));
+        INFO("in a batch");
+        check_answer(together[index], fixture.at("answers").at(index));
+      }
+    }
+  }
+}
+
+TEST_CASE("embeddings are those of sentence-transformers, alone and in a batch", "[engines]") {
+  check_cases("embedding");
+}
+
+TEST_CASE("classes are those of transformers, alone and in a batch", "[engines]") { check_cases("classification"); }
+
+TEST_CASE("masks are filled as by transformers, however the weights are stored", "[engines]") {
+  check_cases("fill-mask");
+}
+
+TEST_CASE("a reverse dictionary ranks by the logits that transformers gives", "[engines]") {
+  check_cases("reverse-dictionary");
+}
+
+TEST_CASE("tied weights count once among the parameters", "[engines]") {
+  const auto expected = read_expected("inputs").at("bert_mlm_parameters").get<std::int64_t>();
+  CHECK(StagedModel("bert-mlm").load()->info().parameters == expected);
+  CHECK(StagedModel("bert-mlm").use_weights("old-names.bin").load()->info().parameters == expected);
+}
+
+TEST_CASE("an answer says when a mask was appended, or was one of several", "[engines]") {
+  const auto answers = infer(*StagedModel("bert-mlm").load(), {"hot [MASK]", "hot", "[MASK] [MASK]"});
+  CHECK_FALSE(answers[0].note);
+  CHECK_THAT(answers[1].note.value_or(""), ContainsSubstring("appended"));
+  CHECK_THAT(answers[2].note.value_or(""), ContainsSubstring("first of several"));
+}
+
+TEST_CASE("an answer counts the tokens that were cut and those that are unknown", "[engines]") {
+  std::string text = "☃ ☃ ";
+  for (int word = 2; word < 40; ++word) text += "tea ";
+  const auto check_kept = [&](const StagedModel& staged, int kept) {
+    const auto answer = infer(*staged.load(), {text}).at(0);
+    CHECK(answer.text_tokens == kept);
+    CHECK(answer.cut_tokens == 40 - kept);
+    CHECK(answer.unknown_tokens == 2);
+  };
+  // Of 32 positions, the frame takes two; then a mask takes one, or two slots and their separator three.
+  check_kept(StagedModel("bert-classifier"), 30);
+  check_kept(StagedModel("bert-mlm"), 29);
+  check_kept(StagedModel("bert-mlm").use_candidates({"hot tea"}), 27);
+}
+
+TEST_CASE("candidates that are unknown tokens, or not those of the training, get a warning", "[engines]") {
+  const auto warnings_of = [](const StagedModel& staged) { return Json(staged.load()->info().warnings).dump(); };
+  CHECK_THAT(warnings_of(StagedModel("bert-mlm").use_candidates({"tea", "☃"})), ContainsSubstring("1 of 2 candidates"));
+  CHECK_THAT(warnings_of(StagedModel("bert-mlm").use_weights("with-table.bin").use_candidates({"tea"})),
+             ContainsSubstring("wisdom2subwords"));
+}
+
+TEST_CASE("a load goes through its four stages in order", "[engines]") {
+  const StagedModel staged("bert-mlm");
+  Texts stages;
+  const auto model = load(staged.request, [&](protocol::Stage stage, const std::function<void()>& work) {
+    stages.emplace_back(name_of(stage));
+    work();
+  });
+  CHECK(stages == Texts{"config", "tokenizer", "checkpoint", "prepare"});
+}
+
+}  // namespace
+}  // namespace wisdom::libtorch
