@@ -38,7 +38,9 @@ Directory find_directory(Bytes file, const fs::path& path) {
   const auto content = as_text(file);
   const auto tail = content.size() - std::min(content.size(), kEndBytes + kMaxCommentBytes);
   const auto found = content.substr(tail).rfind(kEnd);
-  if (found == std::string_view::npos) throw cut_off(path, "the directory at the end of its zip archive is missing");
+  if (found == std::string_view::npos || tail + found + kEndBytes > content.size()) {
+    throw cut_off(path, "the directory at the end of its zip archive is missing");
+  }
   const auto end = tail + found;
 
   const auto at = [&](std::uint64_t offset) { return Cursor(file, path, "its zip directory").skip(offset); };
