@@ -1,0 +1,96 @@
+"""Real models' answers against the Python libraries'. `pytest -rP` shows the largest differences."""
+
+import pytest
+import reference_answers as reference
+from sentence_transformers import SentenceTransformer
+from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
+from worker_client import worker_answers
+
+TOLERANCE = 1e-4
+# Where one label takes nearly all the probability, wrong logits would still meet the absolute bound.
+RELATIVE_TOLERANCE = 1e-3
+SMALLEST_SCORE = 1e-30  # Not far below it, float32 loses digits.
+MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+CANDIDATES = [
+    "time is money",
+    "less is more",
+    "no such file",
+    "Ende gut",
+    "c'est tout",
+    "산 넘어 산",
+    "一石二鳥",
+    "ошибка",
+]
+
+
+@pytest.fixture(scope="module")
+def texts(lines):
+    """Most are short, since each token costs the same. The last is longer than any of the models takes."""
+    return [*lines(950, longest=24), *lines(50, longest=1000), " ".join(lines(100, longest=1000))]
+
+
+def paired_numbers(answer, expected):
+    key = "vector" if "vector" in expected else "scores"
+    pairs = list(zip(answer[key], expected[key], strict=True))
+    if key == "scores":
+        # Labels that all but tie may change places, and with the last label, one that isn't listed.
+        by_label = dict(zip(expected["labels"], expected["scores"], strict=True))
+        unlisted = expected["scores"][-1] if len(by_label) == reference.MOST_LABELS else float("inf")
+        pairs += zip(answer["scores"], (by_label.get(label, unlisted) for label in answer["labels"]), strict=True)
+    return pairs
+
+
+def check(texts, answers, expected):
+    absolute = relative = 0
+    for text, answer, wanted in zip(texts, answers, expected, strict=True):
+        assert answer["token_ids"] == wanted["token_ids"], text
+        for ours, theirs in paired_numbers(answer, wanted):
+            assert abs(ours - theirs) <= TOLERANCE, text
+            absolute = max(absolute, abs(ours - theirs))
+        for ours, theirs in zip(answer.get("scores", []), wanted.get("scores", []), strict=True):
+            relative = max(relative, abs(ours - theirs) / max(theirs, SMALLEST_SCORE))
+            assert relative <= RELATIVE_TOLERANCE, text
+    print(f"largest difference in {len(texts)} answers: {absolute:.1e}; relative to a score: {relative:.1e}")
+
+
+def check_worker(program, folder, texts, expected, **options):
+    """All in batches, where the weights are read less often, and some alone."""
+    check(texts, worker_answers(program, folder, texts, batch=25, **options), expected)
+    check(texts[::50], worker_answers(program, folder, texts[::50], **options), expected[::50])
+
+
+def test_embeddings_are_those_of_sentence_transformers(download, texts, worker_program):
+    folder = download("sentence-transformers/all-MiniLM-L6-v2")
+    expected = reference.embedding(SentenceTransformer(str(folder), device="cpu"), texts)
+    check_worker(worker_program, folder, texts, expected)
+
+
+def test_classes_are_those_of_transformers(download, texts, worker_program):
+    folder = download("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    model, tokenizer = AutoModelForSequenceClassification.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    check_worker(worker_program, folder, texts, reference.classification(model, tokenizer, texts))
+
+
+def test_masks_are_filled_as_by_transformers(download, texts, worker_program):
+    folder = download("google-bert/bert-base-uncased")
+    masked = [text.replace(" ", " [MASK] ", 1) if index % 3 else text for index, text in enumerate(texts)]
+    model, tokenizer = AutoModelForMaskedLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    check_worker(worker_program, folder, masked, reference.fill_mask(model, tokenizer, masked))
+
+
+def test_a_language_model_ranks_candidates_by_the_logits_of_transformers(download, texts, worker_program):
+    folder = download(MULTILINGUAL)
+    model, tokenizer = AutoModelForMaskedLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    expected = reference.reverse_dictionary(model, tokenizer, texts, CANDIDATES)
+    check_worker(worker_program, folder, texts, expected, candidates=CANDIDATES)
+
+
+def test_a_lightning_checkpoint_ranks_candidates_with_its_own_k(download, texts, worker_program, tmp_path):
+    folder, checkpoint, k, some = download(MULTILINGUAL), tmp_path / "model.ckpt", 11, texts[::25]
+    model, tokenizer = AutoModelForMaskedLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    try:
+        reference.ReverseDictionary(model, k).save(checkpoint)
+        answers = worker_answers(worker_program, folder, some, batch=8, weights=checkpoint, candidates=CANDIDATES)
+    finally:
+        checkpoint.unlink(missing_ok=True)  # pytest keeps its temporary folders, and this is 700 MB.
+    check(some, answers, reference.reverse_dictionary(model, tokenizer, some, CANDIDATES, k))
