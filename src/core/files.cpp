@@ -105,6 +105,14 @@ void refuse_lfs_pointer(const fs::path& path, std::string_view content, Fault fa
                    "Run `git lfs pull` in that repository.");
 }
 
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (!error) return;
+  throw Error(Fault::input, fmt::format("cannot make the folder {}", path.string()), error.message(),
+              "Choose a place that you may write to.");
+}
+
 void write_file(const fs::path& path, std::string_view content) {
   PendingFile file(path);
   file.append(content);

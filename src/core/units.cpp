@@ -43,7 +43,9 @@ std::string Unit::format(double value) const {
   return name.empty() ? digits(value) : fmt::format("{} {}", digits(value), name);
 }
 
-Unit time_unit(double ns) { return fitting(ns, std::to_array<Unit>({{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}})); }
+Unit time_unit(double ns) {
+  return fitting(ns, std::to_array<Unit>({{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}}));
+}
 
 Unit size_unit(double bytes) {
   return fitting(bytes, std::to_array<Unit>({{"bytes", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}}));
@@ -78,6 +80,8 @@ std::optional<double> parse_bytes(std::string_view text) {
   return parse_quantity(text, {{"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"MiB", 0x1p20}, {"GiB", 0x1p30}});
 }
 
-std::optional<double> parse_percentage(std::string_view text) { return parse_quantity(text, {{"%", 0.01}, {"", 0.01}}); }
+std::optional<double> parse_percentage(std::string_view text) {
+  return parse_quantity(text, {{"%", 0.01}, {"", 0.01}});
+}
 
 }  // namespace wisdom

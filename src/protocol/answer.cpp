@@ -51,7 +51,7 @@ Output read_output(const Json& json) {
   // JSON has no NaN: writers put null in its place.
   if (std::ranges::any_of(scores, &Json::is_null) ||
       !std::ranges::all_of(output.vector, [](float component) { return std::isfinite(component); })) {
-    throw std::invalid_argument("the model's output holds NaN or infinity");
+    throw NotANumber();
   }
   scores.get_to(output.scores);
   if (output.scores.size() != output.labels.size()) throw std::invalid_argument("labels and scores differ in number");

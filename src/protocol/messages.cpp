@@ -1,11 +1,16 @@
 #include "wisdom/protocol/messages.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 
 namespace wisdom::protocol {
 
 void Samples::append(const Samples& later) {
+  if (later.whole.empty()) return;
+  if (!whole.empty() && !std::ranges::equal(std::views::keys(parts), std::views::keys(later.parts))) {
+    throw std::invalid_argument("the parts differ from those of earlier samples");
+  }
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
 }

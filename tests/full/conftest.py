@@ -1,6 +1,7 @@
 """The checks on real models, which need the hub or its cache, and the Python of scripts/environments/reference.yml."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -9,12 +10,13 @@ from catalogues import LOCALES, real_lines
 from huggingface_hub import snapshot_download
 
 ROOT = Path(__file__).parents[2]
+BUILD = ROOT / os.environ.get("WISDOM_BUILD", "build")
 sys.path.append(str(ROOT / "tests" / "fixtures"))
 
 
 @pytest.fixture(scope="session")
 def worker_program():
-    program = ROOT / os.environ.get("WISDOM_BUILD", "build") / "libexec/wisdom-bench/wisdom-worker-libtorch"
+    program = BUILD / "libexec/wisdom-bench/wisdom-worker-libtorch"
     assert program.exists(), f"build {program} first, or name the build folder in WISDOM_BUILD"
     return program
 
@@ -44,3 +46,17 @@ def download():
             pytest.skip(f"cannot download {name}: {error}")
 
     return folder_of
+
+
+@pytest.fixture
+def bench(tmp_path):
+    """Runs wisdom-bench in the test's folder, checks its exit code, and gives what it printed."""
+
+    def run(*words, code=0):
+        done = subprocess.run(
+            [BUILD / "bin/wisdom-bench", *map(str, words)], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout
+
+    return run

@@ -75,6 +75,9 @@ class PendingFile {
 /// Throws if `content`, the start of `path`, shows that Git LFS never fetched the file.
 void refuse_lfs_pointer(const fs::path& path, std::string_view content, Fault fault);
 
+/// With the folders above it.
+void make_folder(const fs::path& path);
+
 /// Writes atomically.
 void write_file(const fs::path& path, std::string_view content);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,11 @@ struct Answer {
   std::optional<std::string> note;    ///< What was done to the input beyond tokenizing it.
 };
 
-/// Reading throws `std::invalid_argument` for a score or component that isn't a finite number.
+struct NotANumber : std::invalid_argument {
+  NotANumber() : std::invalid_argument("the model's output holds NaN or infinity") {}
+};
+
+/// Reading throws `NotANumber` for a score or component that isn't finite.
 void to_json(Json& json, const Answer& answer);
 void from_json(const Json& json, Answer& answer);
 

@@ -58,6 +58,7 @@ struct Samples {
   std::vector<Duration> whole;
   std::map<std::string, std::vector<Duration>> parts;
 
+  /// Throws `std::invalid_argument` if those have other parts.
   void append(const Samples& later);
 };
 

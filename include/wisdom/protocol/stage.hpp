@@ -14,6 +14,9 @@ enum class Stage { resolve, startup, config, tokenizer, checkpoint, prepare, fir
 /// A stage that an engine doesn't have is absent, not zero.
 using StageTimes = std::map<Stage, Duration>;
 
+inline constexpr std::array kStages{Stage::resolve,    Stage::startup, Stage::config,         Stage::tokenizer,
+                                    Stage::checkpoint, Stage::prepare, Stage::first_inference};
+
 inline constexpr auto kStageNames = std::to_array<std::string_view>(
     {"resolve", "startup", "config", "tokenizer", "checkpoint", "prepare", "first_inference"});
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wisdom/core/files.hpp"
+
+namespace wisdom::inputs {
+
+inline constexpr std::size_t kLargestFileBytes = 100'000'000;
+inline constexpr std::size_t kLongestLineBytes = 1'000'000;
+inline constexpr std::size_t kMostLines = 1'000'000;
+
+/// The lines of a UTF-8 file that hold something, without the white space at their ends. There is at least one.
+/// Throws `Fault::input`.
+[[nodiscard]] std::vector<std::string> read_lines(const fs::path& path);
+
+}  // namespace wisdom::inputs

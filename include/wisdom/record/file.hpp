@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "wisdom/core/files.hpp"
+#include "wisdom/record/run.hpp"
+
+namespace wisdom::record {
+
+inline constexpr std::string_view kFileName = "run.json";
+
+/// Hands a record's text to `write` piece by piece, a case a line, so that no more than one case is in memory.
+class RunWriter {
+ public:
+  RunWriter(const Origin& origin, std::function<void(std::string_view)> write);
+
+  void add(const Case& result);
+  void finish();
+
+ private:
+  std::function<void(std::string_view)> write_;
+  std::string_view separator_ = "\n";
+};
+
+/// Atomically.
+void write_run(const Run& run, const fs::path& file);
+
+/// From a `run.json` or its folder. Throws `Fault::input` for one that is cut off, foreign or of a newer format.
+[[nodiscard]] Run read_run(const fs::path& path);
+
+/// With whatever looks like a hub token, or is the one in the environment, replaced.
+[[nodiscard]] std::string without_credentials(std::string text);
+
+}  // namespace wisdom::record

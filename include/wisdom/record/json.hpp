@@ -1,0 +1,15 @@
+#pragma once
+
+#include "wisdom/record/run.hpp"
+
+namespace wisdom::record {
+
+/// Adds the summary, which reading ignores.
+void to_json(Json& json, const Case& result);
+/// Throws `std::invalid_argument`, naming the key, where the case isn't whole.
+void from_json(const Json& json, Case& result);
+
+void to_json(Json& json, const Origin& origin);
+void from_json(const Json& json, Origin& origin);
+
+}  // namespace wisdom::record

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wisdom/protocol/answer.hpp"
+#include "wisdom/protocol/messages.hpp"
+#include "wisdom/protocol/stage.hpp"
+
+/// What `run.json` holds. docs/record-format.md and the schema describe each field.
+namespace wisdom::record {
+
+inline constexpr int kFormat = 1;
+/// Only this many sentences keep their vector.
+inline constexpr std::size_t kMostVectors = 32;
+
+enum class Status { ok, failed, crashed, timeout, out_of_memory, unsupported, interrupted, not_run };
+
+inline constexpr auto kStatusNames = std::to_array<std::string_view>(
+    {"ok", "failed", "crashed", "timeout", "out_of_memory", "unsupported", "interrupted", "not_run"});
+
+[[nodiscard]] constexpr std::string_view name_of(Status status) {
+  return kStatusNames[static_cast<std::size_t>(status)];
+}
+
+struct Failure {
+  std::string stage;  ///< One of the seven, or "inference" for the passes after them.
+  std::string message;
+  std::optional<std::string> log;  ///< The end of the worker's.
+  std::optional<std::string> signal;
+  std::optional<int> exit_code;
+  protocol::StageTimes stages;  ///< What the process finished, if it never gave an answer.
+};
+
+struct Machine {
+  std::string host, system, cpu;
+  int cpus = 0;   ///< In the affinity mask.
+  int cores = 0;  ///< Of those, as many as the cgroup's quota lets us keep busy.
+  std::uint64_t memory_bytes = 0;
+
+  auto operator<=>(const Machine&) const = default;
+};
+
+struct ModelFile {
+  std::string name;
+  std::string role;  ///< "weights", or "description" for configuration and tokenizer.
+  std::uint64_t bytes = 0;
+  std::string identity;
+
+  bool operator==(const ModelFile&) const = default;
+};
+
+struct Model {
+  protocol::ModelInfo info;
+  bool generated = false;  ///< Its weights are random, so its answers mean nothing.
+  std::optional<std::string> commit;
+  std::vector<ModelFile> files;
+};
+
+struct Candidates {
+  std::size_t count = 0;
+  std::string digest;
+
+  bool operator==(const Candidates&) const = default;
+};
+
+/// A fresh process that got as far as its first answer.
+struct Process {
+  protocol::StageTimes stages;
+  std::optional<std::uint64_t> peak_rss_bytes;
+  std::optional<Duration> unstaged;      ///< Of the load, what the worker put in no stage.
+  std::optional<double> resident_share;  ///< Of the model's files, in the page cache just before it began.
+  std::optional<Duration> probe;         ///< A fixed piece of work, timed just after it ended.
+};
+
+struct Sentence {
+  std::string text;
+  protocol::Answer answer;
+  std::vector<std::vector<Duration>> samples;          ///< For each process, a latency for each pass.
+  std::map<std::string, std::vector<Duration>> parts;  ///< For each part, a median for each process with samples.
+};
+
+struct Case {
+  std::string id;
+  Status status = Status::not_run;
+  std::optional<Failure> failure;
+  protocol::Settings settings;  ///< With the threads and repeats that were used.
+  std::optional<std::string> started;
+  std::optional<Duration> elapsed;
+  std::optional<Machine> machine;
+  std::optional<protocol::EngineInfo> engine;
+  Model model;
+  std::optional<Candidates> candidates;
+  std::optional<double> other_cores;  ///< How many of the machine's CPUs other programs kept busy, on average.
+  std::vector<Process> processes;
+  std::vector<Sentence> sentences;
+  std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
+};
+
+/// Who made a record, when and how.
+struct Origin {
+  std::string version;
+  std::string started;
+  std::vector<std::string> command;
+};
+
+struct Run {
+  Origin origin;
+  std::vector<Case> cases;
+};
+
+/// The time in UTC, as ISO 8601 to the second.
+[[nodiscard]] std::string timestamp();
+
+}  // namespace wisdom::record

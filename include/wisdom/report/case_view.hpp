@@ -1,0 +1,14 @@
+#pragma once
+
+#include "wisdom/record/run.hpp"
+#include "wisdom/report/document.hpp"
+
+namespace wisdom::report {
+
+/// What was measured, its stages, at most `most_sentences` of its sentences, and its warnings.
+[[nodiscard]] Document case_view(const record::Case& result, std::size_t most_sentences);
+
+/// The status, stage, message and log of a case that isn't ok; else nothing.
+[[nodiscard]] Document failure_view(const record::Case& result);
+
+}  // namespace wisdom::report

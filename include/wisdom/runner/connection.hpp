@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "wisdom/protocol/lines.hpp"
+#include "wisdom/record/run.hpp"
+#include "wisdom/runner/subprocess.hpp"
+
+namespace wisdom::runner {
+
+struct Limits {
+  std::optional<Duration> timeout;  ///< Counted from `start`. Without one, only a long silence ends a worker.
+  Clock::time_point start = Clock::now();
+};
+
+/// Thrown when a worker cannot go on. Whoever catches it knows the stage.
+struct WorkerLost : std::runtime_error {
+  WorkerLost(record::Status lost_as, const std::string& message) : std::runtime_error(message), status(lost_as) {}
+
+  record::Status status;
+  std::optional<std::string> signal;
+  std::optional<int> exit_code;
+};
+
+/// Lines to and from a worker. Every wait drains its log, and throws `WorkerLost` or `Interrupted`.
+class Connection {
+ public:
+  Connection(const Command& command, const Limits& limits);
+
+  /// The line leaves during the next `receive`.
+  void send(std::string line);
+  [[nodiscard]] std::string receive();
+  /// Gives the worker a moment to leave by itself.
+  void close();
+
+  [[nodiscard]] const Subprocess& process() const { return *process_; }
+  /// Of the process that speaks to us, which a wrapper script may have started.
+  [[nodiscard]] std::optional<std::uint64_t> peak_rss_bytes() const;
+  /// Ends the worker, and gives the last lines that it printed.
+  [[nodiscard]] std::string end_and_take_log();
+
+ private:
+  void wait(Duration longest);
+  void read_channel();
+  void write_channel();
+  bool read_log();
+  void await_exit(Duration longest);
+  [[noreturn]] void explain_death();
+
+  Limits limits_;
+  std::optional<std::int64_t> kills_before_;
+  std::optional<Subprocess> process_;
+  pid_t speaker_ = 0;
+  protocol::LineBuffer incoming_;
+  std::string outgoing_;
+  std::size_t sent_ = 0;
+  std::string log_;
+  bool channel_open_ = true;
+  bool log_open_ = true;
+};
+
+}  // namespace wisdom::runner

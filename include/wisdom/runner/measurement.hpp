@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "wisdom/inputs/workload.hpp"
+#include "wisdom/runner/machine.hpp"
+#include "wisdom/runner/resolve.hpp"
+#include "wisdom/runner/session.hpp"
+
+namespace wisdom::runner {
+
+/// A case that is ready to run: what could be checked without its model has been.
+struct Job {
+  std::string id;
+  protocol::Settings settings;
+  std::shared_ptr<const inputs::Workload> workload;
+};
+
+/// Throws `Fault::input`.
+[[nodiscard]] Job make_job(const protocol::Settings& settings);
+
+/// Told what is going on, always between timings.
+struct Observer {
+  hub::Progress download;
+  std::function<void(const std::string& activity)> activity = [](const std::string& /*activity*/) {};
+};
+
+/// A case while it is measured, in steps that a plain run and a paired comparison order differently.
+/// Take every step inside `attempt`.
+class Measurement {
+ public:
+  explicit Measurement(Job job);
+
+  /// False if the case has failed, in these steps or before. No worker is left then.
+  bool attempt(const std::function<void()>& steps);
+
+  /// Downloads, identifies and warms the model's files. The timeout starts afterwards.
+  void get_files(const Observer& observer);
+  /// A fresh process, up to its first answer.
+  void start_process();
+  /// Discarded passes. Returns how long one takes.
+  Duration warm_up();
+  /// Timed passes over `count` batches, from `first`.
+  void time_batches(std::size_t first, std::size_t count, int passes);
+  void end_process();
+
+  /// Sends a signal to the running process and its children.
+  void signal(int number);
+  [[nodiscard]] std::size_t batch_count() const { return batches_.size(); }
+  [[nodiscard]] record::Case& result() { return result_; }
+  [[nodiscard]] record::Case finish();
+
+ private:
+  void keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples);
+  void keep_parts();
+  [[nodiscard]] protocol::StageTimes stages_so_far() const;
+  void fail(const WorkerLost& lost);
+
+  Job job_;
+  std::vector<protocol::Batch> batches_;
+  record::Case result_;
+  Limits limits_;
+  NeighbourWatch neighbours_;
+  std::vector<fs::path> files_;
+  std::optional<Session> session_;
+  /// By batch, from the running process. Only their medians are recorded.
+  std::vector<std::map<std::string, std::vector<Duration>>> parts_;
+  std::optional<Duration> resolving_;  ///< For the running process.
+  bool answered_ = false;              ///< Whether the running process is among the result's.
+};
+
+/// Runs the job's processes one after another. Whatever happens to it is in the result.
+[[nodiscard]] record::Case run_case(Job job, const Observer& observer = {});
+
+}  // namespace wisdom::runner

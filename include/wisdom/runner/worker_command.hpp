@@ -1,0 +1,12 @@
+#pragma once
+
+#include "wisdom/protocol/settings.hpp"
+#include "wisdom/runner/subprocess.hpp"
+
+namespace wisdom::runner {
+
+/// The user's command, split into words as a shell would and run without one; else the back end's program, which is
+/// found relative to ours. Throws `Fault::input` for a command that needs a shell.
+[[nodiscard]] Command worker_command(const protocol::Settings& settings);
+
+}  // namespace wisdom::runner

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wisdom::cli {
+
+enum class Exit {
+  ok = 0,
+  regression = 1,
+  nothing_ran = 2,
+  case_failed = 3,
+  not_comparable = 4,
+  inconclusive = 5,
+  interrupted = 130
+};
+
+/// The one that wins where both apply.
+[[nodiscard]] Exit worse(Exit one, Exit other);
+
+enum class Times { at_most_once, any, once, at_least_once };
+
+/// A flag, or if its name lacks "--", a positional argument.
+struct Flag {
+  std::string name;
+  std::string placeholder;  ///< Empty for a flag that takes no value.
+  std::string help;
+  Times times = Times::at_most_once;
+};
+
+/// What the user typed.
+struct Arguments {
+  std::vector<std::string> words;
+  std::map<std::string, std::vector<std::string>, std::less<>> values;  ///< By the names of the flags given.
+  std::vector<std::string> others;  ///< For a command that hands on the flags that it doesn't know.
+
+  [[nodiscard]] bool has(std::string_view flag) const { return values.contains(flag); }
+  [[nodiscard]] std::vector<std::string> all(std::string_view flag) const;
+  [[nodiscard]] std::optional<std::string> one(std::string_view flag) const;
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Flag> flags;
+  Exit (*run)(const Arguments& arguments) = nullptr;
+  bool takes_others = false;
+};
+
+[[nodiscard]] Command run_command();
+
+}  // namespace wisdom::cli

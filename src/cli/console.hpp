@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "wisdom/report/document.hpp"
+
+namespace wisdom::cli {
+
+/// To stdout, as it is. A reader that has gone away is no error.
+void print(std::string_view text);
+/// To stdout.
+void show(const report::Document& document);
+/// To stderr.
+void tell(const report::Document& document);
+
+/// What is going on, on stderr. A terminal keeps only the latest line, and none once something else is printed.
+void show_activity(const std::string& activity);
+void show_download(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes);
+
+}  // namespace wisdom::cli

@@ -1,0 +1,85 @@
+#include "wisdom/cli/execute.hpp"
+
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "wisdom/core/error.hpp"
+#include "wisdom/core/interrupt.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+/// The first is the default.
+std::vector<Command> commands() { return {run_command()}; }
+
+void declare(CLI::App& app, const Flag& flag) {
+  if (flag.placeholder.empty()) {
+    app.add_flag(flag.name, flag.help)->disable_flag_override();
+    return;
+  }
+  const bool repeats = flag.times == Times::any || flag.times == Times::at_least_once;
+  auto* option = app.add_option(flag.name, flag.help)->type_name(flag.placeholder);
+  option->required(flag.times == Times::once || flag.times == Times::at_least_once);
+  if (repeats) option->take_all();
+  if (repeats && !flag.name.starts_with("--")) option->expected(1, -1)->allow_extra_args();
+}
+
+std::string list_commands(const std::vector<Command>& all) {
+  std::string text = "COMMANDS (each has its own --help):\n";
+  for (const auto& command : all) text += fmt::format("  {:<10}{}\n", command.name, command.help);
+  return text;
+}
+
+Exit dispatch(const std::vector<std::string>& words) {
+  const auto all = commands();
+  const bool named = !words.empty() && !words.front().starts_with('-');
+  const auto command = named ? std::ranges::find(all, words.front(), &Command::name) : all.begin();
+  if (command == all.end()) {
+    throw Error(Fault::input, fmt::format("there is no command \"{}\"", words.front()),
+                "To time a model, name it with --model. See --help.");
+  }
+  const auto name = named ? "wisdom-bench " + command->name : "wisdom-bench";
+  CLI::App app(command->help, name);
+  app.get_formatter()->column_width(26);
+  app.get_formatter()->right_column_width(90);
+  app.set_version_flag("--version", "wisdom-bench " WISDOM_VERSION, "Print the version and exit");
+  app.allow_extras(command->takes_others);
+  for (const auto& flag : command->flags) declare(app, flag);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend() - (named ? 1 : 0)));
+  } catch (const CLI::CallForHelp&) {
+    print(app.help() + (named ? "" : "\n" + list_commands(all)));
+    return Exit::ok;
+  } catch (const CLI::CallForVersion& version) {
+    print(fmt::format("{}\n", version.what()));
+    return Exit::ok;
+  } catch (const CLI::ParseError& error) {
+    throw Error(Fault::input, error.what(), fmt::format("See {} --help.", name));
+  }
+  Arguments arguments{.words = words, .others = app.remaining()};
+  for (const auto& flag : command->flags) {
+    if (const auto* option = app.get_option(flag.name); option->count() > 0)
+      arguments.values[flag.name] = option->results();
+  }
+  return command->run(arguments);
+}
+
+}  // namespace
+
+int execute(const std::vector<std::string>& words) {
+  auto code = Exit::nothing_ran;
+  try {
+    code = dispatch(words);
+  } catch (const Interrupted&) {
+    tell({report::Paragraph{"interrupted"}});
+  } catch (const std::exception& error) {
+    tell({report::Paragraph{fmt::format("error: {}", error.what()), report::Tone::bad}});
+  }
+  return static_cast<int>(interrupted() ? Exit::interrupted : code);
+}
+
+}  // namespace wisdom::cli

@@ -1,0 +1,42 @@
+#include "wisdom/inputs/lines.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::inputs {
+
+std::vector<std::string> read_lines(const fs::path& path) {
+  const auto refusal = [&](std::string_view cause, std::string_view advice) {
+    return Error(Fault::input, fmt::format("cannot use {}", path.string()), cause, advice);
+  };
+  const auto content = read_file(path, Fault::input, kLargestFileBytes);
+  std::vector<std::string> lines;
+  std::size_t number = 0;
+  for (std::string_view rest = content; !rest.empty();) {
+    ++number;
+    auto line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(line.size());
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
+    // On any line, since joining files leaves their byte-order marks inside.
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    if (find_invalid_utf8(line) || line.find('\0') != std::string_view::npos) {
+      throw refusal(fmt::format("line {} is not UTF-8 text", number), "Save the file as plain text in UTF-8.");
+    }
+    if (line.size() > kLongestLineBytes) {
+      throw refusal(fmt::format("line {} is over the limit of {}", number, format_bytes(kLongestLineBytes)),
+                    "Put each entry on a line of its own.");
+    }
+    if (line = trim(line); !line.empty()) lines.emplace_back(line);
+    if (lines.size() > kMostLines) {
+      throw refusal(fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
+    }
+  }
+  if (lines.empty()) throw refusal("it holds no text", "Put one entry on each line.");
+  return lines;
+}
+
+}  // namespace wisdom::inputs

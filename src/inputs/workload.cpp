@@ -1,0 +1,49 @@
+#include "wisdom/inputs/workload.hpp"
+
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/inputs/lines.hpp"
+
+namespace wisdom::inputs {
+namespace {
+
+std::vector<std::string> read_texts(const protocol::Settings& settings) {
+  if (settings.sentences) return read_lines(*settings.sentences);
+  if (!settings.text.empty()) return settings.text;
+  return {built_in_sentences().begin(), built_in_sentences().end()};
+}
+
+std::optional<std::string> first_repeated(const std::vector<std::string>& lines) {
+  std::unordered_set<std::string_view> seen;
+  for (const auto& line : lines) {
+    if (!seen.insert(line).second) return line;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Workload read_workload(const protocol::Settings& settings) {
+  Workload workload;
+  for (auto& text : read_texts(settings)) workload.inputs.push_back({std::move(text)});
+  if (settings.candidates) workload.candidates = read_lines(*settings.candidates);
+  if (const auto repeated = first_repeated(workload.candidates)) {
+    workload.warnings.push_back(fmt::format("{} lists \"{}\" more than once, so its copies share its score.",
+                                            *settings.candidates, clip(*repeated, 40)));
+  }
+  return workload;
+}
+
+std::vector<protocol::Batch> make_batches(std::span<const protocol::Input> inputs, std::size_t size) {
+  std::vector<protocol::Batch> batches;
+  for (std::size_t first = 0; first < inputs.size(); first += size) {
+    auto& batch = batches.emplace_back();
+    for (std::size_t member = first; member < first + size; ++member) batch.push_back(inputs[member % inputs.size()]);
+  }
+  return batches;
+}
+
+}  // namespace wisdom::inputs

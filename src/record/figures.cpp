@@ -1,0 +1,75 @@
+#include "wisdom/record/figures.hpp"
+
+namespace wisdom::record {
+namespace {
+
+using protocol::Stage;
+
+double as_number(Duration time) { return static_cast<double>(time.count()); }
+double as_number(std::uint64_t bytes) { return static_cast<double>(bytes); }
+
+stats::Values each_process(const Case& result, const auto& figure) {
+  stats::Values values;
+  for (const auto& process : result.processes) {
+    if (const auto value = std::invoke(figure, process)) values.push_back(as_number(*value));
+  }
+  return values;
+}
+
+stats::Values sum_of_stages(const Case& result, Stage first, Stage last) {
+  return each_process(result, [&](const Process& process) {
+    std::optional<Duration> sum;
+    for (const auto& [stage, time] : process.stages) {
+      if (stage >= first && stage <= last) sum = sum.value_or(Duration()) + time;
+    }
+    return sum;
+  });
+}
+
+}  // namespace
+
+stats::Values stage_times(const Case& result, Stage stage) { return sum_of_stages(result, stage, stage); }
+
+stats::Values load_times(const Case& result) { return sum_of_stages(result, Stage::resolve, Stage::prepare); }
+
+stats::Values first_answer_times(const Case& result) {
+  return sum_of_stages(result, Stage::resolve, Stage::first_inference);
+}
+
+stats::Values sentence_latencies(const Case& result) {
+  stats::Values values;
+  for (std::size_t process = 0; process < result.processes.size(); ++process) {
+    stats::Values medians;
+    for (const auto& sentence : result.sentences) {
+      if (const auto& samples = sentence.samples[process]; !samples.empty()) {
+        medians.push_back(stats::median(in_ns(samples)));
+      }
+    }
+    // A process that was cut short in its first pass saw only some sentences, so its mean is another figure.
+    if (!medians.empty() && medians.size() == result.sentences.size()) values.push_back(stats::geometric_mean(medians));
+  }
+  return values;
+}
+
+stats::Values peak_memory(const Case& result) { return each_process(result, &Process::peak_rss_bytes); }
+
+stats::Values probe_times(const Case& result) { return each_process(result, &Process::probe); }
+
+stats::Values unstaged_times(const Case& result) { return each_process(result, &Process::unstaged); }
+
+stats::Values latencies(const Sentence& sentence) {
+  stats::Values medians;
+  for (const auto& samples : sentence.samples) {
+    if (!samples.empty()) medians.push_back(stats::median(in_ns(samples)));
+  }
+  return medians;
+}
+
+stats::Values in_ns(std::span<const Duration> times) {
+  stats::Values values;
+  values.reserve(times.size());
+  for (const auto time : times) values.push_back(as_number(time));
+  return values;
+}
+
+}  // namespace wisdom::record

@@ -1,0 +1,150 @@
+#include "wisdom/record/json.hpp"
+
+#include <algorithm>
+
+#include "fields.hpp"
+#include "wisdom/record/summary.hpp"
+
+template <>
+struct nlohmann::adl_serializer<wisdom::protocol::StageTimes> {
+  static void to_json(json& value, const wisdom::protocol::StageTimes& stages) {
+    value = json::object();
+    for (const auto& [stage, time] : stages) value[name_of(stage)] = time;
+  }
+  static void from_json(const json& value, wisdom::protocol::StageTimes& stages) {
+    for (const auto& [name, time] : value.items()) time.get_to(stages[wisdom::protocol::stage_named(name)]);
+  }
+};
+
+namespace wisdom::record {
+
+static void to_json(Json& json, Status status) { json = name_of(status); }
+
+static void from_json(const Json& json, Status& status) {
+  const auto* found = std::ranges::find(kStatusNames, json.get<std::string>());
+  if (found == kStatusNames.end()) throw std::invalid_argument(fmt::format("there is no status {:.40}", json.dump()));
+  status = static_cast<Status>(found - kStatusNames.begin());
+}
+
+static void fields(Is<Failure> auto& failure, const auto& io) {
+  io.required("stage", failure.stage);
+  io.required("message", failure.message);
+  io.optional("log", failure.log);
+  io.optional("signal", failure.signal);
+  io.optional("exit_code", failure.exit_code);
+  io.optional("stages_ns", failure.stages);
+}
+
+static void fields(Is<Machine> auto& machine, const auto& io) {
+  io.optional("host", machine.host);
+  io.optional("system", machine.system);
+  io.required("cpu", machine.cpu);
+  io.required("cpus", machine.cpus);
+  io.required("cores", machine.cores);
+  io.optional("memory_bytes", machine.memory_bytes);
+}
+
+static void fields(Is<ModelFile> auto& file, const auto& io) {
+  io.required("name", file.name);
+  io.required("role", file.role);
+  io.required("bytes", file.bytes);
+  io.required("identity", file.identity);
+}
+
+static void fields(Is<Model> auto& model, const auto& io) {
+  io.optional("generated", model.generated);
+  io.optional("commit", model.commit);
+  io.optional("files", model.files);
+  io.inlined(model.info);
+}
+
+static void fields(Is<Candidates> auto& candidates, const auto& io) {
+  io.required("count", candidates.count);
+  io.required("digest", candidates.digest);
+}
+
+static void fields(Is<Process> auto& process, const auto& io) {
+  io.required("stages_ns", process.stages);
+  io.optional("peak_rss_bytes", process.peak_rss_bytes);
+  io.optional("unstaged_ns", process.unstaged);
+  io.optional("resident_share", process.resident_share);
+  io.optional("probe_ns", process.probe);
+}
+
+static void fields(Is<Sentence> auto& sentence, const auto& io) {
+  io.required("text", sentence.text);
+  io.required("samples_ns", sentence.samples);
+  io.optional("parts_ns", sentence.parts);
+  io.inlined(sentence.answer);
+}
+
+static void fields(Is<Case> auto& result, const auto& io) {
+  io.required("id", result.id);
+  io.required("status", result.status);
+  io.optional("failure", result.failure);
+  io.required("settings", result.settings);
+  io.optional("started", result.started);
+  io.optional("elapsed_ns", result.elapsed);
+  io.optional("machine", result.machine);
+  io.optional("engine", result.engine);
+  io.optional("model", result.model);
+  io.optional("candidates", result.candidates);
+  io.optional("other_cores", result.other_cores);
+  io.required("processes", result.processes);
+  io.required("sentences", result.sentences);
+  io.optional("warnings", result.warnings);
+}
+
+static void fields(Is<Origin> auto& origin, const auto& io) {
+  io.optional("version", origin.version);
+  io.optional("started", origin.started);
+  io.optional("command", origin.command);
+}
+
+template <class T>
+concept HasFields = requires(T& value, const Reader& reader) { fields(value, reader); };
+
+template <HasFields T>
+static void to_json(Json& json, const T& value) {
+  fields(value, Writer{json = Json::object()});
+}
+
+template <HasFields T>
+static void from_json(const Json& json, T& value) {
+  fields(value, Reader{json});
+}
+
+/// What every reader of a case may rely on.
+static void check_whole(const Case& result) {
+  const auto require = [](bool holds, const char* fault) {
+    if (!holds) throw std::invalid_argument(fault);
+  };
+  const bool ok = result.status == Status::ok;
+  require(result.settings.model || result.settings.worker, "settings: no model is named");
+  require(result.settings.batch > 0, "settings: batch is not above zero");
+  require(ok != result.failure.has_value(), "status and failure contradict each other");
+  require(!ok || (!result.processes.empty() && !result.sentences.empty()), "it is ok, yet nothing was measured");
+  for (const auto& sentence : result.sentences) {
+    require(sentence.samples.size() == result.processes.size(), "samples_ns doesn't hold one array per process");
+    for (const auto& samples : sentence.samples) {
+      require(!ok || !samples.empty(), "it is ok, yet a process has no samples");
+      require(std::ranges::count(samples, Duration::zero()) == 0, "samples_ns holds a time of 0");
+    }
+  }
+}
+
+void to_json(Json& json, const Case& result) {
+  fields(result, Writer{json = Json::object()});
+  json["summary"] = summarize(result);
+}
+
+void from_json(const Json& json, Case& result) {
+  fields(result, Reader{json});
+  check_whole(result);
+}
+
+void to_json(Json& json, const Origin& origin) { fields(origin, Writer{json = Json::object()}); }
+
+void from_json(const Json& json, Origin& origin) { fields(origin, Reader{json}); }
+
+}  // namespace wisdom::record

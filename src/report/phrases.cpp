@@ -1,0 +1,39 @@
+#include "wisdom/report/phrases.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace wisdom::report {
+
+std::string model_name(const record::Case& result) {
+  return subject(result.settings) + (result.model.generated ? " (generated, random weights)" : "");
+}
+
+std::string outcome(const record::Case& result) {
+  const auto status = spaced(name_of(result.status));
+  if (!result.failure || result.status == record::Status::not_run) return status;
+  return fmt::format("{} in {}", status, spaced(result.failure->stage));
+}
+
+std::string answer_text(const protocol::Output& output) {
+  if (!output.labels.empty()) return fmt::format("{} ({:.2f})", output.labels.front(), output.scores.front());
+  if (output.vector.empty()) return output.text.value_or("");
+  const auto start = std::span(output.vector).first(std::min<std::size_t>(output.vector.size(), 2));
+  return fmt::format("[{:.3f}{}] × {}", fmt::join(start, ", "), output.vector.size() > 2 ? ", …" : "",
+                     output.vector.size());
+}
+
+std::string spaced(std::string_view name) {
+  std::string text(name);
+  std::ranges::replace(text, '_', ' ');
+  return text;
+}
+
+std::string interval_text(const stats::Estimate& estimate, Unit unit) {
+  if (!estimate.interval) return "";
+  return fmt::format("{} – {}", unit.digits(estimate.interval->low), unit.digits(estimate.interval->high));
+}
+
+}  // namespace wisdom::report

@@ -1,0 +1,178 @@
+#include "wisdom/runner/connection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/runner/system_files.hpp"
+
+namespace wisdom::runner {
+namespace {
+
+using namespace std::chrono_literals;
+using record::Status;
+
+constexpr std::size_t kLongestMessageBytes = 64'000'000;
+constexpr std::size_t kLogBytes = 4000;
+constexpr Duration kLongestSilence = 10min;
+constexpr Duration kTimeToLeave = 2s;
+/// How often to look for a dead worker whose children keep its descriptors open.
+constexpr Duration kLongestSleep = 1s;
+
+using Block = std::array<char, 1U << 16U>;
+
+std::string signal_name(int number) {
+  static const std::map<int, std::string> names{
+      {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},   {SIGQUIT, "SIGQUIT"}, {SIGILL, "SIGILL"},   {SIGTRAP, "SIGTRAP"},
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"},
+      {SIGPIPE, "SIGPIPE"}, {SIGTERM, "SIGTERM"}, {SIGXCPU, "SIGXCPU"}, {SIGSYS, "SIGSYS"}};
+  return names.contains(number) ? names.at(number) : fmt::format("signal {}", number);
+}
+
+}  // namespace
+
+Connection::Connection(const Command& command, const Limits& limits)
+    : limits_(limits), kills_before_(out_of_memory_kills()) {
+  try {
+    process_.emplace(command);
+  } catch (const std::system_error& error) {
+    throw WorkerLost(Status::failed, fmt::format("cannot start the worker {}\n  {}\n  Check its path and permissions.",
+                                                 command.words.front(), error.code().message()));
+  }
+}
+
+void Connection::send(std::string line) {
+  outgoing_ = std::move(line);
+  sent_ = 0;
+}
+
+std::string Connection::receive() {
+  const auto deadline = limits_.timeout ? limits_.start + *limits_.timeout : Clock::now() + kLongestSilence;
+  for (;;) {
+    if (auto line = incoming_.take()) return std::move(*line);
+    throw_if_interrupted();
+    if (!channel_open_) explain_death();
+    if (incoming_.size() > kLongestMessageBytes) {
+      throw WorkerLost(Status::failed, "the worker sent a message of more than " + format_bytes(kLongestMessageBytes));
+    }
+    const auto left = deadline - Clock::now();
+    if (left <= 0s) {
+      throw WorkerLost(Status::timeout,
+                       limits_.timeout
+                           ? fmt::format("the case did not end within {}\n  If it is only slow, raise --timeout.",
+                                         format_duration(*limits_.timeout))
+                           : "the worker was silent for 10 minutes\n  If it is only slow, set --timeout.");
+    }
+    wait(std::min(left, kLongestSleep));
+  }
+}
+
+void Connection::wait(Duration longest) {
+  const auto events = static_cast<short>(POLLIN | (sent_ < outgoing_.size() ? POLLOUT : 0));
+  std::array<pollfd, 3> watched{{{channel_open_ ? process_->channel() : -1, events},
+                                 {log_open_ ? process_->output() : -1, POLLIN},
+                                 {interrupt_descriptor(), POLLIN}}};
+  // Asked first, so that whatever it sent before it died is seen below.
+  const bool ended = process_->has_ended();
+  const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(longest).count();
+  if (poll(watched.data(), watched.size(), ended ? 0 : static_cast<int>(milliseconds)) < 0) return;
+  if ((watched[0].revents & POLLOUT) != 0) write_channel();
+  if ((watched[0].revents & ~POLLOUT) != 0) {
+    read_channel();
+  } else if (ended) {
+    channel_open_ = false;
+  }
+  if (watched[1].revents != 0) read_log();
+}
+
+void Connection::write_channel() {
+  const auto count = ::send(process_->channel(), outgoing_.data() + sent_, outgoing_.size() - sent_, MSG_NOSIGNAL);
+  if (count >= 0) sent_ += static_cast<std::size_t>(count);
+  if (count < 0 && errno != EAGAIN) sent_ = outgoing_.size();
+}
+
+void Connection::read_channel() {
+  Block block;
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(ucred))> control{};
+  iovec room{block.data(), block.size()};
+  msghdr message{.msg_iov = &room, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+  const auto count = recvmsg(process_->channel(), &message, 0);
+  if (count <= 0) {
+    channel_open_ = count < 0 && errno == EAGAIN;
+    return;
+  }
+  incoming_.append({block.data(), static_cast<std::size_t>(count)});
+  if (const auto* header = CMSG_FIRSTHDR(&message); header != nullptr && header->cmsg_type == SCM_CREDENTIALS) {
+    ucred sender{};
+    std::memcpy(&sender, CMSG_DATA(header), sizeof sender);
+    speaker_ = sender.pid;
+  }
+}
+
+bool Connection::read_log() {
+  Block block;
+  const auto count = read(process_->output(), block.data(), block.size());
+  if (count == 0) log_open_ = false;
+  if (count <= 0) return false;
+  log_.append(block.data(), static_cast<std::size_t>(count));
+  if (log_.size() > kLogBytes) log_.replace(0, log_.size() - kLogBytes, "…");
+  return true;
+}
+
+void Connection::await_exit(Duration longest) {
+  const auto deadline = Clock::now() + longest;
+  while (!process_->has_ended() && Clock::now() < deadline && !interrupted()) {
+    if (!read_log()) usleep(200);
+  }
+}
+
+void Connection::close() {
+  write_channel();
+  shutdown(process_->channel(), SHUT_WR);
+  await_exit(kTimeToLeave);
+  process_->end();
+}
+
+void Connection::explain_death() {
+  await_exit(kTimeToLeave);
+  throw_if_interrupted();
+  if (!process_->has_ended()) throw WorkerLost(Status::failed, "the worker closed descriptor 3 and ran on");
+  const int status = process_->end();
+  // A shell that wraps a worker reports its death by a signal as 128 plus the number.
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (code <= 128 || code > 128 + SIGRTMAX) {
+    WorkerLost lost(Status::failed, fmt::format("the worker exited with code {} before it was done", code));
+    lost.exit_code = code;
+    throw WorkerLost(lost);
+  }
+  auto lost =
+      code - 128 == SIGKILL && out_of_memory_kills() > kills_before_
+          ? WorkerLost(
+                Status::out_of_memory,
+                "the system killed the worker for lack of memory\n  Use a smaller --batch, or give it more memory.")
+          : WorkerLost(Status::crashed, "the worker died of " + signal_name(code - 128));
+  lost.signal = signal_name(code - 128);
+  throw WorkerLost(lost);
+}
+
+std::optional<std::uint64_t> Connection::peak_rss_bytes() const {
+  const auto kibibytes = number_after("VmHWM:", fmt::format("/proc/{}/status", speaker_));
+  return kibibytes ? std::optional(static_cast<std::uint64_t>(*kibibytes) * 1024) : std::nullopt;
+}
+
+std::string Connection::end_and_take_log() {
+  process_->end();
+  // A pipe holds at most 16 blocks; a writer that escaped the group must not keep us here.
+  for (int block = 0; block < 16 && read_log();) ++block;
+  return std::string(trim(log_));
+}
+
+}  // namespace wisdom::runner

@@ -1,0 +1,201 @@
+#include "wisdom/runner/measurement.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "probe.hpp"
+#include "wisdom/core/digest.hpp"
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/record/figures.hpp"
+#include "wisdom/runner/page_cache.hpp"
+#include "wisdom/runner/worker_command.hpp"
+
+namespace wisdom::runner {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::Stage;
+using record::Status;
+
+constexpr Duration kShortestWarmUp = 150ms;
+constexpr int kMostWarmUpPasses = 20;
+
+/// The probe takes a fortieth of the process's time, within these bounds.
+constexpr Duration kShortestProbe = 2ms;
+constexpr Duration kLongestProbe = 60ms;
+
+void add_new(std::vector<std::string>& warnings, const std::vector<std::string>& more) {
+  for (const auto& warning : more) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
+}
+
+Duration total(const protocol::Samples& samples) { return std::reduce(samples.whole.begin(), samples.whole.end()); }
+
+}  // namespace
+
+Measurement::Measurement(Job job)
+    : job_(std::move(job)),
+      batches_(inputs::make_batches(job_.workload->inputs, static_cast<std::size_t>(job_.settings.batch))),
+      result_{.id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = this_machine()} {
+  const auto& workload = *job_.workload;
+  if (!result_.settings.threads) result_.settings.threads = this_machine().cores;
+  if (!workload.candidates.empty()) result_.candidates = {workload.candidates.size(), digest(workload.candidates)};
+  for (const auto& input : workload.inputs) result_.sentences.push_back({.text = input.text});
+  result_.warnings = workload.warnings;
+}
+
+bool Measurement::attempt(const std::function<void()>& steps) {
+  if (result_.failure) return false;
+  try {
+    throw_if_interrupted();
+    steps();
+  } catch (const Interrupted&) {
+    fail({Status::interrupted, "interrupted; what was measured until then is kept"});
+  } catch (const WorkerLost& lost) {
+    fail(lost);
+  } catch (const Error& error) {
+    fail({error.fault() == Fault::unsupported ? Status::unsupported : Status::failed, error.what()});
+  } catch (const std::system_error& error) {
+    fail({Status::failed, error.what()});
+  }
+  return !result_.failure;
+}
+
+void Measurement::get_files(const Observer& observer) {
+  const auto resolved = fetch(job_.settings, observer.download);
+  add_new(result_.warnings, resolved.warnings);
+  observer.activity("reading the model's files");
+  result_.model = identify(resolved);
+  for (const auto& file : resolved.files) files_.push_back(file.path);
+  if (job_.settings.cache == "warm") runner::warm_up(files_);
+  limits_ = {.timeout = job_.settings.timeout};
+  neighbours_ = {};
+}
+
+void Measurement::start_process() {
+  const auto& settings = result_.settings;
+  const auto start = Clock::now();
+  const auto resolved = resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none);
+  const Duration resolving = Clock::now() - start;
+  if (resolved.downloaded || resolved.commit != result_.model.commit) {
+    throw Error(Fault::model_files, "the model changed while it was measured",
+                "Run this again, or pin it with --revision.");
+  }
+  resolving_ = resolving;
+  if (settings.revalidate) add_new(result_.warnings, resolved.warnings);
+
+  // After resolving, which reads some of these files.
+  if (settings.cache == "cold") evict(files_);
+  record::Process process{.resident_share = resident_share(files_)};
+  const protocol::LoadRequest request{settings, resolved.paths, job_.workload->candidates};
+
+  auto& session = session_.emplace(worker_command(settings), limits_);
+  result_.engine = session.greet();
+  result_.model.info = session.load(request);
+  session.infer_first(batches_.front());
+
+  process.stages = stages_so_far();
+  process.unstaged = session.unstaged();
+  result_.processes.push_back(process);
+  for (auto& sentence : result_.sentences) sentence.samples.emplace_back();
+  parts_.assign(batches_.size(), {});
+  answered_ = true;
+}
+
+Duration Measurement::warm_up() {
+  Inferred first;
+  session_->infer({.batches = batches_, .answers = true}, first);
+  if (result_.processes.size() == 1 && !first.answers.empty()) {
+    for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
+  }
+  const auto passes =
+      static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses));
+  if (passes == 0) return total(first.samples);
+  Inferred more;
+  session_->infer({.batches = batches_, .passes = passes}, more);
+  return total(more.samples) / passes;
+}
+
+void Measurement::time_batches(std::size_t first, std::size_t count, int passes) {
+  const auto chosen = std::span(batches_).subspan(first, count);
+  Inferred timed;
+  try {
+    session_->infer({.batches = {chosen.begin(), chosen.end()}, .passes = passes}, timed);
+  } catch (...) {
+    keep_samples(first, count, timed.samples);
+    throw;
+  }
+  keep_samples(first, count, timed.samples);
+}
+
+void Measurement::keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples) {
+  const auto size = static_cast<std::size_t>(result_.settings.batch);
+  for (std::size_t call = 0; call < samples.whole.size(); ++call) {
+    const auto batch = first + call % count;
+    for (auto member = batch * size; member < std::min((batch + 1) * size, result_.sentences.size()); ++member) {
+      result_.sentences[member].samples.back().push_back(samples.whole[call]);
+    }
+    for (const auto& [name, times] : samples.parts) parts_[batch][name].push_back(times[call]);
+  }
+}
+
+void Measurement::keep_parts() {
+  for (std::size_t index = 0; auto& sentence : result_.sentences) {
+    for (const auto& [name, times] : parts_[index++ / static_cast<std::size_t>(result_.settings.batch)]) {
+      sentence.parts[name].emplace_back(std::llround(stats::median(record::in_ns(times))));
+    }
+  }
+}
+
+void Measurement::end_process() {
+  auto& process = result_.processes.back();
+  process.peak_rss_bytes = session_->connection().peak_rss_bytes();
+  const Duration lived = Clock::now() - session_->connection().process().spawned();
+  session_->quit();
+  session_.reset();
+  keep_parts();
+  answered_ = false;
+  resolving_.reset();
+  process.probe = run_probe(std::min(*result_.settings.threads, this_machine().cores),
+                            std::clamp(lived / 40, kShortestProbe, kLongestProbe));
+}
+
+void Measurement::signal(int number) { session_->connection().process().signal_group(number); }
+
+protocol::StageTimes Measurement::stages_so_far() const {
+  auto stages = session_ ? session_->stages() : protocol::StageTimes();
+  if (resolving_ && result_.settings.model) stages[Stage::resolve] = *resolving_;
+  return stages;
+}
+
+void Measurement::fail(const WorkerLost& lost) {
+  result_.status = lost.status;
+  auto& failure = result_.failure.emplace(record::Failure{.stage = resolving_ ? "startup" : "resolve",
+                                                          .message = lost.what(),
+                                                          .signal = lost.signal,
+                                                          .exit_code = lost.exit_code});
+  if (answered_) {
+    keep_parts();
+  } else {
+    failure.stages = stages_so_far();
+  }
+  if (!session_) return;
+  failure.stage = session_->stage();
+  if (auto log = session_->connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);
+  session_.reset();
+}
+
+record::Case Measurement::finish() {
+  if (!result_.failure) result_.status = Status::ok;
+  if (result_.settings.cache == "cold" && !result_.processes.empty() && !result_.processes.front().resident_share) {
+    result_.warnings.emplace_back(files_.empty()
+                                      ? "No file was evicted, since no --model is named."
+                                      : "The cold cache could not be verified: the files belong to another user.");
+  }
+  result_.elapsed = Clock::now() - limits_.start;
+  if (!result_.failure) result_.other_cores = neighbours_.other_cores();
+  return std::move(result_);
+}
+
+}  // namespace wisdom::runner

@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "wisdom/runner/measurement.hpp"
+#include "wisdom/runner/worker_command.hpp"
+
+namespace wisdom::runner {
+namespace {
+
+constexpr Duration kTimedPerProcess = std::chrono::milliseconds(1500);
+/// More would swell the record of a fast model, and narrow no interval: the process is the sample.
+constexpr std::size_t kMostSamplesPerProcess = 1200;
+
+int choose_repeats(Duration pass, std::size_t sentences) {
+  const auto most = static_cast<Duration::rep>(kMostSamplesPerProcess / sentences);
+  return static_cast<int>(std::max<Duration::rep>(std::min((kTimedPerProcess + pass / 2) / pass, most), 1));
+}
+
+}  // namespace
+
+Job make_job(const protocol::Settings& settings) {
+  check(settings);
+  std::ignore = worker_command(settings);
+  return {case_id(settings), settings, std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
+}
+
+record::Case run_case(Job job, const Observer& observer) {
+  Measurement measurement(std::move(job));
+  measurement.attempt([&] {
+    auto& settings = measurement.result().settings;
+    measurement.get_files(observer);
+    for (int process = 1; process <= settings.processes; ++process) {
+      observer.activity(fmt::format("process {} of {}", process, settings.processes));
+      measurement.start_process();
+      const auto pass = measurement.warm_up();
+      if (!settings.repeats) settings.repeats = choose_repeats(pass, measurement.result().sentences.size());
+      measurement.time_batches(0, measurement.batch_count(), *settings.repeats);
+      measurement.end_process();
+    }
+  });
+  return measurement.finish();
+}
+
+}  // namespace wisdom::runner

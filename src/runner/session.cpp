@@ -1,0 +1,138 @@
+#include "wisdom/runner/session.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/unicode.hpp"
+
+namespace wisdom::runner {
+namespace {
+
+using protocol::Stage;
+using record::Status;
+
+constexpr std::size_t kLongestErrorColumns = 4000;
+
+WorkerLost breach(std::string_view cause) {
+  return {Status::failed, fmt::format("the worker broke the protocol\n  {}\n  See docs/worker-protocol.md.", cause)};
+}
+
+/// Hands the message in `line` to `handle`, whose complaints about it are the worker's fault.
+void read_message(const std::string& line, const std::function<void(const std::string&, const Json&)>& handle) {
+  try {
+    const auto message = parse_json(line, "", Fault::input);
+    handle(message.at("type").get<std::string>(), message);
+  } catch (const protocol::NotANumber& error) {
+    throw WorkerLost(Status::failed, fmt::format("{}\n  Check its weights, and any --precision.", error.what()));
+  } catch (const WorkerLost&) {
+    throw;
+  } catch (const Error&) {
+    throw breach("this line is not JSON: " + clip(printable(line.substr(0, 400)), 100));
+  } catch (const std::exception& error) {
+    throw breach(fmt::format("{}, in {}", describe(error), clip(printable(line.substr(0, 400)), 100)));
+  }
+}
+
+WorkerLost reported(const Json& message) {
+  const auto name = message.value("status", "failed");
+  const auto status = name == "unsupported"     ? Status::unsupported
+                      : name == "out_of_memory" ? Status::out_of_memory
+                                                : Status::failed;
+  return {status, clip(message.at("message").get<std::string>(), kLongestErrorColumns)};
+}
+
+Stage load_stage(const Json& message) {
+  const auto stage = protocol::stage_named(message.at("stage").get<std::string>());
+  if (stage < Stage::config || stage > Stage::prepare) throw std::invalid_argument("that is not a worker's stage");
+  return stage;
+}
+
+}  // namespace
+
+protocol::EngineInfo Session::greet() {
+  const auto line = connection_.receive();
+  const Duration startup = Clock::now() - connection_.process().spawned();
+  protocol::EngineInfo engine;
+  read_message(line, [&](const std::string& type, const Json& message) {
+    if (type == "error") throw reported(message);
+    if (type != "hello") throw std::invalid_argument("its first message is not a hello");
+    if (const int version = message.at("protocol"); version != protocol::kVersion) {
+      throw WorkerLost(Status::unsupported, fmt::format("the worker speaks protocol {}, and this version speaks {}",
+                                                        version, protocol::kVersion));
+    }
+    get_if_present(message, "engine", engine);
+  });
+  stages_[Stage::startup] = startup;
+  return engine;
+}
+
+void Session::request(std::string_view type, Json body, const Handler& handle) {
+  body["id"] = ++last_id_;
+  connection_.send(protocol::to_line(type, std::move(body)));
+  for (bool done = false; !done;) {
+    read_message(connection_.receive(), [&](const std::string& kind, const Json& message) {
+      if (kind == "error") throw reported(message);
+      done = kind == "done";
+      if (done && message.at("id") != last_id_) throw std::invalid_argument("it ends a request that isn't open");
+      handle(kind, message);
+    });
+  }
+}
+
+protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
+  protocol::ModelInfo model;
+  Json body = load_request;
+  stage_ = name_of(Stage::config);
+  Duration staged{};
+  const auto start = Clock::now();
+  request("load", std::move(body), [&](const std::string& type, const Json& message) {
+    if (type == "stage") stage_ = name_of(load_stage(message));
+    if (type == "stage_done") {
+      const auto time = message.at("ns").get<Duration>();
+      // The slack is for clocks that tick at slightly different rates.
+      if ((staged += time) > (Clock::now() - start) * 1.05)
+        throw std::invalid_argument("less time has passed than that");
+      stages_[load_stage(message)] += time;
+    }
+    if (type == "done") get_if_present(message, "model", model);
+  });
+  unstaged_ = std::max<Duration>(Clock::now() - start - staged, {});
+  return model;
+}
+
+void Session::infer_first(const protocol::Batch& batch) {
+  stage_ = name_of(Stage::first_inference);
+  Inferred first;
+  infer({.batches = {batch}}, first);
+  stages_[Stage::first_inference] = first.samples.whole.front();
+  stage_ = "inference";
+}
+
+void Session::infer(const protocol::InferRequest& infer_request, Inferred& inferred) {
+  auto& [samples, answers] = inferred;
+  const auto calls = infer_request.batches.size() * static_cast<std::size_t>(infer_request.passes);
+  const auto inputs = infer_request.answers ? infer_request.batches.size() * infer_request.batches.front().size() : 0;
+  request("infer", infer_request, [&](const std::string& type, const Json& message) {
+    if (type == "samples") samples.append(message.get<protocol::Samples>());
+    if (type == "answer" && infer_request.answers) {
+      auto& answer = answers.emplace_back(message.get<protocol::Answer>());
+      if (answers.size() > record::kMostVectors) answer.output.vector = std::vector<float>();
+    }
+    const bool done = type == "done";
+    if (samples.whole.size() > calls || (done && samples.whole.size() < calls)) {
+      const auto sent = std::exchange(samples, {}).whole.size();
+      throw breach(fmt::format("it sent {} for {}", counted(sent, "sample"), counted(calls, "call")));
+    }
+    if (answers.size() > inputs || (done && !answers.empty() && answers.size() < inputs)) {
+      throw breach(fmt::format("it sent {} for {}", counted(answers.size(), "answer"), counted(inputs, "input")));
+    }
+  });
+}
+
+void Session::quit() {
+  connection_.send(protocol::to_line("quit", {{"id", ++last_id_}}));
+  connection_.close();
+}
+
+}  // namespace wisdom::runner

@@ -1,0 +1,55 @@
+#include "wisdom/inputs/workload.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "support/scratch.hpp"
+#include "wisdom/inputs/lines.hpp"
+
+using namespace wisdom;
+using namespace std::string_literals;
+using Catch::Matchers::ContainsSubstring;
+
+TEST_CASE("a list reads the same however an editor saved it", "[inputs]") {
+  const test::Scratch folder;
+  for (const char* content :
+       {"산 넘어 산\nb c\n", "산 넘어 산\nb c", "\xEF\xBB\xBF산 넘어 산\r\nb c\r\n", "산 넘어 산\rb c\r",
+        "\n \n  산 넘어 산\u00a0\n\n\xEF\xBB\xBF"
+        "b c\t\n\n"}) {
+    CHECK(inputs::read_lines(folder.write("list.txt", content)) == std::vector{"산 넘어 산"s, "b c"s});
+  }
+}
+
+TEST_CASE("a list that cannot be used is refused with its file and the cause", "[inputs]") {
+  const test::Scratch folder;
+  const auto refusal = [&](const std::string& content) {
+    return test::error_of(Fault::input, [&] { std::ignore = inputs::read_lines(folder.write("list.txt", content)); });
+  };
+  CHECK_THAT(refusal("one\r\n\r\ncaf\xe9\n"),
+             ContainsSubstring("list.txt") && ContainsSubstring("line 3 is not UTF-8"));
+  CHECK_THAT(refusal("a\0b\0"s), ContainsSubstring("line 1 is not UTF-8"));
+  CHECK_THAT(refusal(" \n\n"), ContainsSubstring("no text"));
+  CHECK_THAT(refusal(std::string(inputs::kLongestLineBytes + 1, 'a')), ContainsSubstring("over the limit"));
+}
+
+TEST_CASE("a repeated candidate is kept, since a checkpoint's table counts on it, and warned about", "[inputs]") {
+  const test::Scratch folder;
+  const auto workload = inputs::read_workload({.candidates = folder.write("list.txt", "a\nb\na\n")});
+  CHECK(workload.candidates.size() == 3);
+  CHECK_THAT(workload.warnings.at(0), ContainsSubstring("\"a\" more than once"));
+}
+
+TEST_CASE("a short last batch is filled by cycling", "[inputs]") {
+  const std::vector<protocol::Input> texts{{"a"}, {"b"}, {"c"}};
+  const auto spelt = [&](std::size_t size) {
+    std::string letters;
+    for (const auto& batch : inputs::make_batches(texts, size)) {
+      for (const auto& input : batch) letters += input.text;
+      letters += '|';
+    }
+    return letters;
+  };
+  CHECK(spelt(1) == "a|b|c|");
+  CHECK(spelt(2) == "ab|ca|");
+  CHECK(spelt(7) == "abcabca|");
+}

@@ -1,0 +1,117 @@
+// A worker that takes known times and fails on request. Each argument is ACTION=STEP or ACTION=STEP:NUMBER.
+//
+// STEP is startup, a load stage, first_inference, tokenize, forward, decode, or inference, which is every forward
+// pass after the first.
+//
+//   sleep   for NUMBER milliseconds        crash   by a segmentation fault     hang    for ever
+//   spin    for NUMBER milliseconds        exit    with the code NUMBER        throw   an error
+//   hold    NUMBER megabytes               flood   the log with NUMBER lines   refuse  as unsupported
+//   starve  as if memory had run out       kill    itself with SIGKILL         unstaged=load:NUMBER sleeps in no stage
+//
+// An input "crash", "hang" or "nan" does that when its turn comes. The answer to any other is its text.
+
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "wisdom/worker/engine.hpp"
+
+using namespace wisdom;
+
+namespace {
+
+struct Order {
+  std::string action, step;
+  double number = 0;
+};
+
+std::vector<Order> orders;
+std::vector<std::vector<char>> held;
+
+void obey(const Order& order) {
+  const auto& [action, step, number] = order;
+  const std::chrono::duration<double, std::milli> time(number);
+  if (action == "crash" || action == "hang") fmt::print(stderr, "process {} is about to {}\n", getpid(), action);
+  if (action == "sleep" || action == "unstaged") std::this_thread::sleep_for(time);
+  if (action == "spin") {
+    for (const auto start = Clock::now(); Clock::now() - start < time;) {
+    }
+  }
+  if (action == "hold") held.emplace_back(static_cast<std::size_t>(number * 1e6), 1);
+  for (int line = 0; action == "flood" && line < number; ++line) fmt::print(stderr, "line {} of a flood\n", line);
+  if (action == "crash") std::raise(SIGSEGV);
+  if (action == "kill") std::raise(SIGKILL);
+  if (action == "exit") std::_Exit(static_cast<int>(number));
+  if (action == "throw") throw std::runtime_error("thrown in " + step);
+  if (action == "refuse") throw Error(Fault::unsupported, "refused in " + step, "");
+  if (action == "starve") throw std::bad_alloc();
+  if (action == "hang") pause();
+}
+
+void reach(std::string_view step) {
+  for (const auto& order : orders) {
+    if (order.step == step) obey(order);
+  }
+}
+
+class TestModel : public worker::Model {
+ public:
+  protocol::ModelInfo info() const override { return {.task = "test"}; }
+
+  void tokenize(const protocol::Batch& batch) override {
+    batch_ = batch;
+    reach("tokenize");
+  }
+
+  void forward() override {
+    for (const auto& input : batch_) {
+      if (input.text == "crash" || input.text == "hang") obey({input.text});
+    }
+    reach(std::exchange(first_, false) ? "first_inference" : "inference");
+    reach("forward");
+  }
+
+  void decode() override { reach("decode"); }
+
+  std::vector<protocol::Answer> answers() const override {
+    std::vector<protocol::Answer> answers;
+    for (const auto& input : batch_) {
+      answers.push_back({.token_ids = {input.text.begin(), input.text.end()},
+                         .output = {.labels = {input.text}, .scores = {input.text == "nan" ? std::nan("") : 1.0}}});
+    }
+    return answers;
+  }
+
+ private:
+  protocol::Batch batch_;
+  bool first_ = true;
+};
+
+std::unique_ptr<worker::Model> load(const protocol::LoadRequest& /*request*/, const worker::TimeStage& time_stage) {
+  using enum protocol::Stage;
+  for (const auto stage : {config, tokenizer, checkpoint, prepare}) time_stage(stage, [&] { reach(name_of(stage)); });
+  reach("load");
+  return std::make_unique<TestModel>();
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  const rlimit no_core_file{};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  for (const std::string word : std::span(words + 1, words + count)) {
+    const auto equals = word.find('=');
+    const auto colon = word.find(':');
+    orders.push_back({word.substr(0, equals), word.substr(equals + 1, colon - equals - 1),
+                      colon == std::string::npos ? 0 : std::stod(word.substr(colon + 1))});
+  }
+  reach("startup");
+  return worker::serve({{"test"}, load});
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}
