@@ -50,5 +50,7 @@ struct Command {
 };
 
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command compare_command();
+[[nodiscard]] Command ab_command();
 
 }  // namespace wisdom::cli

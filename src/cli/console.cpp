@@ -15,6 +15,7 @@ namespace wisdom::cli {
 namespace {
 
 bool activity_shown = false;
+std::optional<std::string> why_stdout_failed;
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -37,8 +38,12 @@ void clear_activity() {
 
 void print(std::string_view text) {
   clear_activity();
-  if (write_all(STDOUT_FILENO, text) || errno == EPIPE) return;
-  throw Error(Fault::input, "cannot write to stdout", errno_text(), "Check where it is redirected to.");
+  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) why_stdout_failed = errno_text();
+}
+
+void check_stdout() {
+  if (!why_stdout_failed) return;
+  throw Error(Fault::input, "cannot write to stdout", *why_stdout_failed, "Check where it is redirected to.");
 }
 
 void show(const report::Document& document) { print(to_terminal(document, colour_of(STDOUT_FILENO))); }

@@ -8,8 +8,10 @@
 
 namespace wisdom::cli {
 
-/// To stdout, as it is. A reader that has gone away is no error.
+/// To stdout, as it is. It never throws, so that results are saved whatever happens to it.
 void print(std::string_view text);
+/// Throws if something could not be printed. A reader that has gone away is no error.
+void check_stdout();
 /// To stdout.
 void show(const report::Document& document);
 /// To stderr.

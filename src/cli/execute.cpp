@@ -14,7 +14,7 @@ namespace wisdom::cli {
 namespace {
 
 /// The first is the default.
-std::vector<Command> commands() { return {run_command()}; }
+std::vector<Command> commands() { return {run_command(), compare_command(), ab_command()}; }
 
 void declare(CLI::App& app, const Flag& flag) {
   if (flag.placeholder.empty()) {
@@ -73,7 +73,9 @@ Exit dispatch(const std::vector<std::string>& words) {
 int execute(const std::vector<std::string>& words) {
   auto code = Exit::nothing_ran;
   try {
-    code = dispatch(words);
+    const auto result = dispatch(words);
+    check_stdout();
+    code = result;
   } catch (const Interrupted&) {
     tell({report::Paragraph{"interrupted"}});
   } catch (const std::exception& error) {

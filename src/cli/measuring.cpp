@@ -46,12 +46,13 @@ record::Origin origin_of(const Arguments& arguments) {
   return origin;
 }
 
-void save(const record::Run& run, const fs::path& folder) {
+record::Run save(const record::Run& run, const fs::path& folder) {
   write_run(run, folder / record::kFileName);
   // From the file, so that the reports hold nothing that it doesn't, such as a credential.
-  const auto saved = record::read_run(folder);
+  auto saved = record::read_run(folder);
   write_file(folder / "report.html", report::run_page(saved));
   report::write_workbook(saved, folder / "report.xlsx");
+  return saved;
 }
 
 }  // namespace wisdom::cli

@@ -18,7 +18,7 @@ void require_model(const protocol::Settings& settings);
 
 [[nodiscard]] record::Origin origin_of(const Arguments& arguments);
 
-/// Writes `run.json` and the reports.
-void save(const record::Run& run, const fs::path& folder);
+/// Writes `run.json` and the reports, and returns the run as any later reader will find it.
+record::Run save(const record::Run& run, const fs::path& folder);
 
 }  // namespace wisdom::cli

@@ -6,11 +6,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <pwd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/units.hpp"
 
 namespace wisdom {
@@ -33,7 +35,8 @@ Descriptor::~Descriptor() {
 }
 
 Descriptor open_to_read(const fs::path& path, Fault fault) {
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // A pipe is waited for in `poll`, which an interrupt can end.
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) throw unreadable(path, fault, errno_text());
   if (fs::is_directory(path)) throw unreadable(path, fault, "it is a folder", "Name a file.");
   return file;
@@ -90,7 +93,15 @@ std::string read_file(const fs::path& path, Fault fault, std::size_t limit_bytes
   std::string content;
   content.reserve(size_of(file));
   std::array<char, 1U << 16U> block{};
-  while (const auto count = TEMP_FAILURE_RETRY(read(file.get(), block.data(), block.size()))) {
+  for (;;) {
+    std::array<pollfd, 2> watched{{{file.get(), POLLIN}, {interrupt_descriptor(), POLLIN}}};
+    poll(watched.data(), watched.size(), -1);
+    if (watched[0].revents == 0) {
+      throw_if_interrupted();
+      continue;
+    }
+    const auto count = read(file.get(), block.data(), block.size());
+    if (count == 0) break;
     if (count < 0) throw unreadable(path, fault, errno_text());
     content.append(block.data(), static_cast<std::size_t>(count));
     check_size(content.size());

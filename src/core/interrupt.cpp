@@ -1,5 +1,6 @@
 #include "wisdom/core/interrupt.hpp"
 
+#include <atomic>
 #include <csignal>
 
 #include <poll.h>
@@ -9,6 +10,7 @@ namespace wisdom {
 namespace {
 
 volatile std::sig_atomic_t signalled = 0;
+std::atomic<int> resumed = 0;
 int event = -1;
 
 void on_signal(int /*number*/) {
@@ -25,6 +27,10 @@ void catch_interrupts() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // Under `nohup` it stays ignored.
+  if (signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  action.sa_handler = [](int /*number*/) { ++resumed; };
+  sigaction(SIGCONT, &action, nullptr);
 }
 
 bool interrupted() { return signalled != 0; }
@@ -32,6 +38,8 @@ bool interrupted() { return signalled != 0; }
 void throw_if_interrupted() {
   if (interrupted()) throw Interrupted{};
 }
+
+int times_resumed() { return resumed; }
 
 int interrupt_descriptor() { return event; }
 

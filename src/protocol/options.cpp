@@ -31,6 +31,13 @@ std::span<const Option> options() {
       {"processes", &Settings::processes, "N", "Fresh processes (default 6)", {}, 10'000, Role::effort},
       {"repeats", &Settings::repeats, "N", "Timed passes in each (default: about 1.5 s)", {}, 1'000'000, Role::effort},
       {"timeout", &Settings::timeout, "DURATION", "For the whole case: 90s, 20m or seconds", {}, 0, Role::effort},
+      {"budget",
+       &Settings::budget,
+       "FIGURE=LIMIT",
+       "Exit with 1 if over it, as in load=800ms; may repeat",
+       {},
+       0,
+       Role::effort},
   };
   return table;
 }

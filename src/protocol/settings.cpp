@@ -52,7 +52,9 @@ void parse(const Option& option, std::string_view text, std::vector<std::string>
   parse(option, text, values.emplace_back());
 }
 
-const Option& find_option(std::string_view name) {
+}  // namespace
+
+const Option& option_named(std::string_view name) {
   const auto found = std::ranges::find(options(), name, &Option::name);
   if (found != options().end()) return *found;
   std::vector<std::string_view> names;
@@ -61,10 +63,13 @@ const Option& find_option(std::string_view name) {
               fmt::format("Choose from: {}.", fmt::join(names, ", ")));
 }
 
-}  // namespace
+void reset(Settings& settings, std::string_view name) {
+  std::visit([&](auto field) { settings.*field = Settings().*field; }, option_named(name).field);
+  settings.given.erase(std::string(name));
+}
 
 void assign(Settings& settings, std::string_view name, std::string_view value) {
-  const auto& option = find_option(name);
+  const auto& option = option_named(name);
   if (find_invalid_utf8(value)) throw bad_value(option, value, "It isn't UTF-8. Use a UTF-8 locale and file names.");
   std::visit([&](auto field) { parse(option, value, settings.*field); }, option.field);
   settings.given.emplace(name);
@@ -93,7 +98,7 @@ std::string case_id(const Settings& settings) {
   const Json values = settings;
   std::string id = subject(settings);
   for (const auto& name : settings.given) {
-    if (find_option(name).role != Role::workload || name == (settings.model ? "model" : "worker")) continue;
+    if (option_named(name).role != Role::workload || name == (settings.model ? "model" : "worker")) continue;
     const auto& value = values.at(name);
     if (value.is_array()) {
       id += fmt::format(" {}=#{:.8}", name, digest(value.get<std::vector<std::string>>()));

@@ -78,6 +78,14 @@ static void fields(Is<Sentence> auto& sentence, const auto& io) {
   io.inlined(sentence.answer);
 }
 
+static void fields(Is<Pairing> auto& pairing, const auto& io) {
+  io.required("id", pairing.id);
+  io.required("side", pairing.side);
+  io.optional("vs", pairing.vs);
+  io.required("looks", pairing.looks);
+  io.optional("thresholds", pairing.thresholds);
+}
+
 static void fields(Is<Case> auto& result, const auto& io) {
   io.required("id", result.id);
   io.required("status", result.status);
@@ -90,6 +98,7 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("model", result.model);
   io.optional("candidates", result.candidates);
   io.optional("other_cores", result.other_cores);
+  io.optional("pairing", result.pairing);
   io.required("processes", result.processes);
   io.required("sentences", result.sentences);
   io.optional("warnings", result.warnings);
@@ -122,6 +131,7 @@ static void check_whole(const Case& result) {
   const bool ok = result.status == Status::ok;
   require(result.settings.model || result.settings.worker, "settings: no model is named");
   require(result.settings.batch > 0, "settings: batch is not above zero");
+  require(!result.pairing || result.pairing->looks > 0, "pairing: looks is not above zero");
   require(ok != result.failure.has_value(), "status and failure contradict each other");
   require(!ok || (!result.processes.empty() && !result.sentences.empty()), "it is ok, yet nothing was measured");
   for (const auto& sentence : result.sentences) {

@@ -30,14 +30,6 @@ std::optional<Calls> summarize_calls(const Case& result) {
                .items_per_second = result.settings.batch / mean_seconds};
 }
 
-std::string cache_state(const Case& result) {
-  const auto& asked = result.settings.cache;
-  if (stray_resident_share(result)) return "not " + asked;
-  const bool checked =
-      std::ranges::all_of(result.processes, [](const auto& process) { return process.resident_share.has_value(); });
-  return asked == "cold" && !checked ? "unverified" : asked;
-}
-
 void put_whole(Json& json, std::string_view key, std::optional<double> value) {
   if (value) json[key] = std::llround(*value);
 }
@@ -52,6 +44,14 @@ void put_whole(Json& json, std::string_view key, const std::optional<stats::Esti
 }
 
 }  // namespace
+
+std::string cache_state(const Case& result) {
+  const auto& asked = result.settings.cache;
+  if (stray_resident_share(result)) return "not " + asked;
+  const bool checked =
+      std::ranges::all_of(result.processes, [](const auto& process) { return process.resident_share.has_value(); });
+  return asked == "cold" && !checked ? "unverified" : asked;
+}
 
 stats::Values call_latencies(const Case& result) {
   stats::Values times;

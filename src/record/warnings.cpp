@@ -48,15 +48,18 @@ Warning wide_spread(std::string_view figure, const std::optional<stats::Estimate
                      figure, format_ns(estimate->interval->low), format_ns(estimate->interval->high), cause);
 }
 
-Warning wide_load(const Case& /*result*/, const Summary& summary) {
+// Pairing takes out the spread that both sides share, so it is no reason for doubt there.
+
+Warning wide_load(const Case& result, const Summary& summary) {
   const auto widest = std::ranges::max_element(summary.stages, {}, [](const auto& stage) {
     return stage.first == protocol::Stage::first_inference ? 0 : width(stage.second);
   });
-  if (widest == summary.stages.end()) return std::nullopt;
+  if (result.pairing || widest == summary.stages.end()) return std::nullopt;
   return wide_spread("Load", summary.load, kLoadFloorNs, fmt::format(", most of all in {}", name_of(widest->first)));
 }
 
-Warning wide_latency(const Case& /*result*/, const Summary& summary) {
+Warning wide_latency(const Case& result, const Summary& summary) {
+  if (result.pairing) return std::nullopt;
   const bool drifted = summary.probe && width(*summary.probe) > kWideShare / 2 * summary.probe->median;
   return wide_spread("Sentence latency", summary.sentence_latency, kLatencyFloorNs,
                      drifted ? ": the machine's own speed varied too" : ", though the machine's own speed held");
@@ -113,7 +116,7 @@ Warning unknown_inputs(const Case& result, const Summary& /*summary*/) {
   });
   return fmt::format("Mostly unknown tokens, so shorter than real inputs: {}. {}", *inputs,
                      decomposed ? "The text is in decomposed Unicode (NFD); save it composed (NFC)."
-                                : "The model's vocabulary lacks that script.");
+                                : "The vocabulary lacks that script, or the tokenizer's files are not whole.");
 }
 
 }  // namespace

@@ -70,21 +70,23 @@ Table load_table(const Case& result, const Summary& summary) {
   return table;
 }
 
-std::string overall(const Case& result, const record::Calls& calls, std::size_t shown) {
-  const auto count = result.sentences.size();
-  auto text = shown < count ? fmt::format("… and {} more; ", count - shown) : "";
-  text += count > 1 ? fmt::format("all {} sentences, ", count) : "";
-  text += fmt::format("{}: median {}", counted(calls.count, "sample"), format_ns(calls.median));
+std::string overall(const Summary& summary, std::size_t shown) {
+  const auto& calls = *summary.calls;
+  const auto count = summary.sentences.size();
+  auto text = shown < count ? fmt::format("… and {} more\n", count - shown) : "";
+  if (const auto& latency = summary.sentence_latency) {
+    const auto unit = time_unit(latency->median);
+    text += fmt::format("sentence latency {} (geometric mean{}{})\n", unit.format(latency->median),
+                        latency->interval ? "; 95% interval " : "", interval_text(*latency, unit));
+  }
+  text += fmt::format("all {}: median {}", counted(calls.count, "sample"), format_ns(calls.median));
   if (calls.p90) text += ", p90 " + format_ns(*calls.p90);
   if (calls.p99) text += ", p99 " + format_ns(*calls.p99);
   return text + fmt::format(", {:.{}f} sentences/s", calls.items_per_second, calls.items_per_second < 10 ? 2 : 0);
 }
 
 Table sentence_table(const Case& result, const Summary& summary, std::size_t most) {
-  const bool batched = result.settings.batch > 1;
-  Table table{
-      .columns = {{batched ? "Inference, for each one's whole batch" : "Inference, load excluded", Align::left, 36},
-                  {"tokens", Align::right}}};
+  Table table{.columns = {{"Inference, load excluded", Align::left, 36}, {"tokens", Align::right}}};
   for (const auto part : protocol::kPartNames) table.columns.push_back({std::string(part), Align::right});
   table.columns.push_back({"median", Align::right});
   table.columns.push_back({"answer", Align::left, 36});
@@ -103,20 +105,8 @@ Table sentence_table(const Case& result, const Summary& summary, std::size_t mos
     cells.push_back(answer_text(sentence.answer.output));
   }
   table.drop_empty_columns();
-  table.footer = overall(result, *summary.calls, shown);
+  table.footer = overall(summary, shown);
   return table;
-}
-
-std::vector<std::string> notes(const Case& result) {
-  auto lines = result.model.info.notes;
-  std::map<std::string, std::size_t> counts;
-  for (const auto& sentence : result.sentences) {
-    if (sentence.answer.note) ++counts[*sentence.answer.note];
-  }
-  for (const auto& [note, count] : counts) {
-    lines.push_back(fmt::format("{} of {}: {}", count, counted(result.sentences.size(), "input"), note));
-  }
-  return lines;
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ Json data_of(const Table& table) {
   const auto cell = [&](const std::string& text, std::size_t column) -> Json {
     return {{"text", printable(text)}, {"align", table.columns[column].align == Align::left ? "left" : "right"}};
   };
-  Json data{{"kind", "table"}, {"rows", Json::array()}, {"footer", printable(table.footer)}};
+  Json data{{"kind", "table"}, {"rows", Json::array()}, {"footer", printable_lines(table.footer)}};
   for (std::size_t at = 0; const auto& column : table.columns) data["columns"].push_back(cell(column.title, at++));
   for (const auto& row : table.rows) {
     auto& entry = data["rows"].emplace_back(Json{{"tone", class_of(row.tone)}});

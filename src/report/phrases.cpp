@@ -25,6 +25,20 @@ std::string answer_text(const protocol::Output& output) {
                      output.vector.size());
 }
 
+std::vector<std::string> notes(const record::Case& result) {
+  auto lines = result.model.info.notes;
+  if (result.settings.batch > 1)
+    lines.push_back(fmt::format("each time is that of a whole batch of {}", result.settings.batch));
+  std::map<std::string, std::size_t> counts;
+  for (const auto& sentence : result.sentences) {
+    if (sentence.answer.note) ++counts[*sentence.answer.note];
+  }
+  for (const auto& [note, count] : counts) {
+    lines.push_back(fmt::format("{} of {}: {}", count, counted(result.sentences.size(), "input"), note));
+  }
+  return lines;
+}
+
 std::string spaced(std::string_view name) {
   std::string text(name);
   std::ranges::replace(text, '_', ' ');

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -50,7 +51,9 @@ std::string render(const Table& table, Colour colour) {
     }
     text += line(cells, row.tone, colour);
   }
-  return table.footer.empty() ? text : text + line("  " + printable(table.footer), Tone::plain, colour);
+  std::istringstream footer(table.footer);
+  for (std::string part; getline(footer, part);) text += line("  " + printable(part), Tone::plain, colour);
+  return text;
 }
 
 }  // namespace

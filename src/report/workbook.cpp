@@ -17,11 +17,11 @@ Number millions(const std::optional<stats::Estimate>& estimate) {
 }
 
 void add_case(Sheet& sheet, const record::Case& result, const record::Summary& summary) {
-  sheet.rows.push_back({result.id, model_name(result), outcome(result), millions(summary.load),
-                        millions(summary.first_answer), millions(summary.sentence_latency),
-                        summary.calls ? Number(summary.calls->items_per_second) : Number(),
-                        millions(summary.peak_rss_bytes), result.failure ? result.failure->message : "",
-                        fmt::format("{}", fmt::join(summary.warnings, "\n"))});
+  sheet.rows.push_back(
+      {result.id, model_name(result), outcome(result), millions(summary.load), millions(summary.first_answer),
+       millions(summary.sentence_latency), summary.calls ? Number(summary.calls->items_per_second) : Number(),
+       millions(summary.peak_rss_bytes), result.failure ? result.failure->message : "",
+       fmt::format("{}", fmt::join(summary.warnings, "\n")), fmt::format("{}", fmt::join(notes(result), "\n"))});
 }
 
 void add_stages(Sheet& sheet, const record::Case& result, const record::Summary& summary) {
@@ -52,7 +52,7 @@ void add_sentences(Sheet& sheet, const record::Case& result, const record::Summa
 void write_workbook(const record::Run& run, const fs::path& file) {
   Sheet cases{"Summary",
               {"case", "model", "status", "load (ms)", "time to first answer (ms)", "sentence latency (ms)",
-               "throughput (sentences/s)", "peak memory (MB)", "cause", "warnings"}};
+               "throughput (sentences/s)", "peak memory (MB)", "cause", "warnings", "notes"}};
   Sheet stages{"Load", {"case", "stage", "processes", "median (ms)", "95% low (ms)", "95% high (ms)"}};
   Sheet sentences{
       "Sentences",

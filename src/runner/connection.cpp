@@ -39,6 +39,13 @@ std::string signal_name(int number) {
 
 }  // namespace
 
+void Limits::check_time() const {
+  if (!timeout || Clock::now() < start + *timeout) return;
+  throw WorkerLost(
+      Status::timeout,
+      fmt::format("the case did not end within {}\n  If it is only slow, raise --timeout.", format_duration(*timeout)));
+}
+
 Connection::Connection(const Command& command, const Limits& limits)
     : limits_(limits), kills_before_(out_of_memory_kills()) {
   try {
@@ -64,13 +71,9 @@ std::string Connection::receive() {
       throw WorkerLost(Status::failed, "the worker sent a message of more than " + format_bytes(kLongestMessageBytes));
     }
     const auto left = deadline - Clock::now();
-    if (left <= 0s) {
-      throw WorkerLost(Status::timeout,
-                       limits_.timeout
-                           ? fmt::format("the case did not end within {}\n  If it is only slow, raise --timeout.",
-                                         format_duration(*limits_.timeout))
-                           : "the worker was silent for 10 minutes\n  If it is only slow, set --timeout.");
-    }
+    limits_.check_time();
+    if (left <= 0s)
+      throw WorkerLost(Status::timeout, "the worker was silent for 10 minutes\n  If it is only slow, set --timeout.");
     wait(std::min(left, kLongestSleep));
   }
 }

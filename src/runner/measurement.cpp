@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/format.h>
+#include <sys/stat.h>
+
 #include "probe.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
@@ -28,6 +31,21 @@ void add_new(std::vector<std::string>& warnings, const std::vector<std::string>&
   for (const auto& warning : more) {
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   }
+}
+
+/// Changes whenever one of the files is written or replaced.
+std::string stamps(std::span<const fs::path> files) {
+  std::string text;
+  for (const auto& file : files) {
+    struct stat status{};
+    stat(file.c_str(), &status);
+    text += fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+  }
+  return text;
+}
+
+Error model_changed() {
+  return {Fault::model_files, "the model changed while it was measured", "Measure a copy, or pin it with --revision."};
 }
 
 Duration total(const protocol::Samples& samples) { return std::reduce(samples.whole.begin(), samples.whole.end()); }
@@ -65,43 +83,70 @@ bool Measurement::attempt(const std::function<void()>& steps) {
 void Measurement::get_files(const Observer& observer) {
   const auto resolved = fetch(job_.settings, observer.download);
   add_new(result_.warnings, resolved.warnings);
-  observer.activity("reading the model's files");
-  result_.model = identify(resolved);
+  if (job_.settings.revalidate &&
+      std::ranges::none_of(resolved.files, [](const auto& file) { return file.etag.has_value(); })) {
+    result_.warnings.emplace_back("--revalidate made no request, since no file comes from the hub.");
+  }
   for (const auto& file : resolved.files) files_.push_back(file.path);
+  stamps_ = stamps(files_);
+  result_.model = identify(resolved);
   if (job_.settings.cache == "warm") runner::warm_up(files_);
   limits_ = {.timeout = job_.settings.timeout};
   neighbours_ = {};
 }
 
-void Measurement::start_process() {
+Resolved Measurement::time_resolve() {
   const auto& settings = result_.settings;
   const auto start = Clock::now();
-  const auto resolved = resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none);
-  const Duration resolving = Clock::now() - start;
-  if (resolved.downloaded || resolved.commit != result_.model.commit) {
-    throw Error(Fault::model_files, "the model changed while it was measured",
-                "Run this again, or pin it with --revision.");
-  }
-  resolving_ = resolving;
+  auto resolved = resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none);
+  const Duration took = Clock::now() - start;
+  limits_.check_time();
+  if (resolved.downloaded || resolved.commit != result_.model.commit) throw model_changed();
+  check_unchanged();
+  resolving_ = took;
   if (settings.revalidate) add_new(result_.warnings, resolved.warnings);
+  return resolved;
+}
 
-  // After resolving, which reads some of these files.
-  if (settings.cache == "cold") evict(files_);
-  record::Process process{.resident_share = resident_share(files_)};
-  const protocol::LoadRequest request{settings, resolved.paths, job_.workload->candidates};
+void Measurement::check_unchanged() const {
+  if (stamps(files_) != stamps_) throw model_changed();
+}
 
-  auto& session = session_.emplace(worker_command(settings), limits_);
-  result_.engine = session.greet();
-  result_.model.info = session.load(request);
-  session.infer_first(batches_.front());
-
+void Measurement::start_process() {
+  record::Process process;
+  // Our own clock times two of the stages, and a suspension would count in them.
+  for (int resumed = -1; std::exchange(resumed, times_resumed()) != times_resumed();) {
+    session_.reset();
+    const auto resolved = time_resolve();
+    // After resolving, which reads some of these files.
+    if (result_.settings.cache == "cold") evict(files_);
+    if (result_.settings.cache == "warm" && resident_share(files_).value_or(1) < 1) runner::warm_up(files_);
+    process.resident_share = resident_share(files_);
+    launch(resolved.paths);
+  }
+  check_unchanged();
   process.stages = stages_so_far();
-  process.unstaged = session.unstaged();
+  process.unstaged = session_->unstaged();
   result_.processes.push_back(process);
   for (auto& sentence : result_.sentences) sentence.samples.emplace_back();
   parts_.assign(batches_.size(), {});
   answered_ = true;
 }
+
+void Measurement::launch(const protocol::ModelPaths& paths) {
+  const protocol::LoadRequest request{result_.settings, paths, job_.workload->candidates};
+  auto& session = session_.emplace(worker_command(result_.settings), limits_);
+  result_.engine = session.greet();
+  result_.model.info = session.load(request);
+  session.infer_first(batches_.front());
+}
+
+void Measurement::release_worker() {
+  session_->quit();
+  session_.reset();
+}
+
+void Measurement::restore_worker() { launch(resolve(result_.settings, hub::Network::none).paths); }
 
 Duration Measurement::warm_up() {
   Inferred first;
@@ -149,11 +194,11 @@ void Measurement::keep_parts() {
 }
 
 void Measurement::end_process() {
+  check_unchanged();
   auto& process = result_.processes.back();
   process.peak_rss_bytes = session_->connection().peak_rss_bytes();
   const Duration lived = Clock::now() - session_->connection().process().spawned();
-  session_->quit();
-  session_.reset();
+  release_worker();
   keep_parts();
   answered_ = false;
   resolving_.reset();
@@ -161,7 +206,9 @@ void Measurement::end_process() {
                             std::clamp(lived / 40, kShortestProbe, kLongestProbe));
 }
 
-void Measurement::signal(int number) { session_->connection().process().signal_group(number); }
+void Measurement::signal(int number) {
+  if (session_) session_->connection().process().signal_group(number);
+}
 
 protocol::StageTimes Measurement::stages_so_far() const {
   auto stages = session_ ? session_->stages() : protocol::StageTimes();

@@ -1,8 +1,7 @@
 #include "probe.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cstring>
+#include <atomic>
 #include <thread>
 #include <vector>
 
@@ -12,46 +11,76 @@ namespace {
 // Four lanes, written out so that the work is the same under every compiler and flag.
 using Lanes = float __attribute__((vector_size(16)));
 
-constexpr std::size_t kBufferLanes = std::size_t{1} << 20U;  // 16 MiB
-constexpr std::size_t kRoundLanes = kBufferLanes / 8;
-constexpr int kStepsPerValue = 4;
+constexpr std::size_t kWeightLanes = std::size_t{1} << 21U;  // 32 MiB
+constexpr std::size_t kActivationLanes = 2048;               // 32 KiB
+constexpr std::size_t kWeightsPerActivation = 8;
+constexpr std::size_t kUntimedSteps = 20;
 
-/// Like a matrix product, it streams values and keeps many sums going, so a neighbour on the same core slows it.
-float one_round(const Lanes* values) {
-  std::array<Lanes, 8> sums{};
-  for (std::size_t at = 0; at < kRoundLanes; at += sums.size()) {
-    for (int step = 0; step < kStepsPerValue; ++step) {
-#pragma GCC unroll 8
-      for (std::size_t sum = 0; sum < sums.size(); ++sum) sums[sum] = sums[sum] * 0.5F + values[at + sum];
+struct alignas(64) Activations {
+  std::array<Lanes, kActivationLanes> values{};
+};
+
+/// A step is like a layer of a model: each thread streams weights, reads what its neighbour wrote in the last step,
+/// and waits for all the others. So it slows with a shared core, with busy memory, and with the distance between cores.
+class Probe {
+ public:
+  Probe(std::size_t threads, Duration effort) : threads_(threads), effort_(effort), activations_(2 * threads) {}
+
+  void work(std::size_t thread) {
+    for (std::size_t step = 0; !done_; ++step) {
+      compute(thread, step);
+      if (++arrived_ == threads_ * (step + 1)) end_step(step + 1);
+      for (int spins = 0; ended_ <= step; ++spins) {
+        if (spins > 100'000) std::this_thread::yield();
+      }
     }
   }
-  Lanes total{};
-  for (const auto& sum : sums) total += sum;
-  return total[0] + total[1] + total[2] + total[3];
-}
 
-Duration time_rounds(const std::vector<Lanes>& buffer, std::size_t first_round, Duration effort) {
-  const auto start = Clock::now();
-  for (std::size_t rounds = 1;; ++rounds) {
-    [[maybe_unused]] const volatile float kept =
-        one_round(&buffer[(first_round + rounds) * kRoundLanes % kBufferLanes]);
-    if (const auto took = Clock::now() - start; took >= effort) return took / rounds;
+  [[nodiscard]] Duration step_time() const { return step_time_; }
+
+ private:
+  void compute(std::size_t thread, std::size_t step) {
+    static const std::vector<Lanes> all_weights(kWeightLanes, Lanes{1, 2, 3, 4});
+    const auto* weights =
+        &all_weights[(step * threads_ + thread) * kActivationLanes * kWeightsPerActivation % kWeightLanes];
+    const auto& input = activations_[2 * ((thread + 1) % threads_) + step % 2].values;
+    auto& output = activations_[2 * thread + (step + 1) % 2].values;
+    for (std::size_t at = 0; at < kActivationLanes; ++at) {
+      Lanes sum = input[at];
+#pragma GCC unroll 8
+      for (std::size_t weight = 0; weight < kWeightsPerActivation; ++weight) sum = sum * 0.5F + *weights++;
+      output[at] = sum;
+    }
   }
-}
+
+  /// By the last thread to arrive, while the others wait.
+  void end_step(std::size_t steps) {
+    const auto now = Clock::now();
+    if (steps <= kUntimedSteps) start_ = now;
+    if (now - start_ >= effort_) {
+      step_time_ = (now - start_) / (steps - kUntimedSteps);
+      done_ = true;
+    }
+    ended_ = steps;
+  }
+
+  std::size_t threads_;
+  Duration effort_;
+  std::vector<Activations> activations_;
+  Clock::time_point start_;
+  Duration step_time_{};
+  std::atomic<std::size_t> arrived_ = 0, ended_ = 0;
+  std::atomic<bool> done_ = false;
+};
 
 }  // namespace
 
 Duration run_probe(int threads, Duration effort) {
-  static const std::vector<Lanes> buffer(kBufferLanes, Lanes{1, 2, 3, 4});
-  std::vector<Duration> times(static_cast<std::size_t>(threads));
-  {
-    std::vector<std::jthread> others;
-    for (std::size_t index = 1; index < times.size(); ++index) {
-      others.emplace_back([&, index] { times[index] = time_rounds(buffer, 3 * index, effort); });
-    }
-    times[0] = time_rounds(buffer, 0, effort);
-  }
-  return std::ranges::max(times);
+  Probe probe(static_cast<std::size_t>(threads), effort);
+  std::vector<std::jthread> others;
+  for (int thread = 1; thread < threads; ++thread) others.emplace_back(&Probe::work, &probe, thread);
+  probe.work(0);
+  return probe.step_time();
 }
 
 }  // namespace wisdom::runner

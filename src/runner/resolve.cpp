@@ -36,12 +36,11 @@ Resolved resolve(const protocol::Settings& settings, hub::Network network, const
 
 Resolved fetch(const protocol::Settings& settings, const hub::Progress& progress) {
   static std::map<std::vector<std::optional<std::string>>, std::vector<std::string>> warnings_of_fetched;
-  const std::vector key{settings.model, settings.revision, settings.base_model, settings.tokenizer};
+  const std::vector key{settings.model, settings.revision, settings.base_model, settings.tokenizer,
+                        settings.revalidate ? std::optional<std::string>("revalidated") : std::nullopt};
   const bool fetched = warnings_of_fetched.contains(key);
-  const auto network = settings.revalidate ? hub::Network::revalidate
-                       : fetched           ? hub::Network::none
-                                           : hub::Network::fetch_missing;
-  auto resolved = resolve(settings, network, progress);
+  const auto first_time = settings.revalidate ? hub::Network::revalidate : hub::Network::fetch_missing;
+  auto resolved = resolve(settings, fetched ? hub::Network::none : first_time, progress);
   resolved.warnings = warnings_of_fetched.emplace(key, resolved.warnings).first->second;
   return resolved;
 }

@@ -12,12 +12,12 @@ constexpr Duration kTimedPerProcess = std::chrono::milliseconds(1500);
 /// More would swell the record of a fast model, and narrow no interval: the process is the sample.
 constexpr std::size_t kMostSamplesPerProcess = 1200;
 
-int choose_repeats(Duration pass, std::size_t sentences) {
-  const auto most = static_cast<Duration::rep>(kMostSamplesPerProcess / sentences);
-  return static_cast<int>(std::max<Duration::rep>(std::min((kTimedPerProcess + pass / 2) / pass, most), 1));
-}
-
 }  // namespace
+
+int choose_repeats(Duration time, Duration pass, std::size_t sentences) {
+  const auto most = static_cast<Duration::rep>(kMostSamplesPerProcess / sentences);
+  return static_cast<int>(std::max<Duration::rep>(std::min((time + pass / 2) / pass, most), 1));
+}
 
 Job make_job(const protocol::Settings& settings) {
   check(settings);
@@ -34,7 +34,8 @@ record::Case run_case(Job job, const Observer& observer) {
       observer.activity(fmt::format("process {} of {}", process, settings.processes));
       measurement.start_process();
       const auto pass = measurement.warm_up();
-      if (!settings.repeats) settings.repeats = choose_repeats(pass, measurement.result().sentences.size());
+      if (!settings.repeats)
+        settings.repeats = choose_repeats(kTimedPerProcess, pass, measurement.result().sentences.size());
       measurement.time_batches(0, measurement.batch_count(), *settings.repeats);
       measurement.end_process();
     }

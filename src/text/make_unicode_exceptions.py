@@ -6,6 +6,7 @@ Usage, in the reference environment: python make_unicode_exceptions.py PATH/TO/l
 import ctypes
 import itertools
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import tokenizers
@@ -40,14 +41,14 @@ inline constexpr std::array<UnicodeException, {count}> kUnicodeExceptions{{{{
 
 
 class Utf8proc:
-    def __init__(self, path):
+    def __init__(self, path: str) -> None:
         self.library = ctypes.CDLL(path)
         self.library.utf8proc_category_string.restype = ctypes.c_char_p
         self.library.utf8proc_unicode_version.restype = ctypes.c_char_p
         self.library.utf8proc_get_property.restype = ctypes.POINTER(ctypes.c_int16)
 
-    def traits(self, code):
-        category = self.library.utf8proc_category_string(code).decode()
+    def traits(self, code: int) -> int:
+        category: str = self.library.utf8proc_category_string(code).decode()
         return (
             CONTROL * (category in ("Cc", "Cf", "Co"))
             | PUNCTUATION * (category[0] == "P")
@@ -55,17 +56,17 @@ class Utf8proc:
             | WORD * (category[0] in "LM" or category in ("Nd", "Nl", "Pc"))
         )
 
-    def splits_or_moves(self, code):
+    def splits_or_moves(self, code: int) -> bool:
         parts = (ctypes.c_int32 * 4)()
         self.library.utf8proc_decompose_char(code, parts, ctypes.c_ssize_t(4), DECOMPOSE, None)
         combining_class = self.library.utf8proc_get_property(code)[1]
-        return parts[0] != code or combining_class != 0
+        return bool(parts[0] != code or combining_class != 0)
 
 
 class Rust:
     """Its tables aren't exposed, so each trait is read off the step that uses it."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.clean = normalizers.BertNormalizer(True, False, False, False).normalize_str
         self.strip = normalizers.BertNormalizer(False, False, True, False).normalize_str
         self.nfd = normalizers.NFD().normalize_str
@@ -73,30 +74,30 @@ class Rust:
         self.words = Tokenizer(models.WordLevel({"?": 0}, "?"))
         self.words.add_tokens([AddedToken("qq", single_word=True)])
 
-    def traits(self, code):
+    def traits(self, code: int) -> int:
         letter = chr(code)
-        return (
+        return int(
             CONTROL * (self.clean(letter) == "" and code != 0xFFFD)
             | PUNCTUATION * (len(self.split(f"a{letter}b")) == 3)
             | MARK * (self.strip(letter) == "")
             | WORD * (1 not in self.words.encode(f"qq{letter}").ids)
         )
 
-    def splits_or_moves(self, code):
+    def splits_or_moves(self, code: int) -> bool:
         between_last_and_first_class = f"\u0345{chr(code)}\u0334"
-        return self.nfd(between_last_and_first_class) != between_last_and_first_class
+        return bool(self.nfd(between_last_and_first_class) != between_last_and_first_class)
 
 
-def exceptions(ours, theirs):
+def exceptions(ours: Utf8proc, theirs: Rust) -> Iterator[tuple[int, int]]:
     for code in itertools.chain(range(0x80, 0xD800), range(0xE000, 0x110000)):
         traits = theirs.traits(code) | INERT * (ours.splits_or_moves(code) and not theirs.splits_or_moves(code))
         if traits != ours.traits(code):
             yield code, traits
 
 
-def main():
+def main() -> None:
     utf8proc = Utf8proc(sys.argv[1])
-    runs = []
+    runs: list[list[int]] = []
     for code, traits in exceptions(utf8proc, Rust()):
         if runs and runs[-1][1:] == [code - 1, traits]:
             runs[-1][1] = code

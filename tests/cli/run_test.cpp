@@ -3,7 +3,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include "support/program.hpp"
 #include "wisdom/core/json.hpp"
@@ -128,4 +130,30 @@ TEST_CASE("not even a worker's child outlives a front end that is killed", "[cli
   REQUIRE(test::is_alive(grandchild));
   program.signal(SIGKILL);
   test::eventually([&] { return !test::is_alive(grandchild); });
+}
+
+TEST_CASE("an interrupt ends the wait for sentences from a pipe", "[cli]") {
+  const test::Scratch folder;
+  REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+  test::Program program(folder, {"--model", "demo", "--sentences", "pipe"});
+  const Descriptor silent_writer(open((folder / "pipe").c_str(), O_WRONLY));
+  program.signal(SIGINT);
+  CHECK(program.wait().code == 130);
+}
+
+TEST_CASE("a model that is overwritten while it is measured fails, rather than mix two models' times", "[cli]") {
+  const test::Scratch folder;
+  fs::copy("tests/fixtures/models/bert-mlm", folder / "model");
+  folder.write("worker.sh", "mkdir once || echo more >>model/vocab.txt; exec " + test_worker());
+  CHECK(run_program(folder, {"--model", "model", "--worker", "sh worker.sh", "--out", "out"}).code == 3);
+  CHECK_THAT(case_in(folder / "out")["failure"]["message"].dump(), ContainsSubstring("changed while"));
+  CHECK(case_in(folder / "out")["processes"].size() == 1);
+}
+
+TEST_CASE("a load during which we were suspended is measured again", "[cli]") {
+  const test::Scratch folder;
+  folder.write("worker.sh", "echo >>starts; mkdir once && kill -CONT $PPID; exec " + test_worker());
+  REQUIRE(run_program(folder, {"--worker", "sh worker.sh", "--processes", "1", "--out", "out"}).code == 0);
+  CHECK(read_file(folder / "starts", Fault::input) == "\n\n");
+  CHECK(case_in(folder / "out")["processes"].size() == 1);
 }

@@ -47,4 +47,19 @@ inline record::Case made_up_case(int processes = 6) {
   return result;
 }
 
+inline record::Case with_latency_times(double factor, record::Case result = made_up_case()) {
+  for (auto& sentence : result.sentences) {
+    for (auto& samples : sentence.samples) {
+      for (auto& sample : samples) sample = std::chrono::round<Duration>(sample * factor);
+    }
+    for (auto& time : sentence.parts["forward"]) time = std::chrono::round<Duration>(time * factor);
+  }
+  return result;
+}
+
+inline record::Case with_more_time_in(protocol::Stage stage, Duration more, record::Case result = made_up_case()) {
+  for (auto& process : result.processes) process.stages[stage] += more;
+  return result;
+}
+
 }  // namespace wisdom::test

@@ -7,11 +7,14 @@
 //   spin    for NUMBER milliseconds        exit    with the code NUMBER        throw   an error
 //   hold    NUMBER megabytes               flood   the log with NUMBER lines   refuse  as unsupported
 //   starve  as if memory had run out       kill    itself with SIGKILL         unstaged=load:NUMBER sleeps in no stage
+//   say     NUMBER in the file calls.txt                              work    NUMBER times the same
 //
 // An input "crash", "hang" or "nan" does that when its turn comes. The answer to any other is its text.
 
 #include <csignal>
 #include <cstdio>
+#include <cstring>
+#include <fstream>
 #include <thread>
 
 #include <fmt/format.h>
@@ -32,6 +35,11 @@ struct Order {
 std::vector<Order> orders;
 std::vector<std::vector<char>> held;
 
+void sweep_memory() {
+  static std::vector<char> block(8'000'000);
+  std::memset(block.data(), block.back() + 1, block.size());
+}
+
 void obey(const Order& order) {
   const auto& [action, step, number] = order;
   const std::chrono::duration<double, std::milli> time(number);
@@ -41,6 +49,8 @@ void obey(const Order& order) {
     for (const auto start = Clock::now(); Clock::now() - start < time;) {
     }
   }
+  for (int sweep = 0; action == "work" && sweep < number; ++sweep) sweep_memory();
+  if (action == "say") std::ofstream("calls.txt", std::ios::app) << number;
   if (action == "hold") held.emplace_back(static_cast<std::size_t>(number * 1e6), 1);
   for (int line = 0; action == "flood" && line < number; ++line) fmt::print(stderr, "line {} of a flood\n", line);
   if (action == "crash") std::raise(SIGSEGV);

@@ -8,11 +8,14 @@ namespace wisdom {
 /// errors mistakes it for one.
 struct Interrupted {};
 
-/// From now on SIGINT and SIGTERM only set a flag, so that what was measured can be saved.
+/// From now on SIGINT, SIGTERM and SIGHUP only set a flag, so that what was measured can be saved.
 void catch_interrupts();
 
 [[nodiscard]] bool interrupted();
 void throw_if_interrupted();
+
+/// How often we went on after being suspended, as by Ctrl-Z. A time that spans one of those is wrong.
+[[nodiscard]] int times_resumed();
 
 /// Becomes readable at an interrupt, for `poll`. It is -1, which `poll` ignores, before `catch_interrupts`.
 [[nodiscard]] int interrupt_descriptor();

@@ -32,6 +32,7 @@ struct Settings {
   int processes = 6;
   std::optional<int> repeats;
   std::optional<Duration> timeout;
+  std::vector<std::string> budget;
 
   /// The names of the options that the user set, as opposed to defaults.
   std::set<std::string, std::less<>> given;
@@ -39,7 +40,7 @@ struct Settings {
 
 enum class Role {
   workload,  ///< Changes what is measured, so it is part of a case's id.
-  effort,    ///< Changes only how long we look.
+  effort,    ///< Changes only how long we look, or how we judge what we saw.
 };
 
 /// A setting as users know it: a flag, a key of `--vs` and a key of a record's `settings`.
@@ -58,6 +59,12 @@ struct Option {
 };
 
 [[nodiscard]] std::span<const Option> options();
+
+/// Throws `Fault::input`.
+[[nodiscard]] const Option& option_named(std::string_view name);
+
+/// Back to its default, as if it had never been given.
+void reset(Settings& settings, std::string_view name);
 
 /// Sets an option from what a user typed; a list grows by one. Throws `Fault::input`.
 void assign(Settings& settings, std::string_view name, std::string_view value);

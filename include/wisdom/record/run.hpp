@@ -84,6 +84,15 @@ struct Sentence {
   std::map<std::string, std::vector<Duration>> parts;  ///< For each part, a median for each process with samples.
 };
 
+/// Marks one side of a paired comparison. Its n-th process took turns with the other side's.
+struct Pairing {
+  std::string id;  ///< The same on both sides.
+  std::string side;
+  std::vector<std::string> vs;  ///< The settings whose difference is under test.
+  int looks = 1;                ///< How often the test might have been made, each time with its share of the risk.
+  std::vector<std::string> thresholds;
+};
+
 struct Case {
   std::string id;
   Status status = Status::not_run;
@@ -96,6 +105,7 @@ struct Case {
   Model model;
   std::optional<Candidates> candidates;
   std::optional<double> other_cores;  ///< How many of the machine's CPUs other programs kept busy, on average.
+  std::optional<Pairing> pairing;
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
   std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.

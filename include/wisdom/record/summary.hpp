@@ -24,11 +24,14 @@ struct Summary {
   std::optional<stats::Estimate> load, first_answer, sentence_latency, peak_rss_bytes, probe;
   std::vector<SentenceSummary> sentences;
   std::optional<Calls> calls;
-  std::string cache;  ///< What was found, not what was asked: "warm", "cold", "not warm", "not cold" or "unverified".
+  std::string cache;
   std::vector<std::string> warnings;
 };
 
 [[nodiscard]] Summary summarize(const Case& result);
+
+/// What was found, not what was asked: "warm", "cold", "not warm", "not cold" or "unverified".
+[[nodiscard]] std::string cache_state(const Case& result);
 
 /// The latency of each call of the model, in nanoseconds.
 [[nodiscard]] stats::Values call_latencies(const Case& result);

@@ -48,6 +48,8 @@ void append(Document& document, const Document& more);
 enum class Colour { off, on };
 
 [[nodiscard]] std::string to_terminal(const Document& document, Colour colour);
+/// As GitHub reads it.
+[[nodiscard]] std::string to_markdown(const Document& document);
 /// One page that needs nothing else.
 [[nodiscard]] std::string to_html(const Document& document, const std::string& title);
 

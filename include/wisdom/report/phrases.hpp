@@ -13,6 +13,8 @@ namespace wisdom::report {
 [[nodiscard]] std::string outcome(const record::Case& result);
 /// The best label with its score, the text, or the start of the vector.
 [[nodiscard]] std::string answer_text(const protocol::Output& output);
+/// What a reader must know about the model and its inputs.
+[[nodiscard]] std::vector<std::string> notes(const record::Case& result);
 /// "first inference" for "first_inference"
 [[nodiscard]] std::string spaced(std::string_view name);
 /// "58.1 – 70.3", in the unit of the median. Empty where there is none.

@@ -12,6 +12,9 @@ namespace wisdom::runner {
 struct Limits {
   std::optional<Duration> timeout;  ///< Counted from `start`. Without one, only a long silence ends a worker.
   Clock::time_point start = Clock::now();
+
+  /// Throws `WorkerLost` once the timeout has passed.
+  void check_time() const;
 };
 
 /// Thrown when a worker cannot go on. Whoever catches it knows the stage.

@@ -40,19 +40,26 @@ class Measurement {
   void get_files(const Observer& observer);
   /// A fresh process, up to its first answer.
   void start_process();
+  /// Ends the worker early, so that the pages which it maps can be evicted.
+  void release_worker();
+  /// Loads another in its place, untimed.
+  void restore_worker();
   /// Discarded passes. Returns how long one takes.
   Duration warm_up();
   /// Timed passes over `count` batches, from `first`.
   void time_batches(std::size_t first, std::size_t count, int passes);
   void end_process();
 
-  /// Sends a signal to the running process and its children.
+  /// Sends a signal to the running worker and its children, if there is one.
   void signal(int number);
   [[nodiscard]] std::size_t batch_count() const { return batches_.size(); }
   [[nodiscard]] record::Case& result() { return result_; }
   [[nodiscard]] record::Case finish();
 
  private:
+  [[nodiscard]] Resolved time_resolve();
+  void check_unchanged() const;
+  void launch(const protocol::ModelPaths& paths);
   void keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples);
   void keep_parts();
   [[nodiscard]] protocol::StageTimes stages_so_far() const;
@@ -64,12 +71,16 @@ class Measurement {
   Limits limits_;
   NeighbourWatch neighbours_;
   std::vector<fs::path> files_;
+  std::string stamps_;  ///< Of those files, when they were identified.
   std::optional<Session> session_;
   /// By batch, from the running process. Only their medians are recorded.
   std::vector<std::map<std::string, std::vector<Duration>>> parts_;
   std::optional<Duration> resolving_;  ///< For the running process.
   bool answered_ = false;              ///< Whether the running process is among the result's.
 };
+
+/// How many passes fill about `time`, within bounds.
+[[nodiscard]] int choose_repeats(Duration time, Duration pass, std::size_t sentences);
 
 /// Runs the job's processes one after another. Whatever happens to it is in the result.
 [[nodiscard]] record::Case run_case(Job job, const Observer& observer = {});

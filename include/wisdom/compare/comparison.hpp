@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wisdom/compare/figure.hpp"
+#include "wisdom/compare/rules.hpp"
+
+/// docs/ci-gate.md has the rules.
+namespace wisdom::compare {
+
+/// The chance of calling an unchanged case slower.
+inline constexpr double kAlpha = 0.025;
+
+/// Of several, the greatest stands for all.
+enum class Verdict { pass, inconclusive, not_comparable, regression };
+
+[[nodiscard]] constexpr std::string_view name_of(Verdict verdict) {
+  return std::array{"pass", "inconclusive", "not_comparable", "regression"}[static_cast<std::size_t>(verdict)];
+}
+
+/// Two medians, in nanoseconds or bytes.
+struct Step {
+  std::string name;
+  double before = 0;
+  double after = 0;
+};
+
+/// How a gated figure changed. Changes are shares: 0.1 is 10% slower.
+struct Change {
+  Step medians;
+  Quantity quantity = Quantity::time;
+  double threshold = 0;
+  double estimate = 0;
+  std::optional<stats::Interval> interval;
+  double p = 1;  ///< One-sided, after Holm's adjustment.
+  Verdict verdict = Verdict::inconclusive;
+};
+
+struct CaseComparison {
+  std::string id;
+  Verdict verdict = Verdict::pass;
+  std::vector<std::string> reasons;  ///< For the verdict, the weightiest first. A plain pass has none.
+  std::vector<std::string> notes;
+  std::vector<Change> changes;
+  std::vector<Step> stages;
+  std::vector<Step> sentences;  ///< The few that slowed most, if latency didn't pass.
+  std::size_t processes_before = 0;
+  std::size_t processes_after = 0;
+  bool paired = false;
+  bool failed = false;  ///< The new side has the case, and it isn't ok.
+};
+
+struct Comparison {
+  Verdict verdict = Verdict::pass;
+  std::vector<CaseComparison> cases;  ///< The worst first.
+  std::vector<std::string> notes;
+};
+
+/// The last baseline says which cases and answers to expect; earlier ones show how runs differ by themselves.
+[[nodiscard]] Comparison compare_runs(std::span<const record::Run> baselines, const record::Run& run,
+                                      const Rules& rules);
+
+/// One case, in each of the baselines that have it.
+[[nodiscard]] CaseComparison compare_cases(std::span<const record::Case* const> baselines, const record::Case& result,
+                                           const Rules& rules);
+
+/// "+31%", "−0.4%"
+[[nodiscard]] std::string format_change(double share);
+
+void to_json(Json& json, const Comparison& comparison);
+
+}  // namespace wisdom::compare

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+
+#include "wisdom/compare/rules.hpp"
+#include "wisdom/runner/measurement.hpp"
+
+namespace wisdom::paired {
+
+/// Side B's settings, and the keys in which they differ.
+struct Variation {
+  protocol::Settings settings;
+  std::vector<std::string> keys;
+};
+
+/// Applies texts such as "threads=1". Throws `Fault::input`.
+[[nodiscard]] Variation vary(protocol::Settings settings, std::span<const std::string> texts);
+
+struct Plan {
+  std::array<runner::Job, 2> jobs;
+  std::vector<std::string> keys;
+  compare::Rules rules;
+  Duration time_limit = std::chrono::minutes(5);  ///< No pair begins after it.
+  std::optional<int> pairs;                       ///< Exactly so many, in place of looks and the time limit.
+};
+
+/// Measures both sides turn by turn, until the verdict is clear, a side fails or the time is up.
+[[nodiscard]] std::array<record::Case, 2> run_pairs(const Plan& plan, const runner::Observer& observer = {});
+
+}  // namespace wisdom::paired

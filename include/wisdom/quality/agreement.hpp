@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "wisdom/record/run.hpp"
+
+namespace wisdom::quality {
+
+inline constexpr double kScoreTolerance = 1e-3;
+inline constexpr double kLeastCosine = 0.9999;
+
+/// Empty unless both are vectors. It is 0 for vectors of different lengths.
+[[nodiscard]] std::optional<double> cosine(const protocol::Output& one, const protocol::Output& other);
+
+/// Whether they are the same answer, up to rounding. Labels that all but tie may change places.
+[[nodiscard]] bool agree(const protocol::Output& one, const protocol::Output& other);
+
+struct Disagreement {
+  std::string text;
+  protocol::Output one, other;
+};
+
+/// Over the sentences that two cases share, and for which both have an answer.
+struct Agreement {
+  std::size_t compared = 0;
+  std::size_t differing = 0;
+  std::optional<Disagreement> first;
+  std::optional<double> same_top_share;  ///< Of those with labels or a text.
+  std::optional<double> least_cosine;    ///< Of those with vectors.
+};
+
+[[nodiscard]] Agreement agreement(const record::Case& one, const record::Case& other);
+
+}  // namespace wisdom::quality

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "wisdom/compare/comparison.hpp"
+#include "wisdom/report/document.hpp"
+
+namespace wisdom::report {
+
+/// The verdict in a line, then the figures and what explains them for at most `most_cases`, the worst first.
+[[nodiscard]] Document comparison_view(const compare::Comparison& comparison, std::size_t most_cases);
+
+/// A test for each case: a regression fails, one that isn't comparable or ok is an error, and an inconclusive one is
+/// skipped, or fails if `strict`.
+[[nodiscard]] std::string to_junit(const compare::Comparison& comparison, bool strict);
+
+}  // namespace wisdom::report

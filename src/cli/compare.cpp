@@ -1,0 +1,33 @@
+#include "verdict.hpp"
+#include "wisdom/record/file.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+Exit run(const Arguments& arguments) {
+  const auto rules = read_rules(arguments);
+  const auto paths = arguments.all("records");
+  if (paths.size() < 2)
+    throw Error(Fault::input, "compare needs a baseline and a new run", "Run wisdom-bench compare BASE NEW.");
+  std::vector<record::Run> runs;
+  runs.reserve(paths.size());
+  for (const auto& path : paths) runs.push_back(record::read_run(path));
+  const auto folder = arguments.one("--out");
+  if (folder) make_folder(*folder);
+  return deliver(compare_runs(std::span(runs).first(runs.size() - 1), runs.back(), rules), arguments, folder);
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {"compare", "Tell whether a stored run is slower than its baseline",
+          verdict_flags(
+              {{"records", "BASE... NEW", "Each a run.json or its folder; the oldest first", Times::at_least_once},
+               {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms; may repeat", Times::any},
+               {"--accept", "WHAT",
+                "Compare despite other inputs, hardware, device, threads, batch or cache; may repeat", Times::any},
+               {"--out", "DIR", "Also write the comparison there, in every format"}}),
+          run};
+}
+
+}  // namespace wisdom::cli

@@ -1,0 +1,95 @@
+#include "verdict.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "console.hpp"
+#include "wisdom/report/comparison_view.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+using compare::Comparison;
+using compare::Verdict;
+
+constexpr std::size_t kCasesOnScreen = 20;
+/// A comment on a pull request holds 65,536 characters.
+constexpr std::size_t kCasesInMarkdown = 30;
+
+struct Format {
+  std::string_view name, file;
+  std::string (*render)(const Comparison& comparison, bool strict);
+};
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"json", "comparison.json", [](const Comparison& comparison, bool) { return dump_json(comparison, 2) + '\n'; }},
+    {"markdown", "comparison.md",
+     [](const Comparison& comparison, bool) {
+       return to_markdown(report::comparison_view(comparison, kCasesInMarkdown));
+     }},
+    {"junit", "comparison.xml", report::to_junit},
+    {"html", "comparison.html",
+     [](const Comparison& comparison, bool) {
+       return to_html(report::comparison_view(comparison, comparison.cases.size()), "wisdom-bench comparison");
+     }},
+});
+
+/// Null for text.
+const Format* chosen_format(const Arguments& arguments) {
+  const auto name = arguments.one("--format").value_or(arguments.has("--json") ? "json" : "text");
+  if (arguments.has("--json") && name != "json")
+    throw Error(Fault::input, "--json and --format both choose the output", "Leave one out.");
+  if (const auto* found = std::ranges::find(kFormats, name, &Format::name); found != kFormats.end()) return found;
+  if (name == "text") return nullptr;
+  throw Error(Fault::input, fmt::format("--format cannot be \"{}\"", name),
+              "Choose from: text, json, markdown, junit, html.");
+}
+
+Exit exit_for(const compare::CaseComparison& comparison, bool strict) {
+  if (comparison.verdict == Verdict::regression) return Exit::regression;
+  if (comparison.verdict == Verdict::not_comparable) return Exit::not_comparable;
+  if (comparison.failed) return Exit::case_failed;
+  return comparison.verdict == Verdict::inconclusive && strict ? Exit::inconclusive : Exit::ok;
+}
+
+}  // namespace
+
+std::vector<Flag> verdict_flags(std::vector<Flag> more) {
+  more.insert(more.end(), {{"--threshold", "[FIGURE=]N%",
+                            "The change that counts (default latency=5%, load=15%, memory=5%); may repeat", Times::any},
+                           {"--strict", "", "Exit with 5 if the verdict is inconclusive"},
+                           {"--format", "NAME", "For stdout: text (default), json, markdown, junit or html"},
+                           {"--json", "", "The same as --format json"}});
+  return more;
+}
+
+compare::Rules read_rules(const Arguments& arguments) {
+  compare::Rules rules{arguments.all("--threshold"), arguments.all("--budget"), arguments.all("--accept")};
+  check(rules);
+  chosen_format(arguments);
+  return rules;
+}
+
+Exit deliver(const Comparison& comparison, const Arguments& arguments, const std::optional<fs::path>& folder) {
+  const bool strict = arguments.has("--strict");
+  if (const auto* format = chosen_format(arguments)) {
+    print(format->render(comparison, strict));
+  } else {
+    show(report::comparison_view(comparison, kCasesOnScreen));
+  }
+  if (folder) {
+    for (const auto& format : kFormats) write_file(*folder / format.file, format.render(comparison, strict));
+    tell({report::Paragraph{fmt::format("\nWrote {}", (*folder / "comparison.{html,md,xml,json}").string())}});
+  }
+  auto code = Exit::ok;
+  for (const auto& one : comparison.cases) code = worse(code, exit_for(one, strict));
+  return code;
+}
+
+void remove_comparison(const fs::path& folder) {
+  for (const auto& format : kFormats) fs::remove(folder / format.file);
+}
+
+}  // namespace wisdom::cli

@@ -1,0 +1,154 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "differences.hpp"
+#include "explain.hpp"
+#include "judge.hpp"
+#include "wisdom/compare/budget.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/record/figures.hpp"
+
+namespace wisdom::compare {
+namespace {
+
+using record::Case;
+using Cases = std::vector<const Case*>;
+
+/// Collects a case's findings. The worst is its verdict, and leads its reasons.
+void find(CaseComparison& comparison, Verdict verdict, const std::string& reason) {
+  auto& reasons = comparison.reasons;
+  if (std::ranges::count(reasons, reason) == 0)
+    reasons.insert(verdict > comparison.verdict ? reasons.begin() : reasons.end(), reason);
+  comparison.verdict = std::max(comparison.verdict, verdict);
+}
+
+std::string ending(const Case& result) {
+  const std::string_view message = result.failure->message;
+  return fmt::format("{} in {}: {}", name_of(result.status), result.failure->stage,
+                     message.substr(0, message.find('\n')));
+}
+
+bool are_paired(const Cases& baselines, const Case& result) {
+  const auto& other = baselines.back()->pairing;
+  return baselines.size() == 1 && result.pairing && other && other->id == result.pairing->id &&
+         other->side != result.pairing->side;
+}
+
+/// Returns whether any difference was let through.
+bool check_comparable(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
+  const auto tested = comparison.paired ? result.pairing->vs : std::vector<std::string>();
+  bool any = false;
+  for (const auto* baseline : baselines) {
+    for (const auto& [aspect, text, under_test] : find_obstacles(*baseline, result, tested)) {
+      if (!under_test && std::ranges::count(rules.accepted, aspect) == 0) {
+        find(comparison, Verdict::not_comparable,
+             fmt::format("{}; --accept {} compares them all the same", text, aspect));
+        continue;
+      }
+      if (baseline == baselines.back()) comparison.notes.push_back(text);
+      any = any || aspect == "hardware" || aspect == "threads";
+    }
+  }
+  return any;
+}
+
+std::vector<Gated> gated_figures(const Cases& baselines, const Case& result, std::span<const std::string> texts,
+                                 CaseComparison& comparison) {
+  std::vector<Gated> gated;
+  const auto add = [&](Gated figure, const auto& values_of) {
+    figure.after = values_of(result);
+    for (const auto* baseline : baselines) {
+      if (auto values = values_of(*baseline); !values.empty()) figure.baselines.push_back(std::move(values));
+    }
+    const bool whole = !figure.after.empty() && !figure.baselines.empty();
+    if (whole && (!comparison.paired || figure.after.size() == figure.baselines.front().size())) {
+      gated.push_back(std::move(figure));
+    } else {
+      find(comparison, Verdict::inconclusive, fmt::format("{} was not measured on both sides", figure.name));
+    }
+  };
+  const auto thresholds = parse_thresholds(texts);
+  for (const auto& figure : figures()) {
+    if (thresholds.contains(figure.name))
+      add({figure.name, figure.quantity, thresholds.at(figure.name), figure.floor}, figure.values);
+  }
+  const auto each = thresholds.find(kEachSentence);
+  for (std::size_t at = 0; each != thresholds.end() && at < result.sentences.size(); ++at) {
+    const auto& text = result.sentences[at].text;
+    add({fmt::format("\"{}\"", clip(text, 40)), Quantity::time, each->second, figures().front().floor},
+        [&](const Case& side) {
+          return at < side.sentences.size() && side.sentences[at].text == text ? latencies(side.sentences[at])
+                                                                               : stats::Values();
+        });
+  }
+  return gated;
+}
+
+void judge_figures(const Cases& baselines, const Case& result, const Rules& rules, bool probe_differs,
+                   CaseComparison& comparison) {
+  Design design{.paired = comparison.paired};
+  if (design.paired) design.alpha /= result.pairing->looks;
+  for (const auto* baseline : baselines) {
+    comparison.processes_before += baseline->processes.size();
+    if (!design.paired && !probe_differs)
+      std::ranges::copy(probe_times(*baseline), std::back_inserter(design.probe_before));
+  }
+  comparison.processes_after = result.processes.size();
+  design.probe_after = probe_times(result);
+
+  const auto& before = *baselines.back();
+  const auto& thresholds = design.paired && rules.thresholds.empty() ? result.pairing->thresholds : rules.thresholds;
+  for (const auto& [change, doubt] : judge(gated_figures(baselines, result, thresholds, comparison), design)) {
+    comparison.changes.push_back(change);
+    if (change.verdict == Verdict::pass) continue;
+    find(comparison, change.verdict, change.verdict == Verdict::regression ? explain(change, before, result) : doubt);
+    if (change.medians.name == "latency" && change.interval) comparison.sentences = slowest_sentences(before, result);
+  }
+  comparison.stages = stage_steps(before, result);
+}
+
+void compare_measured(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
+  const auto& before = *baselines.back();
+  comparison.paired = are_paired(baselines, result);
+  const bool probe_differs = check_comparable(baselines, result, rules, comparison);
+  if (comparison.verdict == Verdict::not_comparable) return;
+  if (result.failure) {
+    find(comparison, Verdict::regression, "it was ok, and is now " + ending(result));
+    return;
+  }
+  std::ranges::copy(other_differences(before, result), std::back_inserter(comparison.notes));
+  if (const auto changed = changed_answer(before, result)) {
+    if (owes_same_answers(before, result)) {
+      find(comparison, Verdict::regression, "with the same weights and settings, " + *changed);
+    } else {
+      comparison.notes.push_back(*changed);
+    }
+  }
+  judge_figures(baselines, result, rules, probe_differs, comparison);
+}
+
+}  // namespace
+
+CaseComparison compare_cases(std::span<const Case* const> baselines, const Case& result, const Rules& rules) {
+  CaseComparison comparison{.id = result.id, .failed = result.failure.has_value()};
+  Cases measured;
+  std::ranges::copy_if(baselines, std::back_inserter(measured),
+                       [](const Case* baseline) { return !baseline->failure; });
+  if (!measured.empty()) {
+    compare_measured(measured, result, rules, comparison);
+  } else if (!baselines.empty()) {
+    find(comparison, Verdict::inconclusive,
+         "the baseline gives nothing to compare with: it is " + ending(*baselines.back()));
+  } else {
+    find(comparison, Verdict::pass, "new: no baseline has it");
+  }
+  if (result.failure && measured.empty()) find(comparison, Verdict::inconclusive, "it is " + ending(result));
+  for (const auto& reason :
+       exceeded(result, parse_budgets(rules.budgets.empty() ? result.settings.budget : rules.budgets))) {
+    find(comparison, Verdict::regression, reason);
+  }
+  return comparison;
+}
+
+}  // namespace wisdom::compare

@@ -1,0 +1,47 @@
+#include "wisdom/compare/rules.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "differences.hpp"
+#include "wisdom/compare/budget.hpp"
+
+namespace wisdom::compare {
+
+void check(const Rules& rules) {
+  std::ignore = parse_thresholds(rules.thresholds);
+  std::ignore = parse_budgets(rules.budgets);
+  for (const auto& name : rules.accepted) {
+    if (std::ranges::count(aspect_names(), name) > 0) continue;
+    throw Error(Fault::input, fmt::format("--accept cannot be \"{}\"", name),
+                fmt::format("Choose from: {}.", fmt::join(aspect_names(), ", ")));
+  }
+}
+
+std::map<std::string, double, std::less<>> parse_thresholds(std::span<const std::string> texts) {
+  std::map<std::string, double, std::less<>> thresholds;
+  std::optional<double> overall;
+  for (const std::string_view text : texts) {
+    const auto equals = text.find('=');
+    const auto share = parse_percentage(text.substr(equals + 1));
+    // "0.05" may mean 5% or 0.05%.
+    if (!share || (!text.ends_with('%') && *share < 0.01)) {
+      throw Error(Fault::input, fmt::format("--threshold cannot be \"{}\"", text),
+                  "Give a percentage above zero, such as 10% for every figure or load=20% for one.");
+    }
+    const auto name = text.substr(0, equals);
+    if (equals == std::string_view::npos) {
+      overall = share;
+    } else {
+      thresholds[name == kEachSentence ? std::string(name) : figure_named(name, "--threshold").name] = *share;
+    }
+  }
+  for (const auto& figure : figures()) {
+    if (figure.default_threshold) thresholds.emplace(figure.name, overall.value_or(*figure.default_threshold));
+  }
+  return thresholds;
+}
+
+}  // namespace wisdom::compare

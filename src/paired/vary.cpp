@@ -1,0 +1,32 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "wisdom/paired/ab.hpp"
+
+namespace wisdom::paired {
+
+Variation vary(protocol::Settings settings, std::span<const std::string> texts) {
+  // Each of these stands in for the other, so side B's one replaces side A's other.
+  static const std::map<std::string_view, std::string_view> rivals{
+      {"text", "sentences"}, {"sentences", "text"}, {"worker", "backend"}, {"backend", "worker"}};
+  std::vector<std::string> keys;
+  for (const std::string_view text : texts) {
+    const auto equals = text.find('=');
+    const auto key = text.substr(0, equals).substr(text.starts_with("--") ? 2 : 0);
+    if (equals == std::string_view::npos || protocol::option_named(key).role != protocol::Role::workload) {
+      throw Error(
+          Fault::input, fmt::format("--vs cannot be \"{}\"", text),
+          "Give a flag that changes what is measured and its value for side B, such as threads=1 or model=new.ckpt.");
+    }
+    if (std::ranges::count(keys, key) == 0) {
+      keys.emplace_back(key);
+      reset(settings, key);
+      if (const auto rival = rivals.find(key); rival != rivals.end()) reset(settings, rival->second);
+    }
+    if (const auto value = text.substr(equals + 1); !value.empty()) assign(settings, key, value);
+  }
+  return {std::move(settings), std::move(keys)};
+}
+
+}  // namespace wisdom::paired

@@ -1,0 +1,36 @@
+#include "wisdom/report/comparison_view.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "support/cases.hpp"
+#include "support/golden.hpp"
+
+using namespace wisdom;
+using namespace std::chrono_literals;
+
+namespace {
+
+record::Case named(const char* id, record::Case result = test::made_up_case()) {
+  result.id = id;
+  return result;
+}
+
+compare::Comparison compared(const std::vector<record::Case>& before, const std::vector<record::Case>& after) {
+  return compare::compare_runs(std::vector<record::Run>{{.cases = before}}, {.cases = after}, {});
+}
+
+}  // namespace
+
+TEST_CASE("one case shows its verdict, then its figures, then what explains them", "[report]") {
+  const auto slower = test::with_more_time_in(protocol::Stage::checkpoint, 189ms, test::with_latency_times(1.2));
+  const auto view = report::comparison_view(compared({test::made_up_case()}, {slower}), 20);
+  test::check_golden("tests/report/golden/comparison.txt", to_terminal(view, report::Colour::off));
+}
+
+TEST_CASE("many cases are listed worst first, and their names stay text in Markdown and XML", "[report]") {
+  const char* odd = "<b>|*@all* & \"\x01\"";
+  const auto comparison = compared({named("same"), named("few"), named(odd)},
+                                   {named("same"), named("few", test::made_up_case(1)), named("new")});
+  test::check_golden("tests/report/golden/comparison.md", to_markdown(report::comparison_view(comparison, 20)));
+  test::check_golden("tests/report/golden/comparison.xml", report::to_junit(comparison, false));
+}
