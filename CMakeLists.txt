@@ -13,6 +13,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
 
+find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
@@ -40,7 +41,7 @@ wisdom_module(cli PRIVATE wisdom_report wisdom_suite CLI11::CLI11)
 target_compile_definitions(wisdom_cli PRIVATE WISDOM_VERSION="${PROJECT_VERSION}")
 wisdom_module(text PUBLIC wisdom_core PRIVATE simdjson::simdjson utf8proc)
 wisdom_module(checkpoint PUBLIC wisdom_core PRIVATE ZLIB::ZLIB)
-wisdom_module(worker PUBLIC wisdom_protocol)
+wisdom_module(worker PUBLIC wisdom_protocol PRIVATE benchmark::benchmark)
 wisdom_module(engines/libtorch PUBLIC wisdom_worker wisdom_text wisdom_checkpoint PRIVATE torch)
 
 add_executable(wisdom-bench src/cli/main.cpp)
@@ -51,7 +52,12 @@ add_executable(wisdom-worker-libtorch src/engines/libtorch/main.cpp)
 target_link_libraries(wisdom-worker-libtorch PRIVATE wisdom_engines_libtorch)
 set_target_properties(wisdom-worker-libtorch PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/wisdom-bench)
 
-add_custom_target(programs DEPENDS wisdom-bench wisdom-worker-libtorch)
+# A program of its own, so that loading Google Benchmark is no part of the worker's startup.
+add_executable(wisdom-micro-libtorch src/engines/libtorch/micro/main.cpp)
+target_link_libraries(wisdom-micro-libtorch PRIVATE wisdom_engines_libtorch)
+set_target_properties(wisdom-micro-libtorch PROPERTIES RUNTIME_OUTPUT_DIRECTORY libexec/wisdom-bench)
+
+add_custom_target(programs DEPENDS wisdom-bench wisdom-worker-libtorch wisdom-micro-libtorch)
 
 if(WISDOM_TESTS)
   enable_testing()

@@ -50,5 +50,7 @@ struct Command {
 };
 
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command export_command();
+[[nodiscard]] Command micro_command();
 
 }  // namespace wisdom::cli

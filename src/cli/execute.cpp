@@ -14,7 +14,7 @@ namespace wisdom::cli {
 namespace {
 
 /// The first is the default.
-std::vector<Command> commands() { return {run_command()}; }
+std::vector<Command> commands() { return {run_command(), export_command(), micro_command()}; }
 
 void declare(CLI::App& app, const Flag& flag) {
   if (flag.placeholder.empty()) {

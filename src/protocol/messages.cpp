@@ -60,9 +60,15 @@ void from_json(const Json& json, ModelInfo& model) {
   get_if_present(json, "warnings", model.warnings);
 }
 
-void to_json(Json& json, const Input& input) { json = {{"text", input.text}}; }
+void to_json(Json& json, const Input& input) {
+  json = {{"text", input.text}};
+  put_if_present(json, "tokens", input.tokens);
+}
 
-void from_json(const Json& json, Input& input) { json.at("text").get_to(input.text); }
+void from_json(const Json& json, Input& input) {
+  json.at("text").get_to(input.text);
+  get_if_present(json, "tokens", input.tokens);
+}
 
 void to_json(Json& json, const InferRequest& request) {
   json = {{"batches", request.batches}, {"passes", request.passes}, {"answers", request.answers}};

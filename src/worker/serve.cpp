@@ -1,11 +1,6 @@
-#include <array>
-#include <cstdio>
-
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include "wisdom/protocol/lines.hpp"
+#include "channel.hpp"
 #include "wisdom/worker/engine.hpp"
 
 namespace wisdom::worker {
@@ -14,20 +9,6 @@ namespace {
 // Sending wakes the front end, so it is rare; yet an interrupt should lose little.
 constexpr std::size_t kMostSamplesInChunk = 4096;
 constexpr auto kLongestChunk = std::chrono::seconds(1);
-
-void send(std::string_view type, Json body) {
-  if (!write_all(protocol::kDescriptor, protocol::to_line(type, std::move(body)))) std::_Exit(1);
-}
-
-std::optional<Json> receive(protocol::LineBuffer& lines) {
-  std::array<char, 1U << 16U> block{};
-  for (;;) {
-    if (const auto line = lines.take()) return Json::parse(*line);
-    const auto count = TEMP_FAILURE_RETRY(read(protocol::kDescriptor, block.data(), block.size()));
-    if (count <= 0) return std::nullopt;
-    lines.append({block.data(), static_cast<std::size_t>(count)});
-  }
-}
 
 void time_stage(protocol::Stage stage, const std::function<void()>& work) {
   send("stage", {{"stage", name_of(stage)}});
@@ -86,10 +67,7 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
 }  // namespace
 
 int serve(const Engine& engine) {
-  if (fcntl(protocol::kDescriptor, F_GETFD) < 0) {
-    std::fputs("This program is a worker that wisdom-bench starts. Run wisdom-bench instead.\n", stderr);
-    return 2;
-  }
+  if (!has_front_end()) return 2;
   send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text"}}});
   protocol::LineBuffer lines;
   std::unique_ptr<Model> model;
@@ -105,7 +83,7 @@ int serve(const Engine& engine) {
     } catch (const Error& error) {
       fail(error.fault() == Fault::unsupported ? "unsupported" : "failed", error.what());
     } catch (const std::bad_alloc&) {
-      fail("out_of_memory", "the worker could not allocate memory\n  Use a smaller --batch, or give it more memory.");
+      fail("out_of_memory", kOutOfMemory);
     } catch (const std::exception& error) {
       fail("failed", error.what());
     }

@@ -43,6 +43,7 @@ struct ModelInfo {
 
 struct Input {
   std::string text;
+  std::optional<int> tokens;  ///< The text is repeated or cut to exactly this many, special ones included.
 };
 
 using Batch = std::vector<Input>;

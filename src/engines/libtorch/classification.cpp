@@ -28,8 +28,8 @@ class Classification final : public Task {
     blueprint.config.allow("function_to_apply", {});
   }
 
-  Framed frame(std::string_view text) const override {
-    return {blueprint_.tokenizer->encode(text, blueprint_.max_length())};
+  Framed frame(std::string_view text, std::size_t max_length) const override {
+    return {blueprint_.tokenizer->encode(text, max_length)};
   }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,

@@ -52,11 +52,11 @@ class Embedding final : public Task {
     if (modules_.prompt.empty()) return;
     info.notes.push_back(fmt::format("The model's prompt \"{}\" goes before each input.", modules_.prompt));
     // Its count includes the start token, but not the separator.
-    if (!modules_.pool_prompt) prompt_tokens_ = std::ssize(frame("").encoding.ids) - 1;
+    if (!modules_.pool_prompt) prompt_tokens_ = std::ssize(frame("", blueprint_.max_length()).encoding.ids) - 1;
   }
 
-  Framed frame(std::string_view text) const override {
-    return {blueprint_.tokenizer->encode(modules_.prompt + std::string(text), blueprint_.max_length())};
+  Framed frame(std::string_view text, std::size_t max_length) const override {
+    return {blueprint_.tokenizer->encode(modules_.prompt + std::string(text), max_length)};
   }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,

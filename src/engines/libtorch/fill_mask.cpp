@@ -11,17 +11,16 @@ class FillMask final : public Task {
  public:
   FillMask(const Blueprint& blueprint, Weights& weights)
       : tokenizer_(*blueprint.tokenizer),
-        max_length_(blueprint.max_length()),
         mask_(blueprint.need(tokenizer_.special().mask, "mask")),
         head_(weights, blueprint.spec, blueprint.config) {}
 
-  Framed frame(std::string_view text) const override {
-    Framed framed{tokenizer_.encode(text, max_length_)};
+  Framed frame(std::string_view text, std::size_t max_length) const override {
+    Framed framed{tokenizer_.encode(text, max_length)};
     auto& ids = framed.encoding.ids;
     const auto masks = std::ranges::count(ids, mask_);
     if (masks > 1) framed.note = "The answer is for the first of several masks";
     if (masks == 0) {
-      if (ids.size() == max_length_) framed.encoding = tokenizer_.encode(text, max_length_ - 1);
+      if (ids.size() == max_length) framed.encoding = tokenizer_.encode(text, max_length - 1);
       const bool closed = !ids.empty() && ids.back() == tokenizer_.special().separator;
       ids.insert(closed ? ids.end() - 1 : ids.end(), mask_);
       framed.note = "A mask was appended to input that had none";
@@ -47,7 +46,6 @@ class FillMask final : public Task {
 
  private:
   const text::Tokenizer& tokenizer_;
-  std::size_t max_length_;
   std::int32_t mask_;
   MaskedLmHead head_;
 };

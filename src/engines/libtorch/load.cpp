@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <torch/version.h>
 
+#include "exact_length.hpp"
 #include "wisdom/engines/libtorch/task.hpp"
 #include "wisdom/engines/libtorch/task_choice.hpp"
 
@@ -72,7 +73,8 @@ class EncoderModel final : public worker::Model {
     inputs_.clear();
     tokens_ = {};
     for (const auto& input : batch) {
-      const auto& framed = inputs_.emplace_back(task_->frame(input.text));
+      const auto& framed = inputs_.emplace_back(input.tokens ? exact_->frame(input.text, *input.tokens)
+                                                             : task_->frame(input.text, max_length_));
       tokens_.add(framed.encoding.ids, framed.first_segment);
     }
   }
@@ -112,6 +114,8 @@ class EncoderModel final : public worker::Model {
     Weights weights(path, spec);
     encoder_.emplace(weights, spec);
     task_ = make_task(*blueprint_, weights);
+    max_length_ = blueprint_->max_length();
+    exact_.emplace(*blueprint_, *task_);
     weights.check_all_taken(spec, blueprint_->config.path());
     info_ = {.task = blueprint_->task,
              .architecture = std::string(spec.prefix),
@@ -123,6 +127,8 @@ class EncoderModel final : public worker::Model {
   std::optional<Blueprint> blueprint_;
   std::optional<Encoder> encoder_;
   std::unique_ptr<Task> task_;
+  std::size_t max_length_ = 0;
+  std::optional<ExactLength> exact_;
   protocol::ModelInfo info_;
 
   std::vector<Framed> inputs_;

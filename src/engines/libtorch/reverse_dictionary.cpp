@@ -47,9 +47,9 @@ class ReverseDictionary final : public Task {
     }
   }
 
-  Framed frame(std::string_view text) const override {
+  Framed frame(std::string_view text, std::size_t max_length) const override {
     const auto description = blueprint_.tokenizer->pieces(text);
-    const auto kept = std::min(description.size(), blueprint_.max_length() - slots_ - kFrameTokens);
+    const auto kept = std::min(description.size(), max_length - slots_ - kFrameTokens);
     text::Ids ids(slots_ + 2, mask_);
     ids.front() = start_;
     ids.back() = separator_;

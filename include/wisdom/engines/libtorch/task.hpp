@@ -45,7 +45,8 @@ class Task {
   /// The task's share of the `prepare` stage. It adds what users should know to `info`.
   virtual void prepare(protocol::ModelInfo& /*info*/) {}
 
-  [[nodiscard]] virtual Framed frame(std::string_view text) const = 0;
+  /// Cut to at most `max_length` ids, which must leave room for those of an empty text.
+  [[nodiscard]] virtual Framed frame(std::string_view text, std::size_t max_length) const = 0;
   /// From hidden states [tokens, width] to a tensor with one entry for each input.
   [[nodiscard]] virtual at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,
                                         std::span<const Framed> inputs) const = 0;

@@ -1,0 +1,82 @@
+#include "wisdom/runner/micro.hpp"
+
+#include <algorithm>
+#include <array>
+#include <regex>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "console.hpp"
+#include "measuring.hpp"
+#include "wisdom/core/unicode.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+/// The settings of loads, of passes and of other workers.
+constexpr auto kNotForMicro =
+    std::to_array<std::string_view>({"--worker", "--cache", "--revalidate", "--processes", "--repeats"});
+
+/// Google Benchmark checks these two values only in its debug build.
+struct Form {
+  std::string_view flag;
+  const char* pattern;
+  std::string_view advice;
+};
+constexpr std::array kForms{
+    Form{"--benchmark_min_time=", R"([1-9]\d{0,8}x|\d{0,9}\.?\d{1,9}(e-?\d)?s?)",
+         "Give seconds, as 0.5s, or iterations, as 100x."},
+    Form{"--benchmark_repetitions=", R"([1-9]\d{0,5})", "Give a number from 1 to 999999."},
+};
+
+void check_flag(const std::string& word) {
+  const auto what = fmt::format("cannot use \"{}\"", clip(word, 80));
+  if (!word.starts_with("--benchmark_")) {
+    throw Error(Fault::input, what, "it is no flag of micro, nor of the form --benchmark_NAME=VALUE",
+                "See wisdom-bench micro --help.");
+  }
+  for (const auto& [flag, pattern, advice] : kForms) {
+    if (word.starts_with(flag) && !std::regex_match(word.substr(flag.size()), std::regex(pattern))) {
+      throw Error(Fault::input, what, advice);
+    }
+  }
+}
+
+void print_on_stderr(std::string_view text) { std::ignore = write_all(STDERR_FILENO, printable_lines(text)); }
+
+Exit failed(const std::exception& error) {
+  tell({report::Paragraph{fmt::format("error: {}", error.what()), report::Tone::bad}});
+  return Exit::case_failed;
+}
+
+Exit micro(const Arguments& arguments) {
+  std::ranges::for_each(arguments.others, check_flag);
+  const auto job = runner::make_job(read_settings(arguments));
+  require_model(job.settings);
+  print("");  // Clears a download's progress.
+  try {
+    runner::run_micro(job, arguments.others, {.out = print, .err = print_on_stderr});
+  } catch (const runner::WorkerLost& lost) {
+    return failed(lost);
+  } catch (const Error& error) {
+    if (error.fault() == Fault::input) throw;
+    return failed(error);
+  }
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command micro_command() {
+  auto flags = setting_flags({});
+  std::erase_if(flags, [](const Flag& flag) { return std::ranges::count(kNotForMicro, flag.name) > 0; });
+  std::ranges::find(flags, "--model", &Flag::name)->times = Times::once;
+  return {.name = "micro",
+          .help = "Run a model's hot loops under Google Benchmark, with its --benchmark_NAME=VALUE flags",
+          .flags = flags,
+          .run = micro,
+          .takes_others = true};
+}
+
+}  // namespace wisdom::cli

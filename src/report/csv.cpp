@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+
+#include "process_figures.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/record/figures.hpp"
+#include "wisdom/report/exports.hpp"
+
+namespace wisdom::report {
+namespace {
+
+constexpr std::string_view kHeader = "case,status,generated,process,figure,value,unit,sentence,tokens,text\r\n";
+
+/// Quotes alone don't stop a spreadsheet from running a formula; an apostrophe before it does.
+/// Text that begins with one gets another, so that a reader can always take the first off.
+std::string text_field(std::string_view text) {
+  const auto first = trim(text).substr(0, 1);
+  std::string field = first.find_first_of("=+-@'") == 0 ? "\"'" : "\"";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field + '"';
+}
+
+void add_case(std::string& csv, const record::Case& result) {
+  const auto start = fmt::format("{},{},{}", text_field(result.id), name_of(result.status), result.model.generated);
+  if (result.status != record::Status::ok) {
+    csv += start + ",,,,,,,\r\n";
+    return;
+  }
+  const auto add = [&](std::size_t process, std::string_view figure, double value, std::string_view unit,
+                       std::string_view sentence = ",,") {
+    csv += fmt::format("{},{},{},{:.0f},{},{}\r\n", start, process + 1, figure, value, unit, sentence);
+  };
+  for (const auto& figure : process_figures(result)) {
+    for (const auto& [process, ns] : figure.ns) add(process, figure.name, ns, "ns");
+  }
+  for (std::size_t process = 0; process < result.processes.size(); ++process) {
+    const auto& peak = result.processes[process].peak_rss_bytes;
+    if (peak) add(process, "peak_rss", static_cast<double>(*peak), "bytes");
+  }
+  for (std::size_t number = 1; const auto& sentence : result.sentences) {
+    const auto& ids = sentence.answer.token_ids;
+    const auto columns =
+        fmt::format("{},{},{}", number++, ids.empty() ? "" : std::to_string(ids.size()), text_field(sentence.text));
+    for (std::size_t process = 0; process < sentence.samples.size(); ++process) {
+      const auto& samples = sentence.samples[process];
+      if (!samples.empty()) add(process, "sentence", stats::median(record::in_ns(samples)), "ns", columns);
+    }
+  }
+}
+
+}  // namespace
+
+std::string to_csv(const record::Run& run) {
+  std::string csv(kHeader);
+  for (const auto& result : run.cases) add_case(csv, result);
+  return csv;
+}
+
+}  // namespace wisdom::report
