@@ -14,7 +14,9 @@ namespace wisdom::cli {
 namespace {
 
 /// The first is the default.
-std::vector<Command> commands() { return {run_command(), compare_command(), ab_command()}; }
+std::vector<Command> commands() {
+  return {run_command(), compare_command(), ab_command(), export_command(), micro_command()};
+}
 
 void declare(CLI::App& app, const Flag& flag) {
   if (flag.placeholder.empty()) {
