@@ -131,11 +131,13 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
 }  // namespace
 
 CaseComparison compare_cases(std::span<const Case* const> baselines, const Case& result, const Rules& rules) {
-  CaseComparison comparison{.id = result.id, .failed = result.failure.has_value()};
+  CaseComparison comparison{.id = result.id, .failed = failed_unexpectedly(result)};
   Cases measured;
   std::ranges::copy_if(baselines, std::back_inserter(measured),
                        [](const Case* baseline) { return !baseline->failure; });
-  if (!measured.empty()) {
+  if (result.failure && !comparison.failed && measured.empty()) {
+    find(comparison, Verdict::pass, "fails, as expected: " + *result.expect_failure);
+  } else if (!measured.empty()) {
     compare_measured(measured, result, rules, comparison);
   } else if (!baselines.empty()) {
     find(comparison, Verdict::inconclusive,
@@ -143,7 +145,7 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
   } else {
     find(comparison, Verdict::pass, "new: no baseline has it");
   }
-  if (result.failure && measured.empty()) find(comparison, Verdict::inconclusive, "it is " + ending(result));
+  if (comparison.failed && measured.empty()) find(comparison, Verdict::inconclusive, "it is " + ending(result));
   for (const auto& reason :
        exceeded(result, parse_budgets(rules.budgets.empty() ? result.settings.budget : rules.budgets))) {
     find(comparison, Verdict::regression, reason);

@@ -61,6 +61,7 @@ static void fields(Is<Model> auto& model, const auto& io) {
 static void fields(Is<Candidates> auto& candidates, const auto& io) {
   io.required("count", candidates.count);
   io.required("digest", candidates.digest);
+  io.optional("generated", candidates.generated);
 }
 
 static void fields(Is<Process> auto& process, const auto& io) {
@@ -86,8 +87,17 @@ static void fields(Is<Pairing> auto& pairing, const auto& io) {
   io.optional("thresholds", pairing.thresholds);
 }
 
+static void fields(Is<Attempt> auto& attempt, const auto& io) {
+  io.required("status", attempt.status);
+  io.required("failure", attempt.failure);
+  io.optional("started", attempt.started);
+  io.optional("elapsed_ns", attempt.elapsed);
+}
+
 static void fields(Is<Case> auto& result, const auto& io) {
   io.required("id", result.id);
+  io.optional("labels", result.labels);
+  io.optional("expect_failure", result.expect_failure);
   io.required("status", result.status);
   io.optional("failure", result.failure);
   io.required("settings", result.settings);
@@ -99,15 +109,24 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("candidates", result.candidates);
   io.optional("other_cores", result.other_cores);
   io.optional("pairing", result.pairing);
+  io.optional("attempts", result.attempts);
   io.required("processes", result.processes);
   io.required("sentences", result.sentences);
   io.optional("warnings", result.warnings);
+}
+
+static void fields(Is<Shard> auto& shard, const auto& io) {
+  io.required("index", shard.index);
+  io.required("count", shard.count);
+  io.required("suite", shard.suite);
 }
 
 static void fields(Is<Origin> auto& origin, const auto& io) {
   io.optional("version", origin.version);
   io.optional("started", origin.started);
   io.optional("command", origin.command);
+  io.optional("commit", origin.commit);
+  io.optional("shard", origin.shard);
 }
 
 template <class T>

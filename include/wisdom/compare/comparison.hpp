@@ -51,7 +51,7 @@ struct CaseComparison {
   std::size_t processes_before = 0;
   std::size_t processes_after = 0;
   bool paired = false;
-  bool failed = false;  ///< The new side has the case, and it isn't ok.
+  bool failed = false;  ///< The new side has the case, and it failed unexpectedly.
 };
 
 struct Comparison {

@@ -18,10 +18,15 @@ struct Settings {
   std::optional<std::string> model, revision, base_model, tokenizer, task;
   std::optional<std::string> sentences, candidates;
   std::vector<std::string> text;
-  std::optional<int> slots;
+  std::optional<int> slots, length, candidate_count;
+  std::vector<std::string> input, shape;
+  std::optional<int> max_new_tokens, beam;
+  std::optional<std::string> source_lang, target_lang;
 
   std::string backend = "libtorch";
-  std::optional<std::string> worker;
+  std::optional<std::string> worker, python, script, tokenizer_restore;
+  bool trust_remote_code = false;
+  std::optional<int> requests;
   std::optional<int> threads;
   int batch = 1;
   std::string precision = "fp32";
@@ -32,6 +37,8 @@ struct Settings {
   int processes = 6;
   std::optional<int> repeats;
   std::optional<Duration> timeout;
+  std::optional<std::string> memory_limit;
+  std::optional<int> retries;
   std::vector<std::string> budget;
 
   /// The names of the options that the user set, as opposed to defaults.

@@ -64,6 +64,7 @@ struct Model {
 struct Candidates {
   std::size_t count = 0;
   std::string digest;
+  std::size_t generated = 0;  ///< Of `count`, those that the worker made up from its vocabulary.
 
   bool operator==(const Candidates&) const = default;
 };
@@ -93,8 +94,18 @@ struct Pairing {
   std::vector<std::string> thresholds;
 };
 
+/// An earlier try at a case, which didn't end ok.
+struct Attempt {
+  Status status = Status::failed;
+  Failure failure;
+  std::optional<std::string> started;
+  std::optional<Duration> elapsed;
+};
+
 struct Case {
   std::string id;
+  std::map<std::string, std::string> labels;  ///< The suite's own, for grouping.
+  std::optional<std::string> expect_failure;  ///< Why the suite expects it not to end ok.
   Status status = Status::not_run;
   std::optional<Failure> failure;
   protocol::Settings settings;  ///< With the threads and repeats that were used.
@@ -106,9 +117,17 @@ struct Case {
   std::optional<Candidates> candidates;
   std::optional<double> other_cores;  ///< How many of the machine's CPUs other programs kept busy, on average.
   std::optional<Pairing> pairing;
+  std::vector<Attempt> attempts;
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
   std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
+};
+
+/// One of the parts into which a suite was dealt.
+struct Shard {
+  int index = 1;  ///< From 1.
+  int count = 1;
+  std::string suite;  ///< A digest of the whole suite's ids.
 };
 
 /// Who made a record, when and how.
@@ -116,12 +135,17 @@ struct Origin {
   std::string version;
   std::string started;
   std::vector<std::string> command;
+  std::optional<std::string> commit;  ///< Of the repository that the command ran in.
+  std::optional<Shard> shard;
 };
 
 struct Run {
   Origin origin;
   std::vector<Case> cases;
 };
+
+/// Whether the case didn't end ok, and the suite didn't expect that.
+[[nodiscard]] bool failed_unexpectedly(const Case& result);
 
 /// The time in UTC, as ISO 8601 to the second.
 [[nodiscard]] std::string timestamp();

@@ -23,7 +23,8 @@ class FillMask final : public Task {
       if (ids.size() == max_length) framed.encoding = tokenizer_.encode(text, max_length - 1);
       const bool closed = !ids.empty() && ids.back() == tokenizer_.special().separator;
       ids.insert(closed ? ids.end() - 1 : ids.end(), mask_);
-      framed.note = "A mask was appended to input that had none";
+      framed.note = framed.encoding.cut_tokens > 0 ? "A mask was appended to input that had none before its cut"
+                                                   : "A mask was appended to input that had none";
     }
     framed.focus = static_cast<std::size_t>(std::ranges::find(ids, mask_) - ids.begin());
     return framed;
