@@ -50,8 +50,7 @@ record::Run save(const record::Run& run, const fs::path& folder) {
   write_run(run, folder / record::kFileName);
   // From the file, so that the reports hold nothing that it doesn't, such as a credential.
   auto saved = record::read_run(folder);
-  write_file(folder / "report.html", report::run_page(saved));
-  report::write_workbook(saved, folder / "report.xlsx");
+  report::write_reports(saved, folder);
   return saved;
 }
 

@@ -94,17 +94,22 @@ void check(const Settings& settings) {
 
 const std::string& subject(const Settings& settings) { return settings.model ? *settings.model : *settings.worker; }
 
+SettingTexts workload_of(const Settings& settings) {
+  SettingTexts workload;
+  for (const Json values = settings; const auto& [name, value] : values.items()) {
+    if (option_named(name).role != Role::workload) continue;
+    workload[name] = value.is_array()    ? fmt::format("#{:.8}", digest(value.get<std::vector<std::string>>()))
+                     : value.is_string() ? value.get<std::string>()
+                                         : value.dump();
+  }
+  return workload;
+}
+
 std::string case_id(const Settings& settings) {
-  const Json values = settings;
   std::string id = subject(settings);
-  for (const auto& name : settings.given) {
-    if (option_named(name).role != Role::workload || name == (settings.model ? "model" : "worker")) continue;
-    const auto& value = values.at(name);
-    if (value.is_array()) {
-      id += fmt::format(" {}=#{:.8}", name, digest(value.get<std::vector<std::string>>()));
-    } else {
-      id += fmt::format(" {}={}", name, value.is_string() ? value.get<std::string>() : value.dump());
-    }
+  for (const auto& [name, value] : workload_of(settings)) {
+    if (settings.given.contains(name) && name != (settings.model ? "model" : "worker"))
+      id += fmt::format(" {}={}", name, value);
   }
   return id;
 }

@@ -8,16 +8,15 @@
 #include <fmt/chrono.h>
 #include <sys/file.h>
 
-#include "wisdom/core/unicode.hpp"
+#include "wisdom/record/models.hpp"
 
 namespace wisdom::suite {
 namespace {
 
 constexpr std::array kRunFiles{"run.json", "report.html", "report.xlsx"};
-constexpr std::size_t kLongestNameBytes = 80;
 
 fs::path make_new_folder(std::string_view name) {
-  const auto parent = fs::path("results") / folder_name(name);
+  const auto parent = fs::path("results") / record::folder_name(name);
   make_folder(parent);
   const auto seconds = std::time(nullptr);
   std::tm local{};
@@ -44,20 +43,6 @@ ResultsFolder::ResultsFolder(const std::optional<std::string>& chosen, std::stri
 
 void ResultsFolder::clear() const {
   for (const char* name : kRunFiles) fs::remove(path_ / name);
-}
-
-std::string folder_name(std::string_view model) {
-  auto path = fs::path(model).lexically_normal();
-  if (!path.has_filename()) path = path.parent_path();
-  // Not any extension: a hub name may end in "v1.5".
-  const auto extensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".xml", ".pt", ".pth", ".json", ".py"};
-  auto name = (std::ranges::count(extensions, path.extension().string()) > 0 ? path.stem() : path.filename()).string();
-  name.resize(std::min(name.size(), kLongestNameBytes));
-  name.resize(find_invalid_utf8(name).value_or(name.size()));
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0 && c != '.' && c != '_'; }, '-');
-  name.erase(0, name.find_first_not_of(".-"));
-  return name.empty() ? "model" : name;
 }
 
 }  // namespace wisdom::suite

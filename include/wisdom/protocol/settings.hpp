@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -81,6 +82,12 @@ void check(const Settings& settings);
 
 /// The model as written, or else the worker's command.
 [[nodiscard]] const std::string& subject(const Settings& settings);
+
+/// By option, as an id spells them: a list stands as a digest.
+using SettingTexts = std::map<std::string, std::string>;
+
+/// The settings that change what is measured, defaults included.
+[[nodiscard]] SettingTexts workload_of(const Settings& settings);
 
 /// The subject and the workload settings that the user gave, in alphabetical order: "demo batch=8 threads=2".
 [[nodiscard]] std::string case_id(const Settings& settings);

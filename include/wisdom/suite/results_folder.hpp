@@ -22,7 +22,4 @@ class ResultsFolder {
   Descriptor lock_;
 };
 
-/// A folder's name for a model: the last part of its name or path, without what a shell or another system trips over.
-[[nodiscard]] std::string folder_name(std::string_view model);
-
 }  // namespace wisdom::suite
