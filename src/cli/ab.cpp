@@ -18,6 +18,7 @@ paired::Plan read_plan(const Arguments& arguments) {
   const auto a = read_settings(arguments);
   auto [b, keys] = paired::vary(a, arguments.all("--vs"));
   paired::Plan plan{{runner::make_job(a), runner::make_job(b)}, std::move(keys), read_rules(arguments)};
+  if (a.retries) throw Error(Fault::input, "ab makes no retries", "Leave out --retries.");
   if (arguments.has("--processes")) plan.pairs = a.processes;
   if (const auto text = arguments.one("--time-limit")) {
     const auto limit = parse_duration(*text);
@@ -56,7 +57,7 @@ Exit run(const Arguments& arguments) {
   }
   // Half a comparison is no verdict.
   throw_if_interrupted();
-  const auto code = deliver(compare_runs(std::span(runs).first(1), runs.back(), plan.rules), arguments, folder.path());
+  const auto code = deliver(compare_runs(std::span(runs).first(1), runs.back(), plan.rules), arguments, folder.shown());
   return runs.front().cases.front().failure ? worse(code, Exit::case_failed) : code;
 }
 

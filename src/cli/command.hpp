@@ -52,6 +52,8 @@ struct Command {
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command ab_command();
+[[nodiscard]] Command suite_command();
+[[nodiscard]] Command merge_command();
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command micro_command();
 

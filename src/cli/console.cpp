@@ -65,6 +65,8 @@ void show_activity(const std::string& activity) {
   activity_shown = true;
 }
 
+bool has_live_progress() { return is_terminal(STDERR_FILENO); }
+
 void show_download(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes) {
   static std::string last;
   const std::uint64_t step = is_terminal(STDERR_FILENO) ? 1 : 25;

@@ -19,6 +19,8 @@ void tell(const report::Document& document);
 
 /// What is going on, on stderr. A terminal keeps only the latest line, and none once something else is printed.
 void show_activity(const std::string& activity);
+/// Whether those lines replace each other.
+[[nodiscard]] bool has_live_progress();
 void show_download(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes);
 
 }  // namespace wisdom::cli

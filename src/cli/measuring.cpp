@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "console.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/files.hpp"
 
@@ -12,11 +13,10 @@ namespace wisdom::cli {
 std::vector<Flag> setting_flags(const std::vector<Flag>& more) {
   std::vector<Flag> flags;
   for (const auto& option : protocol::options()) {
-    const bool list = std::holds_alternative<std::vector<std::string> protocol::Settings::*>(option.field);
     auto help = std::string(option.help);
     if (!option.choices.empty()) help += fmt::format(": {}", fmt::join(option.choices, ", "));
     flags.push_back({fmt::format("--{}", option.name), std::string(option.placeholder), help,
-                     list ? Times::any : Times::at_most_once});
+                     option.is_list() ? Times::any : Times::at_most_once});
   }
   flags.insert(flags.end(), more.begin(), more.end());
   return flags;
@@ -42,7 +42,10 @@ void require_model(const protocol::Settings& settings) {
 
 record::Origin origin_of(const Arguments& arguments) {
   record::Origin origin{.version = WISDOM_VERSION, .started = record::timestamp(), .command = {"wisdom-bench"}};
-  origin.command.insert(origin.command.end(), arguments.words.begin(), arguments.words.end());
+  for (const auto& word : arguments.words) origin.command.push_back(record::without_credentials(word));
+  const auto [in_repository, head] =
+      runner::run_to_end({{"git", "rev-parse", "--verify", "HEAD"}}, std::chrono::seconds(2));
+  if (in_repository) origin.commit = trim(head);
   return origin;
 }
 

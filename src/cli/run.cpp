@@ -1,47 +1,52 @@
-#include <fmt/format.h>
+#include <sstream>
 
-#include "console.hpp"
+#include "closing.hpp"
 #include "measuring.hpp"
-#include "wisdom/compare/budget.hpp"
-#include "wisdom/record/file.hpp"
-#include "wisdom/report/case_view.hpp"
-#include "wisdom/suite/results_folder.hpp"
 
 namespace wisdom::cli {
 namespace {
 
-constexpr std::size_t kSentencesOnScreen = 20;
+/// Only numbers and choices are split at commas, since a path or a command may hold one.
+bool takes_comma_list(const protocol::Option& option) { return option.most > 0 || !option.choices.empty(); }
+
+/// The flags as an entry of a suite.
+Json read_entry(const Arguments& arguments) {
+  auto entry = Json::object();
+  for (const auto& option : protocol::options()) {
+    for (const auto& value : arguments.all("--" + std::string(option.name))) {
+      std::istringstream parts(value + ',');
+      for (std::string part; takes_comma_list(option) && getline(parts, part, ',');) entry[option.name].push_back(part);
+      if (!takes_comma_list(option)) entry[option.name].push_back(value);
+    }
+  }
+  return entry;
+}
 
 Exit run(const Arguments& arguments) {
-  const auto job = runner::make_job(read_settings(arguments));
-  const auto budgets = compare::parse_budgets(job.settings.budget);
-  require_model(job.settings);
-  const suite::ResultsFolder folder(arguments.one("--out"), subject(job.settings));
+  const auto plan = suite::make_plan({{"cases", Json::array({read_entry(arguments)})}}, ".", "");
+  check_plan(plan);
+  if (arguments.has("--dry-run")) return list_cases(plan.cases, arguments);
+  for (const auto& planned : plan.cases) require_model(planned.job.settings);
+  const suite::ResultsFolder folder(arguments.one("--out"), subject(plan.cases.front().job.settings));
+  if (has_slurm_job(folder)) discard_slurm_job(folder);
   folder.clear();
 
-  record::Run run{.origin = origin_of(arguments)};
-  const auto& result = run.cases.emplace_back(run_case(job, console_observer()));
-  const auto show_text = arguments.has("--json") ? tell : show;
-  // Before saving, so that a full disk doesn't take the figures with it.
-  show_text(report::case_view(result, kSentencesOnScreen));
-  tell(report::failure_view(result));
-  const auto over = exceeded(result, budgets);
-  for (const auto& reason : over) show_text({report::Paragraph{"\nover budget: " + reason, report::Tone::bad}});
-  save(run, folder.path());
-  show_text(
-      {report::Paragraph{fmt::format("\nWrote {}", (folder.path() / "{run.json,report.html,report.xlsx}").string())}});
-  if (arguments.has("--json")) print(read_file(folder.path() / record::kFileName, Fault::input));
-  if (!over.empty()) return Exit::regression;
-  return result.failure ? Exit::case_failed : Exit::ok;
+  record::Run run{origin_of(arguments)};
+  suite::Ledger ledger(folder, plan.cases);
+  run_here(ledger.pending(plan.cases, {}, run.origin.warnings), ledger, console_watcher());
+  run.cases = ledger.take_cases(run.origin.warnings);
+  // Its own command runs a single case again.
+  if (run.cases.size() == 1) run.cases.front().source.reset();
+  return close_run(run, folder, arguments);
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Time a model's load, stage by stage, and each sentence once it is loaded",
-          setting_flags({{"--out", "DIR", "Where the results go (default results/<model>/<time>)"},
-                         {"--json", "", "Print run.json on stdout, and nothing else there"}}),
-          run};
+  auto flags = setting_flags({});
+  for (auto& flag : flags) flag.times = Times::any;
+  flags.push_back({"--dry-run", "", "List the cases that repeated flags and comma lists give, and run none"});
+  return {"run", "Time a model's load, stage by stage, and each sentence once it is loaded", output_flags(flags), run};
 }
 
 }  // namespace wisdom::cli

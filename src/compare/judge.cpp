@@ -92,7 +92,7 @@ class Judge {
     if (p <= design_.alpha && change.estimate > figure.threshold && change.estimate * before > figure.floor) {
       if (figure.baselines.size() > 1 && low <= 0)
         return doubt("but the baseline runs differ by as much; `ab` would settle it");
-      if (shift.estimate - drift.interval->high <= std::log1p(figure.threshold)) return doubt(drifted());
+      if (shift.estimate - drift.estimate <= std::log1p(figure.threshold)) return doubt(drifted());
       change.verdict = Verdict::regression;
     } else if (high < 2 * figure.threshold || high * before < figure.floor) {
       const double hidden = std::expm1(shift.estimate - drift.estimate);

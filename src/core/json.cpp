@@ -1,34 +1,49 @@
 #include "wisdom/core/json.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include <fmt/format.h>
 
 namespace wisdom {
 namespace {
 
-// The parser doesn't recurse, but copying and printing a value do. Its own depth callback takes quadratic time.
-bool nests_too_deeply(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
+enum class Comments { refused, allowed };
+
+/// Finds what the parser lets through. It doesn't recurse, but copying and printing a value do, and of two equal keys
+/// it keeps the last. Its own callback for such checks takes quadratic time.
+std::optional<std::string> find_flaw(std::string_view text, Comments comments) {
+  std::vector<std::set<std::string_view>> open;
+  std::string_view quoted;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
-    if (letter == '\\') ++at;
-    if (letter == '"') quoted = !quoted;
-    if (quoted) continue;
-    if (letter == ']' || letter == '}') --depth;
-    if ((letter == '[' || letter == '{') && ++depth > kMaxJsonDepth) return true;
+    if (letter == '"') {
+      const auto start = at++;
+      while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+      quoted = text.substr(start, at + 1 - start);
+    } else if (letter == '/') {
+      const bool block = text.substr(at).starts_with("/*");
+      at = std::min(block ? text.find("*/", at + 2) : text.find_first_of("\r\n", at), text.size()) + (block ? 1 : 0);
+    } else if (letter == '[' || letter == '{') {
+      if (open.size() == kMaxJsonDepth) return fmt::format("its JSON nests more than {} levels deep", kMaxJsonDepth);
+      open.emplace_back();
+    } else if ((letter == ']' || letter == '}') && !open.empty()) {
+      open.pop_back();
+    } else if (letter == ':' && comments == Comments::allowed && !open.empty() && !quoted.empty() &&
+               !open.back().insert(quoted).second) {
+      return fmt::format("line {} repeats the key {:.100}", std::ranges::count(text.substr(0, at), '\n') + 1, quoted);
+    }
   }
-  return false;
+  return std::nullopt;
 }
 
-}  // namespace
-
-Json parse_json(std::string_view text, std::string_view source, Fault fault) {
+Json parse(std::string_view text, std::string_view source, Fault fault, Comments comments) {
   const auto refusal = [&](std::string_view cause) {
     return Error(fault, fmt::format("cannot read {}", source), cause, "Mend it, or get a whole copy.");
   };
-  if (nests_too_deeply(text)) throw refusal(fmt::format("its JSON nests more than {} levels deep", kMaxJsonDepth));
+  if (const auto flaw = find_flaw(text, comments)) throw refusal(*flaw);
   try {
-    return Json::parse(text);
+    return Json::parse(text, nullptr, true, comments == Comments::allowed);
   } catch (const Json::exception& error) {
     const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
     if (syntax != nullptr && syntax->byte > text.size()) {
@@ -36,6 +51,16 @@ Json parse_json(std::string_view text, std::string_view source, Fault fault) {
     }
     throw refusal(fmt::format("it is not JSON in UTF-8: {:.300}", describe(error)));
   }
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text, std::string_view source, Fault fault) {
+  return parse(text, source, fault, Comments::refused);
+}
+
+Json parse_typed_json(std::string_view text, std::string_view source, Fault fault) {
+  return parse(text, source, fault, Comments::allowed);
 }
 
 Json read_json(const fs::path& path, Fault fault) { return parse_json(read_file(path, fault), path.string(), fault); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 #include <fmt/format.h>
@@ -117,6 +118,16 @@ std::string printable_lines(std::string_view text) {
     text.remove_prefix(end + 1);
   }
   return result + printable(text);
+}
+
+std::string shell_word(std::string_view text) {
+  const auto plain = [](unsigned char c) {
+    return c >= 128 || std::isalnum(c) != 0 || std::strchr("%+,-./:=@_", c) != nullptr;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + '\'';
 }
 
 std::size_t display_width(std::string_view text) {

@@ -1,6 +1,7 @@
 #include "wisdom/inputs/lines.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -9,11 +10,24 @@
 
 namespace wisdom::inputs {
 
+namespace {
+
+/// A pipe can be read only once, and several cases may name it.
+std::string read_again(const fs::path& path) {
+  static std::map<fs::path, std::string> piped;
+  if (std::error_code ignored; fs::is_regular_file(path, ignored))
+    return read_file(path, Fault::input, kLargestFileBytes);
+  if (!piped.contains(path)) piped.emplace(path, read_file(path, Fault::input, kLargestFileBytes));
+  return piped[path];
+}
+
+}  // namespace
+
 std::vector<std::string> read_lines(const fs::path& path) {
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot use {}", path.string()), cause, advice);
   };
-  const auto content = read_file(path, Fault::input, kLargestFileBytes);
+  const auto content = read_again(path);
   std::vector<std::string> lines;
   std::size_t number = 0;
   for (std::string_view rest = content; !rest.empty();) {

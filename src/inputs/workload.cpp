@@ -28,8 +28,12 @@ std::optional<std::string> first_repeated(const std::vector<std::string>& lines)
 
 Workload read_workload(const protocol::Settings& settings) {
   Workload workload;
-  for (auto& text : read_texts(settings)) workload.inputs.push_back({std::move(text)});
+  for (auto& text : read_texts(settings))
+    workload.inputs.push_back({.text = std::move(text), .tokens = settings.length});
   if (settings.candidates) workload.candidates = read_lines(*settings.candidates);
+  if (settings.candidate_count && std::cmp_less(*settings.candidate_count, workload.candidates.size())) {
+    workload.candidates.resize(static_cast<std::size_t>(*settings.candidate_count));
+  }
   if (const auto repeated = first_repeated(workload.candidates)) {
     workload.warnings.push_back(fmt::format("{} lists \"{}\" more than once, so its copies share its score.",
                                             *settings.candidates, clip(*repeated, 40)));

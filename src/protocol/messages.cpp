@@ -47,6 +47,7 @@ void to_json(Json& json, const ModelInfo& model) {
   put_if_present(json, "architecture", model.architecture);
   put_if_present(json, "precision", model.precision);
   put_if_present(json, "parameters", model.parameters);
+  put_if_present(json, "candidates", model.candidates);
   put_if_present(json, "notes", model.notes);
   put_if_present(json, "warnings", model.warnings);
 }
@@ -56,6 +57,7 @@ void from_json(const Json& json, ModelInfo& model) {
   get_if_present(json, "architecture", model.architecture);
   get_if_present(json, "precision", model.precision);
   get_if_present(json, "parameters", model.parameters);
+  get_if_present(json, "candidates", model.candidates);
   get_if_present(json, "notes", model.notes);
   get_if_present(json, "warnings", model.warnings);
 }

@@ -63,6 +63,12 @@ const Option& option_named(std::string_view name) {
               fmt::format("Choose from: {}.", fmt::join(names, ", ")));
 }
 
+std::optional<std::string_view> rival_of(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> rivals{
+      {"text", "sentences"}, {"sentences", "text"}, {"worker", "backend"}, {"backend", "worker"}};
+  return rivals.contains(name) ? std::optional(rivals.at(name)) : std::nullopt;
+}
+
 void reset(Settings& settings, std::string_view name) {
   std::visit([&](auto field) { settings.*field = Settings().*field; }, option_named(name).field);
   settings.given.erase(std::string(name));
@@ -82,12 +88,14 @@ void check(const Settings& settings) {
   const bool reverse_dictionary = settings.task == "reverse-dictionary";
   refuse_if(!settings.model && !settings.worker, "no model is named",
             "Give --model a hub name, a folder or a file, or try --model demo. See --help.");
+  refuse_if(settings.memory_limit && !parse_bytes(*settings.memory_limit), "--memory-limit needs a size with its unit",
+            "Give one such as 800MB or 4GB.");
   refuse_if(settings.sentences && !settings.text.empty(), "--sentences and --text both give the inputs",
             "Leave one of them out.");
   refuse_if(settings.worker && settings.given.contains("backend"), "--worker and --backend both name the engine",
             "Leave one of them out.");
-  refuse_if(!settings.candidates && (reverse_dictionary || settings.slots), "a reverse dictionary needs candidates",
-            "Add --candidates FILE, with one candidate a line.");
+  refuse_if(!settings.candidates && (reverse_dictionary || settings.slots || settings.candidate_count),
+            "a reverse dictionary needs candidates", "Add --candidates FILE, with one candidate a line.");
   refuse_if(settings.candidates && settings.task && !reverse_dictionary, "--candidates is for a reverse dictionary",
             "Leave out --task or --candidates.");
 }

@@ -26,7 +26,6 @@ std::vector<Case> take_cases(Json& array) {
       throw std::invalid_argument(fmt::format("case {}: {}", number, describe(error)));
     }
   }
-  if (cases.empty()) throw std::invalid_argument("it holds no case");
   return cases;
 }
 
@@ -51,7 +50,7 @@ void write_run(const Run& run, const fs::path& file) {
   pending.commit();
 }
 
-Run read_run(const fs::path& path) {
+Run read_run(const fs::path& path, EmptyShard empty_shard) {
   const auto file = fs::is_directory(path) ? path / kFileName : path;
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot read the record {}", file.string()), cause, advice);
@@ -68,6 +67,8 @@ Run read_run(const fs::path& path) {
     if (!json["cases"].is_array()) throw std::invalid_argument("it has no list of cases");
     Run run{.cases = take_cases(json["cases"])};
     get_if_present(json, "origin", run.origin);
+    if (run.cases.empty() && !(run.origin.shard && empty_shard == EmptyShard::allowed))
+      throw std::invalid_argument("it holds no case");
     return run;
   } catch (const std::exception& error) {
     throw refusal(describe(error), "Use the file as wisdom-bench wrote it, or measure again.");

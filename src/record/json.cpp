@@ -94,6 +94,12 @@ static void fields(Is<Attempt> auto& attempt, const auto& io) {
   io.optional("elapsed_ns", attempt.elapsed);
 }
 
+static void fields(Is<Source> auto& source, const auto& io) {
+  io.required("settings", source.settings);
+  io.required("directory", source.directory);
+  io.required("fingerprint", source.fingerprint);
+}
+
 static void fields(Is<Case> auto& result, const auto& io) {
   io.required("id", result.id);
   io.optional("labels", result.labels);
@@ -109,7 +115,9 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("candidates", result.candidates);
   io.optional("other_cores", result.other_cores);
   io.optional("pairing", result.pairing);
+  io.optional("source", result.source);
   io.optional("attempts", result.attempts);
+  io.optional("log_file", result.log_file);
   io.required("processes", result.processes);
   io.required("sentences", result.sentences);
   io.optional("warnings", result.warnings);
@@ -127,6 +135,7 @@ static void fields(Is<Origin> auto& origin, const auto& io) {
   io.optional("command", origin.command);
   io.optional("commit", origin.commit);
   io.optional("shard", origin.shard);
+  io.optional("warnings", origin.warnings);
 }
 
 template <class T>
@@ -151,6 +160,7 @@ static void check_whole(const Case& result) {
   require(result.settings.model || result.settings.worker, "settings: no model is named");
   require(result.settings.batch > 0, "settings: batch is not above zero");
   require(!result.pairing || result.pairing->looks > 0, "pairing: looks is not above zero");
+  require(!result.source || result.source->settings.is_object(), "source: settings is no object");
   require(ok != result.failure.has_value(), "status and failure contradict each other");
   require(!ok || (!result.processes.empty() && !result.sentences.empty()), "it is ok, yet nothing was measured");
   for (const auto& sentence : result.sentences) {

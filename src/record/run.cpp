@@ -4,9 +4,12 @@
 
 namespace wisdom::record {
 
+bool never_ended(const Case& result) {
+  return result.status == Status::interrupted || result.status == Status::not_run;
+}
+
 bool failed_unexpectedly(const Case& result) {
-  const bool never_ended = result.status == Status::interrupted || result.status == Status::not_run;
-  return result.failure && (!result.expect_failure || never_ended);
+  return result.failure && (!result.expect_failure || never_ended(result));
 }
 
 std::string timestamp() {

@@ -17,10 +17,6 @@ using record::Case;
 using record::Status;
 using Cases = std::vector<const Case*>;
 
-bool never_ended(const Case* result) {
-  return result->status == Status::not_run || result->status == Status::interrupted;
-}
-
 /// The message's first two lines, which say what failed and why.
 std::string cause_of(const Case& result) {
   const std::string_view message = result.failure->message;
@@ -95,7 +91,7 @@ std::vector<FailureGroup> group_failures(const record::Run& run) {
   for (auto& [model, folder, cases] : by_model(run)) {
     std::map<std::pair<std::string, std::optional<std::string>>, Cases> alike;
     for (const auto* result : cases) {
-      if (never_ended(result)) {
+      if (never_ended(*result)) {
         auto& group = unfinished[cause_of(*result)];
         group.model = group.cases.empty() || group.model == model ? model : "";
         group.cases.push_back(result);
@@ -103,7 +99,7 @@ std::vector<FailureGroup> group_failures(const record::Run& run) {
         alike[{cause_of(*result), result->expect_failure}].push_back(result);
       }
     }
-    std::erase_if(cases, never_ended);
+    std::erase_if(cases, [](const Case* result) { return never_ended(*result); });
     for (auto& [key, members] : alike) {
       diagnose(
           groups.emplace_back(FailureGroup{

@@ -29,6 +29,10 @@ std::vector<std::string> notes(const record::Case& result) {
   auto lines = result.model.info.notes;
   if (result.settings.batch > 1)
     lines.push_back(fmt::format("each time is that of a whole batch of {}", result.settings.batch));
+  if (const auto& list = result.candidates; list && list->generated > 0) {
+    lines.push_back(
+        fmt::format("{} of the {} candidates are generated from the vocabulary", list->generated, list->count));
+  }
   std::map<std::string, std::size_t> counts;
   for (const auto& sentence : result.sentences) {
     if (sentence.answer.note) ++counts[*sentence.answer.note];

@@ -99,14 +99,19 @@ void add_failures(Document& document, const Run& run, std::size_t most) {
   }
   if (groups.size() > most)
     document.emplace_back(Paragraph{fmt::format("… and {} more, in the reports", groups.size() - most)});
+}
+
+}  // namespace
+
+Document unexpected_pass_view(const Run& run) {
+  Document document;
   for (const auto* result : unexpected_passes(run)) {
     document.emplace_back(
         Paragraph{fmt::format("{} is ok now: remove its expect_failure ({}).", result->id, *result->expect_failure),
                   Tone::warning});
   }
+  return document;
 }
-
-}  // namespace
 
 Document run_view(const Run& run, std::size_t most_rows) {
   const Names names(run);
@@ -142,6 +147,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
   add(document, std::move(sweeps), most_rows);
   add(document, std::move(doubts), most_rows / 4);
   add_failures(document, run, most_rows);
+  append(document, unexpected_pass_view(run));
   return document;
 }
 

@@ -26,6 +26,7 @@ constexpr Duration kLongestSilence = 10min;
 constexpr Duration kTimeToLeave = 2s;
 /// How often to look for a dead worker whose children keep its descriptors open.
 constexpr Duration kLongestSleep = 1s;
+constexpr Duration kMemoryPoll = 50ms;
 
 using Block = std::array<char, 1U << 16U>;
 
@@ -46,8 +47,8 @@ void Limits::check_time() const {
       fmt::format("the case did not end within {}\n  If it is only slow, raise --timeout.", format_duration(*timeout)));
 }
 
-Connection::Connection(const Command& command, const Limits& limits)
-    : limits_(limits), kills_before_(out_of_memory_kills()) {
+Connection::Connection(const Command& command, Limits limits)
+    : limits_(std::move(limits)), kills_before_(out_of_memory_kills()) {
   try {
     process_.emplace(command);
   } catch (const std::system_error& error) {
@@ -74,7 +75,8 @@ std::string Connection::receive() {
     limits_.check_time();
     if (left <= 0s)
       throw WorkerLost(Status::timeout, "the worker was silent for 10 minutes\n  If it is only slow, set --timeout.");
-    wait(std::min(left, kLongestSleep));
+    wait(std::min(left, limits_.memory_bytes ? kMemoryPoll : kLongestSleep));
+    check_memory();
   }
 }
 
@@ -94,6 +96,15 @@ void Connection::wait(Duration longest) {
     channel_open_ = false;
   }
   if (watched[1].revents != 0) read_log();
+}
+
+void Connection::check_memory() const {
+  if (!limits_.memory_bytes) return;
+  const auto used = family_memory_bytes(process_->pid());
+  if (static_cast<double>(used) <= *limits_.memory_bytes) return;
+  throw WorkerLost(Status::out_of_memory,
+                   fmt::format("the worker passed its limit of {}\n  Use a smaller --batch, or raise --memory-limit.",
+                               size_unit(*limits_.memory_bytes).format(*limits_.memory_bytes)));
 }
 
 void Connection::write_channel() {
@@ -125,6 +136,7 @@ bool Connection::read_log() {
   const auto count = read(process_->output(), block.data(), block.size());
   if (count == 0) log_open_ = false;
   if (count <= 0) return false;
+  if (limits_.log) limits_.log({block.data(), static_cast<std::size_t>(count)});
   log_.append(block.data(), static_cast<std::size_t>(count));
   if (log_.size() > kLogBytes) log_.replace(0, log_.size() - kLogBytes, "…");
   return true;
@@ -141,7 +153,7 @@ void Connection::close() {
   write_channel();
   shutdown(process_->channel(), SHUT_WR);
   await_exit(kTimeToLeave);
-  process_->end();
+  std::ignore = end_and_take_log();
 }
 
 void Connection::explain_death() {
@@ -156,6 +168,8 @@ void Connection::explain_death() {
     lost.exit_code = code;
     throw WorkerLost(lost);
   }
+  // A scheduler that ends a job signals each of its processes, and ours may be next.
+  if (code - 128 == SIGTERM) sleep_for(200ms);
   auto lost =
       code - 128 == SIGKILL && out_of_memory_kills() > kills_before_
           ? WorkerLost(

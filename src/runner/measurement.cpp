@@ -58,7 +58,10 @@ Measurement::Measurement(Job job)
       result_{.id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = this_machine()} {
   const auto& workload = *job_.workload;
   if (!result_.settings.threads) result_.settings.threads = this_machine().cores;
-  if (!workload.candidates.empty()) result_.candidates = {workload.candidates.size(), digest(workload.candidates)};
+  if (const auto given = workload.candidates.size(); given > 0) {
+    const auto count = std::max(given, static_cast<std::size_t>(job_.settings.candidate_count.value_or(0)));
+    result_.candidates = {count, digest(workload.candidates), count - given};
+  }
   for (const auto& input : workload.inputs) result_.sentences.push_back({.text = input.text});
   result_.warnings = workload.warnings;
 }
@@ -91,7 +94,9 @@ void Measurement::get_files(const Observer& observer) {
   stamps_ = stamps(files_);
   result_.model = identify(resolved);
   if (job_.settings.cache == "warm") runner::warm_up(files_);
-  limits_ = {.timeout = job_.settings.timeout};
+  limits_ = {.timeout = job_.settings.timeout,
+             .memory_bytes = parse_bytes(job_.settings.memory_limit.value_or("")),
+             .log = observer.log};
   neighbours_ = {};
 }
 
@@ -138,6 +143,10 @@ void Measurement::launch(const protocol::ModelPaths& paths) {
   auto& session = session_.emplace(worker_command(result_.settings), limits_);
   result_.engine = session.greet();
   result_.model.info = session.load(request);
+  if (const auto& list = result_.candidates;
+      list && list->generated > 0 && result_.model.info.candidates != list->count) {
+    throw WorkerLost(Status::unsupported, "this worker doesn't generate candidates\n  Leave out --candidate-count.");
+  }
   session.infer_first(batches_.front());
 }
 
@@ -153,6 +162,12 @@ Duration Measurement::warm_up() {
   session_->infer({.batches = batches_, .answers = true}, first);
   if (result_.processes.size() == 1 && !first.answers.empty()) {
     for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
+  }
+  const auto has_length = [&](const auto& sentence) {
+    return std::ssize(sentence.answer.token_ids) == result_.settings.length;
+  };
+  if (result_.settings.length && !std::ranges::all_of(result_.sentences, has_length)) {
+    throw WorkerLost(Status::unsupported, "this worker doesn't make inputs of a given length\n  Leave out --length.");
   }
   const auto passes =
       static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses));

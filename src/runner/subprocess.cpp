@@ -149,4 +149,24 @@ int Subprocess::end() {
   return status_.emplace(status);
 }
 
+Finished run_to_end(const Command& command, Duration patience) try {
+  Subprocess process(command);
+  Finished finished;
+  std::array<char, 4096> block{};
+  for (bool ended = false; Clock::now() < process.spawned() + patience;) {
+    const auto count = read(process.output(), block.data(), block.size());
+    if (count > 0) {
+      finished.output.append(block.data(), static_cast<std::size_t>(count));
+    } else if (std::exchange(ended, process.has_ended())) {
+      break;
+    } else if (!ended) {
+      usleep(500);
+    }
+  }
+  finished.succeeded = process.end() == 0;
+  return finished;
+} catch (const std::system_error& error) {
+  return {false, command.words.front() + ": " + error.code().message()};
+}
+
 }  // namespace wisdom::runner

@@ -50,6 +50,21 @@ std::optional<std::int64_t> number_after(std::string_view key, const fs::path& f
   return std::istringstream(line_after(key, file).value_or("")) >> number ? std::optional(number) : std::nullopt;
 }
 
+std::uint64_t family_memory_bytes(int pid) {
+  std::int64_t sum = 0;
+  std::int64_t peak = 0;
+  for (std::vector family{pid}; !family.empty();) {
+    const auto id = std::to_string(family.back());
+    const auto folder = fs::path("/proc") / id;
+    family.pop_back();
+    sum += number_after("VmRSS:", folder / "status").value_or(0);
+    peak = std::max(peak, number_after("VmHWM:", folder / "status").value_or(0));
+    std::ifstream children(folder / "task" / id / "children");
+    for (int child = 0; children >> child;) family.push_back(child);
+  }
+  return static_cast<std::uint64_t>(std::max(sum, peak)) * 1024;
+}
+
 std::optional<double> cpu_quota(const fs::path& root) {
   std::optional<double> least;
   for (const auto& folder : cgroup_folders("cpu", root)) {

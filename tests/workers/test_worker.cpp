@@ -92,6 +92,7 @@ class TestModel : public worker::Model {
     for (const auto& input : batch_) {
       answers.push_back({.token_ids = {input.text.begin(), input.text.end()},
                          .output = {.labels = {input.text}, .scores = {input.text == "nan" ? std::nan("") : 1.0}}});
+      if (input.tokens) answers.back().token_ids.resize(static_cast<std::size_t>(*input.tokens));
     }
     return answers;
   }

@@ -18,6 +18,9 @@ inline constexpr int kMaxJsonDepth = 100;
 /// `source` names the text in the error, which gives the line and column. A byte-order mark is skipped.
 [[nodiscard]] Json parse_json(std::string_view text, std::string_view source, Fault fault);
 
+/// The same for JSON that people type: comments are allowed, and a key that stands twice in an object is refused.
+[[nodiscard]] Json parse_typed_json(std::string_view text, std::string_view source, Fault fault);
+
 [[nodiscard]] Json read_json(const fs::path& path, Fault fault);
 
 /// Bytes that aren't UTF-8, as in a file name or a log, become U+FFFD.

@@ -24,6 +24,9 @@ namespace wisdom {
 /// The same for each line.
 [[nodiscard]] std::string printable_lines(std::string_view text);
 
+/// Quoted for a POSIX shell, where it needs that.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
 /// Terminal columns: two for a Korean syllable, none for a combining mark.
 [[nodiscard]] std::size_t display_width(std::string_view text);
 /// At most `width` columns, ending in "…" if anything was left out.

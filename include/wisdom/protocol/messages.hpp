@@ -38,6 +38,7 @@ struct LoadRequest {
 struct ModelInfo {
   std::optional<std::string> task, architecture, precision;
   std::optional<std::int64_t> parameters;  ///< Those that the task uses.
+  std::optional<std::int64_t> candidates;  ///< How many it ranks, generated ones included.
   std::vector<std::string> notes, warnings;
 };
 

@@ -64,12 +64,17 @@ struct Option {
   std::vector<std::string_view> choices;
   int most = 0;  ///< For a number; the least is 1.
   Role role = Role::workload;
+
+  [[nodiscard]] bool is_list() const { return std::holds_alternative<std::vector<std::string> Settings::*>(field); }
 };
 
 [[nodiscard]] std::span<const Option> options();
 
 /// Throws `Fault::input`.
 [[nodiscard]] const Option& option_named(std::string_view name);
+
+/// The option that this one stands in for, and so replaces where that one is only inherited.
+[[nodiscard]] std::optional<std::string_view> rival_of(std::string_view name);
 
 /// Back to its default, as if it had never been given.
 void reset(Settings& settings, std::string_view name);

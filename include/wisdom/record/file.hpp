@@ -26,8 +26,11 @@ class RunWriter {
 /// Atomically.
 void write_run(const Run& run, const fs::path& file);
 
+/// A suite with fewer models than shards leaves some of them without a case.
+enum class EmptyShard { refused, allowed };
+
 /// From a `run.json` or its folder. Throws `Fault::input` for one that is cut off, foreign or of a newer format.
-[[nodiscard]] Run read_run(const fs::path& path);
+[[nodiscard]] Run read_run(const fs::path& path, EmptyShard empty_shard = EmptyShard::refused);
 
 /// With whatever looks like a hub token, or is the one in the environment, replaced.
 [[nodiscard]] std::string without_credentials(std::string text);

@@ -102,6 +102,13 @@ struct Attempt {
   std::optional<Duration> elapsed;
 };
 
+/// What it takes to run a case of a suite or matrix again.
+struct Source {
+  Json settings;  ///< As they were written.
+  std::string directory;
+  std::string fingerprint;  ///< Of the settings and the inputs' content, so that a change shows.
+};
+
 struct Case {
   std::string id;
   std::map<std::string, std::string> labels;  ///< The suite's own, for grouping.
@@ -117,7 +124,9 @@ struct Case {
   std::optional<Candidates> candidates;
   std::optional<double> other_cores;  ///< How many of the machine's CPUs other programs kept busy, on average.
   std::optional<Pairing> pairing;
+  std::optional<Source> source;
   std::vector<Attempt> attempts;
+  std::optional<std::string> log_file;  ///< Within the folder of results.
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
   std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
@@ -137,12 +146,16 @@ struct Origin {
   std::vector<std::string> command;
   std::optional<std::string> commit;  ///< Of the repository that the command ran in.
   std::optional<Shard> shard;
+  std::vector<std::string> warnings;  ///< About the run as a whole.
 };
 
 struct Run {
   Origin origin;
   std::vector<Case> cases;
 };
+
+/// Whether it was interrupted or never began, which says nothing about its model.
+[[nodiscard]] bool never_ended(const Case& result);
 
 /// Whether the case didn't end ok, and the suite didn't expect that.
 [[nodiscard]] bool failed_unexpectedly(const Case& result);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -12,6 +13,8 @@ namespace wisdom::runner {
 struct Limits {
   std::optional<Duration> timeout;  ///< Counted from `start`. Without one, only a long silence ends a worker.
   Clock::time_point start = Clock::now();
+  std::optional<double> memory_bytes;  ///< Resident, of the worker and its descendants.
+  std::function<void(std::string_view)> log;
 
   /// Throws `WorkerLost` once the timeout has passed.
   void check_time() const;
@@ -29,7 +32,7 @@ struct WorkerLost : std::runtime_error {
 /// Lines to and from a worker. Every wait drains its log, and throws `WorkerLost` or `Interrupted`.
 class Connection {
  public:
-  Connection(const Command& command, const Limits& limits);
+  Connection(const Command& command, Limits limits);
 
   /// The line leaves during the next `receive`.
   void send(std::string line);
@@ -45,6 +48,7 @@ class Connection {
 
  private:
   void wait(Duration longest);
+  void check_memory() const;
   void read_channel();
   void write_channel();
   bool read_log();

@@ -26,6 +26,7 @@ class Subprocess {
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
   [[nodiscard]] Clock::time_point spawned() const { return spawned_; }
   /// Our end of the socket that is its descriptor 3. It doesn't block, and tells who sent what it receives.
   [[nodiscard]] int channel() const { return channel_.get(); }
@@ -43,5 +44,13 @@ class Subprocess {
   Clock::time_point spawned_;
   Descriptor channel_, output_, lifeline_;
 };
+
+struct Finished {
+  bool succeeded = false;
+  std::string output;  ///< Its stdout and stderr, or why it could not be started.
+};
+
+/// For a short command. It is ended after `patience`, but not by an interrupt, since it may be what cleans up.
+[[nodiscard]] Finished run_to_end(const Command& command, Duration patience);
 
 }  // namespace wisdom::runner

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include <fmt/format.h>
 
@@ -40,8 +41,9 @@ class ReverseDictionary final : public Task {
                                        blueprint_.max_length()));
     }
     build_table(spellings);
+    info.candidates = table_.size(1);
     warn_of_unknown_tokens(spellings, info);
-    if (trained_table_.defined() && !trained_table_.equal(table_.t())) {
+    if (trained_table_.defined() && !blueprint_.request.settings.candidate_count && !trained_table_.equal(table_.t())) {
       info.warnings.emplace_back(
           "The candidates differ from those in the checkpoint's wisdom2subwords; yours are used.");
     }
@@ -69,8 +71,10 @@ class ReverseDictionary final : public Task {
   }
 
   protocol::Output decode(const at::Tensor& entry) const override {
-    return rank(entry.gather(1, table_).sum(0).softmax(0),
-                [&](std::int64_t index) { return candidates_[static_cast<std::size_t>(index)]; });
+    return rank(entry.gather(1, table_).sum(0).softmax(0), [&](std::int64_t index) {
+      const auto past = index - std::ssize(candidates_);
+      return past < 0 ? candidates_[static_cast<std::size_t>(index)] : fmt::format("generated #{}", past + 1);
+    });
   }
 
  private:
@@ -102,7 +106,22 @@ class ReverseDictionary final : public Task {
       table.insert(table.end(), spelling.begin(), spelling.end());
       table.resize(++index * slots_, mask_);
     }
-    table_ = as_tensor(table).view({std::ssize(spellings), -1}).t().clone(at::MemoryFormat::Contiguous);
+    add_generated(table);
+    table_ = as_tensor(table).view({-1, static_cast<std::int64_t>(slots_)}).t().clone(at::MemoryFormat::Contiguous);
+  }
+
+  /// Up to `--candidate-count`. They are drawn from the whole vocabulary, since copies of a few would stay in the
+  /// cache.
+  void add_generated(std::vector<std::int64_t>& table) const {
+    const auto& tokenizer = *blueprint_.tokenizer;
+    const auto& [unknown, padding, start, separator, mask] = tokenizer.special();
+    std::vector<std::int32_t> ordinary;
+    const auto wanted = slots_ * static_cast<std::size_t>(blueprint_.request.settings.candidate_count.value_or(0));
+    for (std::int32_t id = 0; table.size() < wanted && std::cmp_less(id, tokenizer.size()); ++id) {
+      if (id != unknown && id != padding && id != start && id != separator && id != mask) ordinary.push_back(id);
+    }
+    std::minstd_rand generator;  // NOLINT(bugprone-random-generator-seed): every process must get the same ones.
+    while (table.size() < wanted) table.push_back(ordinary.at(generator() % std::max<std::size_t>(ordinary.size(), 1)));
   }
 
   void warn_of_unknown_tokens(const std::vector<text::Ids>& spellings, protocol::ModelInfo& info) const {

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wisdom/runner/measurement.hpp"
+
+namespace wisdom::suite {
+
+inline constexpr std::size_t kMostCases = 100'000;
+
+/// A case that is checked and ready to run.
+struct Planned {
+  runner::Job job;
+  std::map<std::string, std::string> labels;
+  std::optional<std::string> expect_failure;
+  record::Source source;
+
+  /// Gives the result what the suite says about it.
+  void mark(record::Case& result) const;
+};
+
+struct Plan {
+  std::vector<Planned> cases;
+  std::vector<std::string> warnings;
+};
+
+/// Expands a suite, as docs/suites.md describes it, whose paths are relative to `directory`. The `overrides` replace
+/// settings of every case. `name` is for messages, and empty for a suite that flags gave. Throws `Fault::input`.
+[[nodiscard]] Plan make_plan(const Json& suite, const fs::path& directory, std::string_view name,
+                             const Json& overrides = Json::object());
+
+[[nodiscard]] Plan read_plan(const fs::path& file, const Json& overrides = Json::object());
+
+/// A suite of these cases alone, with their ids, that runs from any directory. Each must have its source.
+[[nodiscard]] Json suite_of(std::span<const record::Case* const> cases);
+
+/// Makes a folder the current one for its own lifetime, since a case's paths, and those in its worker's command,
+/// are relative to its suite.
+class InDirectory {
+ public:
+  explicit InDirectory(const fs::path& directory);
+  InDirectory(const InDirectory&) = delete;
+  InDirectory& operator=(const InDirectory&) = delete;
+  ~InDirectory();
+
+ private:
+  fs::path before_ = fs::current_path();
+};
+
+}  // namespace wisdom::suite

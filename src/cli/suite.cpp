@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "closing.hpp"
+#include "measuring.hpp"
+#include "wisdom/suite/selection.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+bool overrides_suite(const Flag& flag) {
+  return protocol::option_named(flag.name.substr(2)).role == protocol::Role::effort;
+}
+
+Json read_overrides(const Arguments& arguments) {
+  std::ignore = read_settings(arguments);
+  auto overrides = Json::object();
+  for (const auto& option : protocol::options()) {
+    const auto values = arguments.all(fmt::format("--{}", option.name));
+    if (!values.empty()) overrides[option.name] = option.is_list() ? Json(values) : Json(values.back());
+  }
+  return overrides;
+}
+
+void check_flags(const Arguments& arguments) {
+  const auto refuse_if = [](bool wrong, std::string_view what, std::string_view advice) {
+    if (wrong) throw Error(Fault::input, what, advice);
+  };
+  const bool goes_on = arguments.has("--resume") || arguments.has("--retry-failed");
+  const auto executor = arguments.one("--executor").value_or("local");
+  refuse_if(goes_on && !arguments.has("--out"), "there is no earlier run to go on with", "Name its folder with --out.");
+  refuse_if(goes_on && arguments.has("--overwrite"), "--overwrite would leave nothing to go on with", "Leave it out.");
+  refuse_if(arguments.has("--status") && !arguments.has("--retry-failed"), "--status is for --retry-failed",
+            "Add that flag.");
+  refuse_if(executor != "local" && executor != "slurm", fmt::format("--executor cannot be \"{}\"", executor),
+            "Choose from: local, slurm.");
+  refuse_if(executor != "slurm" && (arguments.has("--sbatch") || arguments.has("--tasks")),
+            "--sbatch and --tasks are for Slurm", "Add --executor slurm.");
+}
+
+suite::Again read_again(const Arguments& arguments) {
+  suite::Again again{.changed = arguments.has("--resume")};
+  if (!arguments.has("--retry-failed")) return again;
+  const auto not_ok = std::span(record::kStatusNames).subspan(1);
+  std::istringstream names(arguments.one("--status").value_or(fmt::format("{}", fmt::join(not_ok, ","))) + ',');
+  for (std::string name; getline(names, name, ',');) {
+    const auto found = std::ranges::find(not_ok, name);
+    if (found == not_ok.end())
+      throw Error(Fault::input, fmt::format("--status cannot be \"{}\"", name),
+                  fmt::format("Choose from: {}.", fmt::join(not_ok, ", ")));
+    again.statuses.push_back(static_cast<record::Status>(found - not_ok.begin() + 1));
+  }
+  return again;
+}
+
+suite::SlurmOptions read_slurm_options(const Arguments& arguments) {
+  suite::SlurmOptions options{.flags = arguments.all("--sbatch")};
+  if (const auto text = arguments.one("--tasks")) {
+    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), options.most_tasks);
+    if (error != std::errc() || *end != '\0' || options.most_tasks == 0) {
+      throw Error(Fault::input, fmt::format("--tasks cannot be \"{}\"", *text), "Give a whole number from 1.");
+    }
+  }
+  return options;
+}
+
+void claim(const suite::ResultsFolder& folder, const Arguments& arguments) {
+  const bool used = folder.is_used() || has_slurm_job(folder);
+  if (arguments.has("--overwrite")) {
+    if (has_slurm_job(folder)) discard_slurm_job(folder);
+    folder.clear();
+  } else if (used && !arguments.has("--resume") && !arguments.has("--retry-failed")) {
+    throw Error(Fault::input, fmt::format("{} holds an earlier run", folder.shown().string()),
+                "Add --resume, --retry-failed or --overwrite, or choose another --out.");
+  } else if (!used && arguments.has("--retry-failed") && !arguments.has("--resume")) {
+    throw Error(Fault::input, fmt::format("{} holds no run to retry", folder.shown().string()), "Check --out.");
+  }
+}
+
+Exit run(const Arguments& arguments) {
+  check_flags(arguments);
+  const auto again = read_again(arguments);
+  const auto slurm = read_slurm_options(arguments);
+  const auto file = arguments.all("FILE").front();
+  auto plan = suite::read_plan(file, read_overrides(arguments));
+  check_plan(plan);
+  record::Run run{origin_of(arguments)};
+  if (const auto shard = arguments.one("--shard")) run.origin.shard = keep_shard(plan.cases, *shard);
+  auto chosen = plan.cases;
+  if (arguments.has("--only") && !chosen.empty()) keep_only(chosen, arguments.all("--only"));
+  if (arguments.has("--dry-run")) return list_cases(chosen, arguments);
+
+  const suite::ResultsFolder folder(arguments.one("--out"), file);
+  claim(folder, arguments);
+  suite::Ledger ledger(folder, plan.cases);
+  std::vector<std::string> remarks;
+  if (has_slurm_job(folder)) collect_slurm_job(ledger, console_watcher());
+  const auto pending = ledger.pending(chosen, again, remarks);
+  tell_warnings(std::exchange(remarks, {}));
+  if (arguments.one("--executor") == "slurm") {
+    run_on_slurm(pending, ledger, console_watcher(), slurm);
+  } else {
+    run_here(pending, ledger, console_watcher());
+  }
+  run.cases = ledger.take_cases(remarks);
+  tell_warnings(remarks);
+  return close_run(run, folder, arguments);
+}
+
+}  // namespace
+
+Command suite_command() {
+  std::vector<Flag> flags{
+      {"FILE", "PATH", "The suite: JSON with comments", Times::once},
+      {"--dry-run", "", "List the cases, and run none"},
+      {"--only", "FILTER", "KEY=VALUE for a setting or label, or a part of an id; may repeat", Times::any},
+      {"--shard", "I/N", "Run every N-th model, starting with the I-th"},
+      {"--resume", "", "Go on with the run in --out, and measure again what changed"},
+      {"--retry-failed", "", "Run again what is not ok in --out"},
+      {"--status", "LIST", "Retry only these, as in timeout,crashed"},
+      {"--overwrite", "", "Replace the run in --out"},
+      {"--executor", "NAME", "local (default), or slurm for a job array"},
+      {"--tasks", "N", "The most tasks in that array (default one for each model, up to 1000)"},
+      {"--sbatch", "FLAG", "For sbatch, as in --sbatch=--partition=cpu; may repeat", Times::any}};
+  std::ranges::copy_if(setting_flags({}), std::back_inserter(flags), overrides_suite);
+  return {"suite", "Run the cases of a suite file, unattended", output_flags(flags), run};
+}
+
+}  // namespace wisdom::cli

@@ -1,0 +1,114 @@
+#include "matrix.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/suite/plan.hpp"
+
+namespace wisdom::suite {
+namespace {
+
+std::size_t edit_distance(std::string_view one, std::string_view other) {
+  std::vector<std::size_t> row(other.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : one) {
+    auto diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      diagonal = std::exchange(row[at],
+                               std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == other[at - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+/// A list of lists is an axis even for a setting whose value is a list.
+bool is_axis(const protocol::Option& option, const Json& value) {
+  return value.is_array() && (!option.is_list() || value.empty() || value.front().is_array());
+}
+
+std::string as_typed(std::string_view key, const Json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number() || value.is_boolean()) return value.dump();
+  throw Error(Fault::input, fmt::format("\"{}\" cannot be {}", key, clip(dump_json(value), 60)),
+              "Give a text, a number, or a list of those.");
+}
+
+}  // namespace
+
+void check_keys(const Json& object, std::span<const std::string_view> others,
+                std::span<const protocol::Option> options) {
+  if (!object.is_object())
+    throw Error(Fault::input, fmt::format("{} stands where an object belongs", clip(dump_json(object), 60)),
+                "See docs/suites.md.");
+  std::vector known(others.begin(), others.end());
+  std::ranges::transform(options, std::back_inserter(known), &protocol::Option::name);
+  for (const auto& [key, value] : object.items()) {
+    if (std::ranges::count(known, key) > 0) continue;
+    const auto typed = lower(clip(key, 60));
+    const auto nearest = std::ranges::min(known, {}, [&](std::string_view name) { return edit_distance(typed, name); });
+    const bool misplaced = options.empty() && std::ranges::count(protocol::options(), key, &protocol::Option::name) > 0;
+    throw Error(Fault::input, fmt::format("there is no key \"{}\"", clip(key, 60)),
+                misplaced ? R"(A setting belongs in "defaults" or in one of the "cases".)"
+                          : fmt::format("Did you mean \"{}\"?", nearest));
+  }
+}
+
+Json with_defaults(const Json& entry, Json defaults) {
+  for (const auto& [key, value] : entry.items()) {
+    if (const auto rival = protocol::rival_of(key); rival && !value.is_null()) defaults.erase(*rival);
+  }
+  auto merged = Json::object();
+  merged.merge_patch(defaults);
+  merged.merge_patch(entry);
+  return merged;
+}
+
+std::vector<Json> combinations(const Json& entry, std::size_t most) {
+  std::vector<std::pair<std::string_view, Json>> axes;
+  double count = 1;
+  for (const auto& option : protocol::options()) {
+    if (!entry.contains(option.name)) continue;
+    const auto& value = entry[option.name];
+    const auto& axis = axes.emplace_back(option.name, is_axis(option, value) ? value : Json::array({value})).second;
+    if (axis.empty())
+      throw Error(Fault::input, fmt::format("\"{}\" is an empty list", option.name),
+                  "Give it a value, or leave it out.");
+    count *= static_cast<double>(axis.size());
+  }
+  if (count > static_cast<double>(most)) {
+    throw Error(Fault::input, fmt::format("there are more cases than the limit of {}", kMostCases),
+                "Split them into several suites.");
+  }
+  std::vector<Json> all(static_cast<std::size_t>(count), Json::object());
+  auto stride = all.size();
+  for (const auto& [name, values] : axes) {
+    stride /= values.size();
+    for (std::size_t at = 0; at < all.size(); ++at) all[at][name] = values[at / stride % values.size()];
+  }
+  return all;
+}
+
+protocol::Settings read_combination(const Json& combination) {
+  protocol::Settings settings;
+  for (const auto& [key, value] : combination.items()) {
+    const bool list = value.is_array() && protocol::option_named(key).is_list();
+    for (const auto& one : list ? value : Json::array({value})) assign(settings, key, as_typed(key, one));
+  }
+  return settings;
+}
+
+bool matches(const protocol::Settings& settings, const Json& pattern) {
+  const Json ours = settings;
+  return std::ranges::any_of(combinations(pattern, kMostCases), [&](const Json& combination) {
+    const Json wanted = read_combination(combination);
+    for (const auto& [key, value] : combination.items()) {
+      if (ours.value(key, Json()) != wanted.at(key)) return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace wisdom::suite

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/suite/executors.hpp"
+
+namespace wisdom::suite {
+namespace {
+
+using record::Status;
+
+constexpr std::size_t kLongestLogBytes = 1'000'000;
+
+/// The end of what a case's workers print.
+class Log {
+ public:
+  void add(std::string_view more) {
+    text_ += more;
+    if (text_.size() > 2 * kLongestLogBytes) text_.replace(0, text_.size() - kLongestLogBytes, "…");
+  }
+
+  void save(record::Case& result, const ResultsFolder& folder) const {
+    if (text_.empty()) return;
+    result.log_file = folder.add_log(
+        result.id,
+        fmt::format("=== {}, {}: {}\n{}\n", result.id, result.started.value_or(""), name_of(result.status), text_));
+  }
+
+ private:
+  std::string text_;
+};
+
+record::Case attempt(const Planned& planned, const ResultsFolder& folder, runner::Observer observer) {
+  Log log;
+  observer.log = [&](std::string_view text) { log.add(text); };
+  const InDirectory inside(planned.source.directory);
+  auto result = run_case(planned.job, observer);
+  planned.mark(result);
+  log.save(result, folder);
+  return result;
+}
+
+bool worth_retrying(const record::Case& result) {
+  return failed_unexpectedly(result) && !never_ended(result) && result.status != Status::unsupported;
+}
+
+}  // namespace
+
+void run_here(std::span<const Planned> cases, Ledger& ledger, const Watcher& watcher) {
+  const auto start = Clock::now();
+  Progress progress{.total = cases.size()};
+  const auto now = [&] {
+    progress.elapsed = Clock::now() - start;
+    return progress;
+  };
+  for (const auto& planned : cases) {
+    const runner::Observer observer{
+        watcher.download, [&](const std::string& activity) { watcher.activity(now(), planned.job.id, activity); }};
+    const auto done_before = progress.done;
+    for (int retries = planned.job.settings.retries.value_or(0); progress.done == done_before && !interrupted();
+         --retries) {
+      const auto result = attempt(planned, ledger.folder(), observer);
+      if (retries == 0 || !worth_retrying(result)) ++progress.done;
+      if (progress.done > 0) progress.left = now().elapsed / progress.done * (progress.total - progress.done);
+      try {
+        watcher.finished(now(), ledger.keep(result));
+      } catch (const Error& error) {
+        watcher.unsaved(result);
+        throw Error(Fault::input, error.what(),
+                    progress.total > 1 ? "Finished cases are saved, and a suite goes on from them with --resume." : "");
+      }
+    }
+  }
+}
+
+}  // namespace wisdom::suite

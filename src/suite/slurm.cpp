@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <fstream>
+#include <regex>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/suite/executors.hpp"
+#include "wisdom/suite/selection.hpp"
+
+// A job's files are in `slurm-job/`: its number in `id`, and for each task a suite, a log and a folder of results.
+namespace wisdom::suite {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kCommandPatience = 2min;
+/// For a controller that restarts.
+constexpr Duration kLongestOutage = 10min;
+
+fs::path job_folder(const ResultsFolder& folder) { return folder.path() / "slurm-job"; }
+
+fs::path task_file(const ResultsFolder& folder, std::size_t task, std::string_view extension) {
+  return job_folder(folder) / fmt::format("{}{}", task, extension);
+}
+
+std::string job_id(const ResultsFolder& folder) {
+  std::string id;
+  std::ifstream(job_folder(folder) / "id") >> id;
+  return id;
+}
+
+runner::Finished slurm(std::vector<std::string> words) {
+  return runner::run_to_end({std::move(words)}, kCommandPatience);
+}
+
+std::size_t write_tasks(std::span<const Planned> cases, const ResultsFolder& folder, std::size_t most) {
+  const auto models = number_models(cases);
+  std::vector<std::vector<record::Case>> tasks(std::min(std::ranges::max(models) + 1, most));
+  for (std::size_t at = 0; at < cases.size(); ++at) tasks[models[at] % tasks.size()].push_back(not_run(cases[at], ""));
+  make_folder(job_folder(folder));
+  for (std::size_t number = 0; const auto& task : tasks) {
+    std::vector<const record::Case*> members;
+    members.reserve(task.size());
+    for (const auto& member : task) members.push_back(&member);
+    write_file(task_file(folder, ++number, ".json"), dump_json(suite_of(members), 2));
+  }
+  return tasks.size();
+}
+
+void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& options) {
+  // With --resume, since Slurm may start a task again after its node failed.
+  const auto script = job_folder(folder) / "task.sh";
+  write_file(script,
+             "#!/bin/sh\nexec \"$1\" suite \"$SLURM_ARRAY_TASK_ID.json\" --out \"$SLURM_ARRAY_TASK_ID\" --resume\n");
+  std::vector<std::string> words{"sbatch", "--job-name=wisdom-bench", "--exclusive", "--nodes=1", "--ntasks=1"};
+  words.insert(words.end(), options.flags.begin(), options.flags.end());
+  words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", tasks), "--chdir=" + job_folder(folder).string(),
+                             "--output=%a.log", "--open-mode=append", script, fs::read_symlink("/proc/self/exe")});
+  const auto [succeeded, output] = slurm(words);
+  if (std::smatch id; succeeded && std::regex_search(output, id, std::regex(R"((?:^|\n)(\d+)[;\n])"))) {
+    write_file(job_folder(folder) / "id", id.str(1));
+    return;
+  }
+  fs::remove_all(job_folder(folder));
+  throw Error(Fault::input, "cannot submit the job to Slurm", trim(output),
+              "Check that sbatch works here, and any --sbatch flags.");
+}
+
+/// Empty if Slurm doesn't answer.
+std::optional<std::size_t> tasks_left(const std::string& id) {
+  const auto [succeeded, output] =
+      slurm({"squeue", "--noheader", "--all", "--array", "--format=task %i", "--jobs=" + id});
+  // Slurm forgets a job some minutes after its end.
+  if (!succeeded) return output.find("Invalid job id") != std::string::npos ? std::optional(0) : std::nullopt;
+  std::size_t count = 0;
+  for (auto at = output.find("task " + id); at != std::string::npos; at = output.find("task " + id, at + 1)) ++count;
+  return count;
+}
+
+/// An interrupt cancels the job, whose tasks then save what they have.
+void await(const std::string& id, const Watcher& watcher) {
+  const auto start = Clock::now();
+  auto heard = start;
+  std::optional<std::size_t> shown;
+  bool cancelled = false;
+  for (auto left = tasks_left(id); left != 0; left = tasks_left(id)) {
+    if (left) heard = Clock::now();
+    if (Clock::now() - heard > (cancelled ? 10s : kLongestOutage)) {
+      throw Error(Fault::input, fmt::format("squeue doesn't answer about job {}", id),
+                  "Once it does, --resume collects the results.");
+    }
+    if (left && std::exchange(shown, left) != left && watcher.activity) {
+      watcher.activity({.elapsed = Clock::now() - start}, "Slurm job " + id, counted(*left, "task") + " left");
+    }
+    if (interrupted() && !std::exchange(cancelled, true)) slurm({"scancel", id});
+    try {
+      // Seldom for a long job, since each question is work for a controller that many share.
+      if (cancelled) std::this_thread::sleep_for(1s);
+      if (!cancelled) sleep_for(std::clamp<Duration>((Clock::now() - start) / 20, 1s, 30s));
+    } catch (const Interrupted&) {
+      continue;
+    }
+  }
+}
+
+void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
+  const auto& main = ledger.folder();
+  const ResultsFolder own(task_file(main, task, ""), "");
+  std::map<std::string, record::Case> results;
+  for (auto& result : own.saved_cases()) results[result.id] = result;
+  const auto log_file = task_file(main, task, ".log");
+  const auto log = fs::exists(log_file) ? read_file(log_file, Fault::input) : "";
+
+  for (const auto suite = read_json(task_file(main, task, ".json"), Fault::input);
+       const auto& entry : suite.at("cases")) {
+    const auto found = results.find(entry.at("id"));
+    if (found == results.end() || never_ended(found->second)) {
+      ledger.excuse(entry.at("id"),
+                    fmt::format("task {}_{} of Slurm was lost or cancelled before this case ended", id, task),
+                    trim(std::string_view(log).substr(log.size() - std::min<std::size_t>(log.size(), 2000))));
+      continue;
+    }
+    auto& result = found->second;
+    if (result.log_file)
+      result.log_file = main.add_log(result.id, read_file(own.path() / *result.log_file, Fault::input));
+    ledger.keep(std::move(result));
+  }
+}
+
+}  // namespace
+
+bool has_slurm_job(const ResultsFolder& folder) { return fs::exists(job_folder(folder) / "task.sh"); }
+
+void collect_slurm_job(Ledger& ledger, const Watcher& watcher) {
+  const auto& folder = ledger.folder();
+  const auto id = job_id(folder);
+  if (!id.empty()) await(id, watcher);
+  for (std::size_t task = 1; fs::exists(task_file(folder, task, ".json")); ++task) take_task(task, id, ledger);
+  fs::remove_all(job_folder(folder));
+}
+
+void discard_slurm_job(const ResultsFolder& folder) {
+  if (const auto id = job_id(folder); !id.empty()) {
+    slurm({"scancel", id});
+    await(id, {});
+  }
+  fs::remove_all(job_folder(folder));
+}
+
+void run_on_slurm(std::span<const Planned> cases, Ledger& ledger, const Watcher& watcher, const SlurmOptions& options) {
+  if (cases.empty() || interrupted()) return;
+  submit(ledger.folder(), write_tasks(cases, ledger.folder(), options.most_tasks), options);
+  collect_slurm_job(ledger, watcher);
+}
+
+}  // namespace wisdom::suite

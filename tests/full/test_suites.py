@@ -1,0 +1,27 @@
+"""The suites in configs, and the published schema."""
+
+import json
+import re
+
+import jsonschema
+import pytest
+from conftest import ROOT
+from records import read_cases
+
+SCHEMA = json.loads((ROOT / "schemas/suite.schema.json").read_text())
+SUITES = sorted((ROOT / "configs").glob("*.json"))
+
+
+@pytest.mark.parametrize("suite", SUITES, ids=lambda path: path.name)
+def test_a_suite_in_configs_fits_the_schema_and_runs_as_it_is(bench, tmp_path, suite):
+    jsonschema.validate(json.loads(re.sub(r"^//.*", "", suite.read_text(), flags=re.MULTILINE)), SCHEMA)
+    bench("suite", suite, "--only", "batch=1", "--processes", 1, "--repeats", 1, "--out", "out")
+    assert {case["status"] for case in read_cases(tmp_path / "out")} == {"ok"}
+
+
+def test_the_schema_takes_failed_json_and_refuses_a_misspelt_key(bench, tmp_path):
+    bench("--worker", "false", "--batch", "1,2", "--text", "a", "--retries", 1, "--out", "out", code=3)
+    assert len(read_cases(tmp_path / "out")[0]["attempts"]) == 1
+    jsonschema.validate(json.loads((tmp_path / "out/failed.json").read_text()), SCHEMA)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"cases": [{"model": "a", "bacth": 1}]}, SCHEMA)
