@@ -31,6 +31,7 @@ bool is_axis(const protocol::Option& option, const Json& value) {
 
 std::string as_typed(std::string_view key, const Json& value) {
   if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 8.0 is 8.
   if (value.is_number() || value.is_boolean()) return value.dump();
   throw Error(Fault::input, fmt::format("\"{}\" cannot be {}", key, clip(dump_json(value), 60)),
               "Give a text, a number, or a list of those.");

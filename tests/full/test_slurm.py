@@ -69,12 +69,12 @@ def slurm(tmp_path_factory):
     for name in ("state", "spool"):
         (folder / name).mkdir()
     (folder / "slurm.conf").write_text(CONFIG.format(host=host, ports=free_ports(), user=getpass.getuser(), folder=folder))
-    (folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
         daemons = [subprocess.Popen([programs[0], "-D"]), subprocess.Popen([programs[1], "-D", "-N", "node"])]
         try:
-            eventually(lambda: ask("sinfo", "--noheader", "--format=%t") == ["idle"])
+            eventually(lambda: daemons[1].poll() or ask("sinfo", "--noheader", "--format=%t") == ["idle"])
+            assert daemons[1].poll() is None
             yield
         finally:
             ask("scancel", "--partition=all")
