@@ -52,6 +52,7 @@ struct Command {
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command ab_command();
+[[nodiscard]] Command report_command();
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command micro_command();
 

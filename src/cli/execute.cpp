@@ -15,7 +15,7 @@ namespace {
 
 /// The first is the default.
 std::vector<Command> commands() {
-  return {run_command(), compare_command(), ab_command(), export_command(), micro_command()};
+  return {run_command(), compare_command(), ab_command(), report_command(), export_command(), micro_command()};
 }
 
 void declare(CLI::App& app, const Flag& flag) {

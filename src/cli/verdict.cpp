@@ -30,10 +30,7 @@ constexpr auto kFormats = std::to_array<Format>({
        return to_markdown(report::comparison_view(comparison, kCasesInMarkdown));
      }},
     {"junit", "comparison.xml", report::to_junit},
-    {"html", "comparison.html",
-     [](const Comparison& comparison, bool) {
-       return to_html(report::comparison_view(comparison, comparison.cases.size()), "wisdom-bench comparison");
-     }},
+    {"html", "comparison.html", [](const Comparison& comparison, bool) { return report::comparison_page(comparison); }},
 });
 
 /// Null for text.

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "csv_field.hpp"
 #include "process_figures.hpp"
-#include "wisdom/core/unicode.hpp"
 #include "wisdom/record/figures.hpp"
 #include "wisdom/report/exports.hpp"
 
@@ -10,17 +10,8 @@ namespace {
 
 constexpr std::string_view kHeader = "case,status,generated,process,figure,value,unit,sentence,tokens,text\r\n";
 
-/// Quotes alone don't stop a spreadsheet from running a formula; an apostrophe before it does.
-/// Text that begins with one gets another, so that a reader can always take the first off.
-std::string text_field(std::string_view text) {
-  const auto first = trim(text).substr(0, 1);
-  std::string field = first.find_first_of("=+-@'") == 0 ? "\"'" : "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
-
 void add_case(std::string& csv, const record::Case& result) {
-  const auto start = fmt::format("{},{},{}", text_field(result.id), name_of(result.status), result.model.generated);
+  const auto start = fmt::format("{},{},{}", csv_field(result.id), name_of(result.status), result.model.generated);
   if (result.status != record::Status::ok) {
     csv += start + ",,,,,,,\r\n";
     return;
@@ -39,7 +30,7 @@ void add_case(std::string& csv, const record::Case& result) {
   for (std::size_t number = 1; const auto& sentence : result.sentences) {
     const auto& ids = sentence.answer.token_ids;
     const auto columns =
-        fmt::format("{},{},{}", number++, ids.empty() ? "" : std::to_string(ids.size()), text_field(sentence.text));
+        fmt::format("{},{},{}", number++, ids.empty() ? "" : std::to_string(ids.size()), csv_field(sentence.text));
     for (std::size_t process = 0; process < sentence.samples.size(); ++process) {
       const auto& samples = sentence.samples[process];
       if (!samples.empty()) add(process, "sentence", stats::median(record::in_ns(samples)), "ns", columns);

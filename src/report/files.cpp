@@ -1,23 +1,84 @@
 #include "wisdom/report/files.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <future>
+
+#include "html/pages.hpp"
+#include "sheets/tables.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
 
 namespace wisdom::report {
+namespace {
 
-void write_reports(const record::Run& run, const fs::path& folder) {
-  write_file(folder / "report.html", run_page(run));
-  write_workbook(run, folder / "report.xlsx");
-  const auto models = by_model(run);
-  if (models.size() == 1) return;
-  for (const auto& model : models) {
-    record::Run part{run.origin};
-    for (const auto* result : model.cases) part.cases.push_back(*result);
-    const auto own_folder = folder / "models" / model.folder;
-    make_folder(own_folder);
-    write_run(part, own_folder / record::kFileName);
-    write_reports(part, own_folder);
+/// For a survey or a trend.
+void write_formats(const auto& content, const fs::path& folder, const std::set<Format>& formats) {
+  if (formats.contains(Format::html)) write_file(folder / "report.html", to_html(page_of(content)));
+  if (formats.contains(Format::markdown)) write_file(folder / "report.md", markdown_of(content));
+  if (!formats.contains(Format::xlsx) && !formats.contains(Format::csv)) return;
+  auto book = book_of(content);
+  if (formats.contains(Format::csv)) {
+    for (const auto& sheet : book.sheets) write_file(folder / (lower(sheet.name) + ".csv"), to_csv(sheet));
   }
+  if (formats.contains(Format::xlsx)) write_workbook(std::move(book), folder / "report.xlsx");
+}
+
+void write_model(const Survey& whole, const record::ModelCases& model, const fs::path& folder,
+                 const std::set<Format>& formats) {
+  record::Run part{whole.run->origin};
+  part.cases.reserve(model.cases.size());
+  for (const auto* result : model.cases) part.cases.push_back(*result);
+  make_folder(folder);
+  write_run(part, folder / record::kFileName);
+  write_formats(survey_part(whole, model.cases, part), folder, formats);
+}
+
+/// Calls `task` with each number below `count`, on a few threads, and throws what one of them threw.
+void share_out(std::size_t count, const std::function<void(std::size_t)>& task) {
+  // More than there are cores on a small machine, since each file waits for the disk.
+  constexpr std::size_t kThreads = 4;
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> threads(std::min(count, kThreads));
+  for (auto& thread : threads) {
+    thread = std::async(std::launch::async | std::launch::deferred, [&] {
+      for (auto at = next++; at < count; at = next++) task(at);
+    });
+  }
+  for (auto& thread : threads) thread.get();
+}
+
+}  // namespace
+
+void write_reports(const record::Run& run, const fs::path& folder, const ReportOptions& options) {
+  const auto survey = survey_run(run, options.baseline);
+  const auto models = by_model(run);
+  auto own_formats = options.formats;
+  std::erase_if(own_formats, [](Format format) { return format != Format::html && format != Format::xlsx; });
+  if (models.size() == 1 || own_formats.empty()) {
+    write_formats(survey, folder, options.formats);
+    return;
+  }
+  make_folder(folder / "models");
+  share_out(models.size() + 1, [&](std::size_t at) {
+    if (at == 0) {
+      write_formats(survey, folder, options.formats);
+    } else {
+      write_model(survey, models[at - 1], folder / "models" / models[at - 1].folder, own_formats);
+    }
+  });
+}
+
+void write_trend(std::span<const record::Run> runs, const fs::path& folder, const std::set<Format>& formats) {
+  write_formats(make_trend(runs), folder, formats);
+}
+
+std::string report_text(std::span<const record::Run> runs, Format format, const record::Run* baseline) {
+  const auto text_of = [&](const auto& content) {
+    return format == Format::csv ? to_csv(cases_sheet(content)) : markdown_of(content);
+  };
+  return runs.size() == 1 ? text_of(survey_run(runs.front(), baseline)) : text_of(make_trend(runs));
 }
 
 }  // namespace wisdom::report

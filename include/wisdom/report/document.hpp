@@ -50,7 +50,5 @@ enum class Colour { off, on };
 [[nodiscard]] std::string to_terminal(const Document& document, Colour colour);
 /// As GitHub reads it.
 [[nodiscard]] std::string to_markdown(const Document& document);
-/// One page that needs nothing else.
-[[nodiscard]] std::string to_html(const Document& document, const std::string& title);
 
 }  // namespace wisdom::report

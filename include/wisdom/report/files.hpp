@@ -1,16 +1,27 @@
 #pragma once
 
+#include <set>
+#include <span>
+
 #include "wisdom/record/run.hpp"
 
 namespace wisdom::report {
 
-/// `report.html` and `report.xlsx`, and with several models the same and a `run.json` for each, under `models/`.
-void write_reports(const record::Run& run, const fs::path& folder);
+enum class Format { html, xlsx, markdown, csv };
 
-/// The page of a run.
-[[nodiscard]] std::string run_page(const record::Run& run);
+struct ReportOptions {
+  const record::Run* baseline = nullptr;  ///< Each figure then shows its change.
+  std::set<Format> formats{Format::html, Format::xlsx};
+};
 
-/// Atomically.
-void write_workbook(const record::Run& run, const fs::path& file);
+/// `report.html`, `report.xlsx`, `report.md` and a CSV file for each table, as far as they are asked for. With several
+/// models, each also gets its page, its workbook and its `run.json`, under `models/`.
+void write_reports(const record::Run& run, const fs::path& folder, const ReportOptions& options = {});
+
+/// The same files for several runs of the same cases. Throws `Fault::input` if they have no case in common.
+void write_trend(std::span<const record::Run> runs, const fs::path& folder, const std::set<Format>& formats);
+
+/// Of one run, or the trend of several: the Markdown, or the CSV of the cases.
+[[nodiscard]] std::string report_text(std::span<const record::Run> runs, Format format, const record::Run* baseline);
 
 }  // namespace wisdom::report

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "wisdom/record/file.hpp"
+#include "wisdom/record/models.hpp"
+#include "wisdom/report/files.hpp"
+#include "wisdom/suite/results_folder.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+using report::Format;
+
+struct NamedFormat {
+  std::string_view name, files;
+  Format format = Format::html;
+};
+
+constexpr auto kFormats = std::to_array<NamedFormat>({{"html", "report.html", Format::html},
+                                                      {"xlsx", "report.xlsx", Format::xlsx},
+                                                      {"markdown", "report.md", Format::markdown},
+                                                      {"csv", "*.csv", Format::csv}});
+
+std::set<Format> read_formats(const Arguments& arguments) {
+  const auto names = arguments.one("--format").value_or("html,xlsx");
+  const auto refusal = [&] {
+    return Error(Fault::input, fmt::format("--format cannot be \"{}\"", names),
+                 "Choose from html, xlsx, markdown and csv, with commas between several.");
+  };
+  std::set<Format> formats;
+  for (const auto name : std::views::split(names, ',')) {
+    const auto* found = std::ranges::find(kFormats, std::string_view(name.begin(), name.end()), &NamedFormat::name);
+    if (found == kFormats.end()) throw refusal();
+    formats.insert(found->format);
+  }
+  if (formats.empty()) throw refusal();
+  return formats;
+}
+
+fs::path record_file(const fs::path& path) { return fs::is_directory(path) ? path / record::kFileName : path; }
+
+/// Whether both are one file, or copies of one.
+bool same_record(const fs::path& one, const fs::path& other) {
+  if (!fs::is_regular_file(one) || !fs::is_regular_file(other)) return false;
+  return fs::equivalent(one, other) ||
+         std::ranges::equal(MappedFile(one, Fault::input).bytes(), MappedFile(other, Fault::input).bytes());
+}
+
+/// Reports must not stand beside a record that they don't show, nor replace one that is being read.
+void check_folder(const fs::path& folder, const Arguments& arguments, const record::Run& run) {
+  const auto refusal = [&](std::string_view cause) {
+    return Error(Fault::input, fmt::format("cannot write the reports to {}", folder.string()), cause,
+                 "Choose another folder with --out.");
+  };
+  auto sources = arguments.all("RUN");
+  const auto resident = folder / record::kFileName;
+  if (fs::exists(resident) && (sources.size() > 1 || !same_record(resident, record_file(sources.front()))))
+    throw refusal("it holds the results of another run");
+
+  std::set<fs::path> targets;
+  for (const char* name : {"report.html", "report.xlsx", "report.md"})
+    targets.insert(fs::weakly_canonical(folder / name));
+  if (const auto models = by_model(run); sources.size() == 1 && models.size() > 1) {
+    for (const auto& model : models)
+      targets.insert(fs::weakly_canonical(folder / "models" / model.folder / record::kFileName));
+  }
+  if (const auto baseline = arguments.one("--baseline")) sources.push_back(*baseline);
+  for (const auto& source : sources) {
+    const auto file = record_file(source);
+    if (!fs::is_regular_file(file)) continue;
+    const auto path = fs::canonical(file);
+    if (targets.contains(path) || (path.extension() == ".csv" && fs::equivalent(path.parent_path(), folder)))
+      throw refusal(fmt::format("that could replace the record {}", file.string()));
+  }
+}
+
+/// Beside the record, unless there are several or it came through a pipe.
+std::optional<std::string> default_folder(const std::vector<std::string>& sources) {
+  const auto file = record_file(sources.front());
+  if (sources.size() > 1 || !fs::is_regular_file(file)) return std::nullopt;
+  return file.has_parent_path() ? file.parent_path().string() : ".";
+}
+
+Exit run(const Arguments& arguments) {
+  const auto formats = read_formats(arguments);
+  const auto sources = arguments.all("RUN");
+  if (sources.size() > 1 && arguments.has("--baseline")) {
+    throw Error(Fault::input, "--baseline is for one run, and several give a trend",
+                "Name the baseline as one more run, or leave the others out.");
+  }
+  std::vector<record::Run> runs;
+  runs.reserve(sources.size());
+  for (const auto& source : sources) runs.push_back(record::read_run(source));
+  std::optional<record::Run> baseline;
+  if (const auto path = arguments.one("--baseline")) baseline = record::read_run(*path);
+  const report::ReportOptions options{baseline ? &*baseline : nullptr, formats};
+
+  const auto out = arguments.one("--out");
+  if (!out && (formats == std::set{Format::markdown} || formats == std::set{Format::csv})) {
+    print(report_text(runs, *formats.begin(), options.baseline));
+    return Exit::ok;
+  }
+  const suite::ResultsFolder folder(out ? out : default_folder(sources), runs.size() > 1 ? "trend" : "report");
+  check_folder(folder.path(), arguments, runs.front());
+  if (runs.size() > 1) {
+    write_trend(runs, folder.path(), formats);
+  } else {
+    write_reports(runs.front(), folder.path(), options);
+  }
+  std::vector<std::string> written;
+  for (const auto& named : kFormats) {
+    if (formats.contains(named.format)) written.push_back((folder.path() / named.files).string());
+  }
+  show({report::Paragraph{fmt::format("Wrote {}", fmt::join(written, ", "))}});
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {"report",
+          "Rebuild the reports of a stored run, or show the trend of several",
+          {{"RUN", "PATH...", "Each a run.json or its folder", Times::at_least_once},
+           {"--out", "DIR", "Where the reports go (default: beside the record; for a trend results/trend/<time>)"},
+           {"--baseline", "RUN", "Show each figure's change since that run"},
+           {"--format", "NAMES",
+            "Of html, xlsx, markdown, csv (default html,xlsx); markdown or csv alone, without --out, goes to stdout"}},
+          run};
+}
+
+}  // namespace wisdom::cli

@@ -1,0 +1,285 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+#include <xlsxwriter.h>
+
+#include "sheets/sheet.hpp"
+#include "wisdom/core/unicode.hpp"
+
+namespace wisdom::report {
+namespace {
+
+constexpr std::size_t kWidestColumn = 56;
+/// Frozen columns must leave room for the others.
+constexpr std::size_t kWidestFrozenColumn = 44;
+constexpr std::size_t kNarrowestColumn = 11;
+constexpr std::size_t kMostLines = 6;
+constexpr double kLinePoints = 15;
+constexpr int kText = -1;
+constexpr lxw_color_t kHeaderFill = 0xE4E8EC;
+/// Okabe and Ito's, as on the pages.
+constexpr std::array<lxw_color_t, 7> kSeriesColours{0x0072B2, 0x56B4E9, 0x000001, 0xF0E442,
+                                                    0xE69F00, 0x009E73, 0xCC79A7};
+
+/// Makes each format once.
+class Formats {
+ public:
+  explicit Formats(lxw_workbook* workbook) : workbook_(workbook), header_(workbook_add_format(workbook)) {
+    format_set_bold(header_);
+    format_set_bg_color(header_, kHeaderFill);
+    format_set_border(header_, LXW_BORDER_THIN);
+    format_set_border_color(header_, LXW_COLOR_WHITE);
+    format_set_text_wrap(header_);
+    format_set_align(header_, LXW_ALIGN_VERTICAL_TOP);
+  }
+
+  [[nodiscard]] lxw_format* header() const { return header_; }
+
+  /// With `kText` for decimals, for text.
+  lxw_format* cell(Mark mark, int decimals) {
+    constexpr std::array<lxw_color_t, 8> kFills{0, 0xCDE7F7, 0, 0xFBEBC0, 0xF9D5BF, 0xF9D5BF, 0xFBEBC0, 0xEDEDED};
+    auto& format = cells_[{mark, decimals}];
+    if (format != nullptr) return format;
+    format = workbook_add_format(workbook_);
+    format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
+    if (const auto fill = kFills[static_cast<std::size_t>(mark)]; fill != 0) format_set_bg_color(format, fill);
+    if (mark == Mark::best) format_set_bold(format);
+    if (mark == Mark::idle) format_set_italic(format);
+    if (decimals == kText) {
+      format_set_text_wrap(format);
+      return format;
+    }
+    const auto digits = decimals == 0 ? "#,##0" : "#,##0." + std::string(static_cast<std::size_t>(decimals), '0');
+    const auto sign = sign_of(mark);
+    format_set_num_format(format, (sign.empty() ? digits : fmt::format(R"("{0}"{1};"{0}"-{1})", sign, digits)).c_str());
+    return format;
+  }
+
+ private:
+  lxw_workbook* workbook_;
+  lxw_format* header_;
+  std::map<std::pair<Mark, int>, lxw_format*> cells_;
+};
+
+/// For three digits.
+int decimals_for(double value) {
+  if (value == std::floor(value)) return 0;
+  return std::clamp(2 - static_cast<int>(std::floor(std::log10(std::abs(value)))), 0, 6);
+}
+
+/// Words break early, so a line holds less than the width.
+std::size_t lines_of(std::string_view text, std::size_t width) {
+  const auto columns = display_width(text);
+  return static_cast<std::size_t>(std::ranges::count(text, '\n')) +
+         (columns <= width ? 1 : columns * 6 / 5 / width + 1);
+}
+
+class SheetWriter {
+ public:
+  SheetWriter(const Sheet& sheet, lxw_worksheet* page, Formats& formats)
+      : sheet_(sheet), page_(page), formats_(formats) {}
+
+  [[nodiscard]] static lxw_row_t header_row(const Sheet& sheet) {
+    return static_cast<lxw_row_t>(sheet.upper_headers.size()) + (sheet.legend.empty() ? 0 : 1);
+  }
+
+  void write() {
+    for (std::size_t column = 0; column < sheet_.headers.size(); ++column) fit_column(column);
+    if (!sheet_.legend.empty()) worksheet_write_string(page_, row_++, 0, sheet_.legend.c_str(), nullptr);
+    for (std::size_t level = 0; level < sheet_.upper_headers.size(); ++level) write_upper_headers(level);
+    std::size_t lines = 1;
+    for (lxw_col_t column = 0; const auto& title : sheet_.headers) {
+      lines = std::max(lines, lines_of(title, widths_[column] - 2));
+      worksheet_write_string(page_, row_, column++, title.c_str(), formats_.header());
+    }
+    end_row(lines);
+    for (const auto& values : sheet_.rows) write_row(values);
+
+    const auto head = header_row(sheet_);
+    worksheet_freeze_panes(page_, head + 1, static_cast<lxw_col_t>(sheet_.frozen_columns));
+    if (!sheet_.rows.empty())
+      worksheet_autofilter(page_, head, 0, row_ - 1, static_cast<lxw_col_t>(widths_.size() - 1));
+    worksheet_set_landscape(page_);
+    write_notes();
+  }
+
+ private:
+  void fit_column(std::size_t column) {
+    // A long header wraps, and leaves room for the filter's button.
+    auto width = std::clamp<std::size_t>(display_width(sheet_.headers[column]) + 3, kNarrowestColumn, 17);
+    const auto widest = column < sheet_.frozen_columns ? kWidestFrozenColumn : kWidestColumn;
+    const bool numeric =
+        std::ranges::any_of(sheet_.rows, [&](const auto& row) { return row[column].number.has_value(); });
+    int decimals = 0;
+    for (const auto& row : sheet_.rows) {
+      const auto& value = row[column];
+      if (value.number) {
+        decimals = std::max(decimals, std::min(decimals_for(*value.number), 3));
+        if (std::abs(*value.number) >= 1e4) width = std::max<std::size_t>(width, 16);
+      } else if (!value.gap && value.text.size() > width) {
+        width = std::max(width, std::min(display_width(value.text), numeric ? widest / 2 : widest));
+      }
+    }
+    widths_.push_back(width);
+    decimals_.push_back(decimals);
+    worksheet_set_column(page_, static_cast<lxw_col_t>(column), static_cast<lxw_col_t>(column),
+                         static_cast<double>(width + 2), nullptr);
+  }
+
+  void end_row(std::size_t lines) {
+    if (lines > 1)
+      worksheet_set_row(page_, row_, kLinePoints * static_cast<double>(std::min(lines, kMostLines)), nullptr);
+    ++row_;
+  }
+
+  void write_across(std::size_t first, std::size_t end, const std::string& text, lxw_format* format) {
+    const auto from = static_cast<lxw_col_t>(first);
+    if (end - first == 1) {
+      worksheet_write_string(page_, row_, from, text.c_str(), format);
+    } else {
+      worksheet_merge_range(page_, row_, from, row_, static_cast<lxw_col_t>(end - 1), text.c_str(), format);
+    }
+  }
+
+  void write_upper_headers(std::size_t level) {
+    const auto levels = std::span(sheet_.upper_headers).first(level + 1);
+    std::size_t lines = 1;
+    for (std::size_t first = 0, end = 0; first < widths_.size(); first = end) {
+      std::size_t width = 0;
+      while (end < widths_.size() &&
+             std::ranges::all_of(levels, [&](const auto& one) { return one[end] == one[first]; }))
+        width += widths_[end++];
+      write_across(first, end, levels.back()[first], formats_.header());
+      lines = std::max(lines, lines_of(levels.back()[first], width));
+    }
+    end_row(lines);
+  }
+
+  void write_row(const std::vector<Value>& values) {
+    std::size_t lines = 1;
+    for (lxw_col_t column = 0; const auto& [text, number, gap, mark] : values) {
+      if (number) {
+        // What is too small for its column's decimals gets its own, so that it never shows as 0.
+        const int decimals = std::max(decimals_[column], std::abs(*number) < 0.01 ? decimals_for(*number) : 0);
+        worksheet_write_number(page_, row_, column, *number, formats_.cell(mark, decimals));
+      } else if (!gap) {
+        worksheet_write_string(page_, row_, column, text.c_str(), formats_.cell(mark, kText));
+        if (text.size() > kNarrowestColumn) lines = std::max(lines, lines_of(text, widths_[column]));
+      }
+      ++column;
+    }
+    end_row(lines);
+  }
+
+  void write_notes() {
+    constexpr std::size_t kNoteWidth = 120;
+    std::size_t end = 0;
+    std::size_t width = 0;
+    while (end < widths_.size() && width < kNoteWidth) width += widths_[end++] + 2;
+    ++row_;
+    for (const auto& note : sheet_.notes) {
+      write_across(0, end, note, formats_.cell(Mark::none, kText));
+      end_row(lines_of(note, width));
+    }
+  }
+
+  const Sheet& sheet_;
+  lxw_worksheet* page_;
+  Formats& formats_;
+  lxw_row_t row_ = 0;
+  std::vector<std::size_t> widths_;
+  std::vector<int> decimals_;
+};
+
+void style_series(lxw_chart_series* series, ChartKind kind, lxw_color_t colour) {
+  lxw_chart_fill fill{.color = colour};
+  lxw_chart_line line{.color = kind == ChartKind::stacked_bars ? lxw_color_t{LXW_COLOR_WHITE} : colour};
+  if (kind != ChartKind::scatter) chart_series_set_line(series, &line);
+  if (kind == ChartKind::scatter || kind == ChartKind::line) {
+    chart_series_set_marker_type(series, LXW_CHART_MARKER_CIRCLE);
+    chart_series_set_marker_fill(series, &fill);
+  } else {
+    chart_series_set_fill(series, &fill);
+    chart_series_set_gap(series, 50);
+  }
+}
+
+/// Null if the sheet has nothing to draw.
+lxw_chart* make_chart(lxw_workbook* workbook, const SheetChart& plan, const Sheet& sheet) {
+  constexpr std::array<std::uint8_t, 4> kTypes{LXW_CHART_BAR, LXW_CHART_BAR_STACKED, LXW_CHART_SCATTER, LXW_CHART_LINE};
+  const auto categories = sheet.column(plan.categories);
+  if (!categories || plan.rows == 0) return nullptr;
+  const auto head = SheetWriter::header_row(sheet);
+  const auto first = static_cast<lxw_row_t>(head + 1 + plan.first_row);
+  const auto last = static_cast<lxw_row_t>(first + plan.rows - 1);
+  const auto x = static_cast<lxw_col_t>(*categories);
+  lxw_chart* chart = nullptr;
+  for (std::size_t at = 0; at < plan.values.size(); ++at) {
+    const auto values = sheet.column(plan.values[at]);
+    if (!values) continue;
+    if (chart == nullptr) chart = workbook_add_chart(workbook, kTypes[static_cast<std::size_t>(plan.kind)]);
+    const auto y = static_cast<lxw_col_t>(*values);
+    auto* series = chart_add_series(chart, nullptr, nullptr);
+    chart_series_set_categories(series, sheet.name.c_str(), first, x, last, x);
+    chart_series_set_values(series, sheet.name.c_str(), first, y, last, y);
+    chart_series_set_name_range(series, sheet.name.c_str(), head, y);
+    style_series(series, plan.kind, kSeriesColours[at % kSeriesColours.size()]);
+  }
+  if (chart == nullptr) return nullptr;
+  lxw_chart_font font{.size = 12};
+  chart_title_set_name(chart, printable(plan.title).c_str());
+  chart_title_set_name_font(chart, &font);
+  chart_legend_set_position(chart, plan.values.size() > 1 ? LXW_CHART_LEGEND_BOTTOM : LXW_CHART_LEGEND_NONE);
+  // The library's x axis is the horizontal one, also where bars lie along it.
+  const bool bars = plan.kind == ChartKind::bars || plan.kind == ChartKind::stacked_bars;
+  auto* value_axis = bars ? chart->x_axis : chart->y_axis;
+  chart_axis_set_name(value_axis, plan.value_title.c_str());
+  chart_axis_set_min(value_axis, 0);
+  chart_axis_set_num_format(value_axis, "General");
+  if (bars) {
+    chart_axis_set_reverse(chart->y_axis);
+  } else {
+    chart_axis_set_name(chart->x_axis, plan.categories.c_str());
+  }
+  return chart;
+}
+
+void add_charts(lxw_workbook* workbook, const Book& book) {
+  constexpr double kDefaultRows = 14.4;  // That a chart covers at a scale of 1.
+  lxw_worksheet* page = nullptr;
+  lxw_row_t row = 0;
+  for (const auto& plan : book.charts) {
+    auto* chart = make_chart(workbook, plan, *std::ranges::find(book.sheets, plan.sheet, &Sheet::name));
+    if (chart == nullptr) continue;
+    if (page == nullptr) page = workbook_add_worksheet(workbook, "Charts");
+    const bool bars = plan.kind == ChartKind::bars || plan.kind == ChartKind::stacked_bars;
+    const auto height = static_cast<lxw_row_t>(bars ? 9 + plan.rows * 3 / 2 : 18);
+    lxw_chart_options options{.x_offset = 8, .y_offset = 8, .x_scale = 2.2, .y_scale = height / kDefaultRows};
+    worksheet_insert_chart_opt(page, row, 0, chart, &options);
+    row += height + 1;
+  }
+  if (page != nullptr) worksheet_fit_to_pages(page, 1, 0);
+}
+
+}  // namespace
+
+void write_workbook(Book book, const fs::path& file) {
+  for (auto& sheet : book.sheets) sheet.fit_to_excel();
+  PendingFile pending(file);
+  auto* workbook = workbook_new(pending.temporary().c_str());
+  if (workbook == nullptr) throw std::bad_alloc();
+  Formats formats(workbook);
+  for (const auto& sheet : book.sheets)
+    SheetWriter(sheet, workbook_add_worksheet(workbook, sheet.name.c_str()), formats).write();
+  add_charts(workbook, book);
+  if (const auto error = workbook_close(workbook); error != LXW_NO_ERROR) {
+    throw Error(Fault::input, fmt::format("cannot write {}", file.string()), lxw_strerror(error),
+                "Check that its disk and the folder for temporary files have room.");
+  }
+  pending.commit();
+}
+
+}  // namespace wisdom::report
