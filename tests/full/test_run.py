@@ -72,7 +72,7 @@ def test_the_summary_and_the_workbook_hold_what_scipy_finds_in_the_samples(bench
     assert summary["calls"]["p90_ns"] == pytest.approx(np.percentile(samples, 90), abs=1)
 
     workbook = openpyxl.load_workbook(tmp_path / "out/report.xlsx")
-    row = dict(zip(*workbook["Summary"].values, strict=True))
+    row = dict(zip(*workbook["Cases"].values, strict=True))
     assert row["load (ms)"] == pytest.approx(np.median(loads) / 1e6)
     assert row["sentence latency (ms)"] == pytest.approx(latency / 1e6)
-    assert [(cell.value, cell.data_type) for cell in workbook["Sentences"]["B"][1:]] == [(text, "s") for text in texts]
+    assert [(cell.value, cell.data_type) for cell in workbook["Sentences"]["E"][1:]] == [(text, "s") for text in texts]

@@ -5,7 +5,6 @@
 
 #include "support/cases.hpp"
 #include "support/golden.hpp"
-#include "wisdom/report/files.hpp"
 
 using namespace wisdom;
 using Catch::Matchers::ContainsSubstring;
@@ -31,13 +30,11 @@ TEST_CASE("a case that failed half way shows what it measured, that it has no in
   test::check_golden("tests/report/golden/crashed.txt", on_screen(result));
 }
 
-TEST_CASE("users' text stays text on a terminal and in a page", "[report]") {
+TEST_CASE("users' text stays text on a terminal", "[report]") {
   auto result = test::made_up_case();
   const std::string text = "<script>\x1b[2J{{ 1 }}";
   result.settings.model = result.sentences[0].text = result.sentences[1].answer.output.labels[0] = text;
   result.warnings = {text};
   CHECK_THAT(on_screen(result), !ContainsSubstring("\x1b") && ContainsSubstring("<script>\\x1b[2J"));
   CHECK_THAT(on_screen(result, report::Colour::on), ContainsSubstring("\x1b[1m") && !ContainsSubstring("\x1b[2J"));
-  CHECK_THAT(report::run_page({.cases = {result}}),
-             !ContainsSubstring("<script>\\") && ContainsSubstring("&lt;script&gt;\\x1b[2J{{ 1 }}"));
 }

@@ -1,0 +1,74 @@
+"""Time, memory and size of all the reports of a large suite: reports.py [CASES]"""
+
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from programs import BENCH, measure, print_table
+
+SETTINGS = list(itertools.product(["libtorch", "onnxruntime"], [1, 2, 4, 8, 16]))
+
+
+def varied(seed: dict[str, Any], number: int, settings_per_model: int) -> dict[str, Any]:
+    """A copy of a real case with its own name and times; one in 25 is a timeout."""
+    model = f"example-org/encoder-{number // settings_per_model}"
+    backend, batch = SETTINGS[number % settings_per_model]
+    factor = random.Random(number).uniform(1, 20)
+    case = seed | {
+        "id": f"{model} backend={backend} batch={batch}",
+        "settings": seed["settings"] | {"model": model, "backend": backend, "batch": batch},
+        "sentences": [
+            sentence | {"samples_ns": [[round(ns * factor) for ns in passes] for passes in sentence["samples_ns"]]}
+            for sentence in seed["sentences"]
+        ],
+    }
+    if number % 25 == 7:
+        case |= {"status": "timeout", "failure": {"stage": "inference", "message": "the case did not end within 20 s"}}
+    return case
+
+
+def write_record(file: Path, seed: dict[str, Any], cases: int, settings_per_model: int) -> None:
+    """A case at a time, since a child's peak memory starts from its parent's."""
+    with file.open("w") as stream:
+        stream.write('{"format":1,"cases":[')
+        for number in range(cases):
+            case = varied(seed, number, settings_per_model)
+            stream.write(("," if number else "") + json.dumps(case, separators=(",", ":")))
+        stream.write("]}")
+
+
+def time_reports(folder: Path) -> tuple[float, float]:
+    """Seconds, and peak megabytes."""
+    start = time.monotonic()
+    process = subprocess.Popen([BENCH, "report", folder], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit("wisdom-bench report failed")
+    return time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def main() -> None:
+    cases = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
+    seed = measure("--model", "demo", "--processes", 6, "--repeats", 100)
+    rows = []
+    for settings_per_model in (len(SETTINGS), 1):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            write_record(folder / "run.json", seed, cases, settings_per_model)
+            seconds, peak = time_reports(folder)
+            record, page = ((folder / file).stat().st_size / 1e6 for file in ("run.json", "report.html"))
+            label = f"{cases:,} cases of {len(list(folder.glob('models/*'))):,} models, {record:.0f} MB"
+            rows.append((label, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{page:.2f} MB"))
+    target = ("target for 1,000 cases", "5 s", "500 MB", "3 MB")
+    print_table(["record", "all reports", "peak memory", "overview"], [*rows, target])
+
+
+if __name__ == "__main__":
+    main()
