@@ -107,7 +107,7 @@ Exit run(const Arguments& arguments) {
     return Exit::ok;
   }
   const suite::ResultsFolder folder(out ? out : default_folder(sources), runs.size() > 1 ? "trend" : "report");
-  check_folder(folder.path(), arguments, runs.front());
+  check_folder(folder.shown(), arguments, runs.front());
   if (runs.size() > 1) {
     write_trend(runs, folder.path(), formats);
   } else {
@@ -115,7 +115,7 @@ Exit run(const Arguments& arguments) {
   }
   std::vector<std::string> written;
   for (const auto& named : kFormats) {
-    if (formats.contains(named.format)) written.push_back((folder.path() / named.files).string());
+    if (formats.contains(named.format)) written.push_back((folder.shown() / named.files).string());
   }
   show({report::Paragraph{fmt::format("Wrote {}", fmt::join(written, ", "))}});
   return Exit::ok;

@@ -9,29 +9,20 @@
 namespace wisdom::report {
 namespace {
 
-std::string shell_word(std::string_view word) {
-  const auto bare = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-_./=:,+%@").find(static_cast<char>(letter)) != std::string::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, bare)) return std::string(word);
-  // A report spells out control characters, and only $'…' turns those back.
-  const bool spelt = printable(word) != word;
-  std::string text = spelt ? "$'" : "'";
+/// A report spells out control characters, and only $'…' turns those back.
+std::string pasteable(std::string_view word) {
+  if (printable(word) == word) return shell_word(word);
+  std::string text = "$'";
   for (const char letter : word) {
-    if (!spelt) {
-      text += letter == '\'' ? R"('\'')" : std::string(1, letter);
-    } else {
-      text += bare(letter) || letter == ' ' ? std::string(1, letter)
-                                            : fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
-    }
+    const auto byte = static_cast<unsigned char>(letter);
+    text += std::isalnum(byte) != 0 || letter == ' ' ? std::string(1, letter) : fmt::format("\\x{:02x}", byte);
   }
   return text + '\'';
 }
 
 std::string shell_line(const std::vector<std::string>& words) {
   std::string line;
-  for (const auto& word : words) line.append(line.empty() ? "" : " ").append(shell_word(word));
+  for (const auto& word : words) line.append(line.empty() ? "" : " ").append(pasteable(word));
   return line;
 }
 
@@ -67,26 +58,13 @@ std::string case_command_line(const record::Case& result) {
   return shell_line(words);
 }
 
-std::vector<CommandLine> rerun_commands(const Survey& survey) {
+std::optional<CommandLine> rerun_command(const Survey& survey) {
   const auto& run = *survey.run;
   if (std::ranges::none_of(run.cases, record::failed_unexpectedly)) return {};
-  if (survey.whole_cases == 1) return {{"To try it again:", case_command_line(run.cases.front())}};
-  std::vector<CommandLine> lines{{"To rerun all that isn't expected, in the folder of the whole run's results:",
-                                  "wisdom-bench suite failed.json"}};
-  auto words = run.origin.command;
-  if (words.size() < 2 || words[1] != "suite") return lines;
-  for (const char* flag : {"--resume", "--retry-failed", "--overwrite"}) std::erase(words, flag);
-  const bool has_out =
-      std::ranges::any_of(words, [](const auto& word) { return word == "--out" || word.starts_with("--out="); });
-  const auto command = shell_line(words) + (has_out ? "" : " --out DIR");
-  const auto where = fmt::format("into the same record, from where the suite was started{}:",
-                                 has_out ? "" : ", with its results' folder as DIR");
-  const auto waits = [](const record::Case& result) { return marked_outcome(result).tone == Tone::quiet; };
-  if (std::ranges::any_of(run.cases, [&](const auto& result) { return failed_unexpectedly(result) && !waits(result); }))
-    lines.push_back({"Or to retry the failures " + where, command + " --retry-failed"});
-  if (std::ranges::any_of(run.cases, waits))
-    lines.push_back({"Or to run what never ended " + where, command + " --resume"});
-  return lines;
+  if (survey.whole_cases == 1) return CommandLine{"To try it again:", case_command_line(run.cases.front())};
+  return CommandLine{
+      "To rerun all that isn't expected, into the same record, go to the folder of the whole run's results:",
+      "wisdom-bench suite failed.json --out . --retry-failed"};
 }
 
 }  // namespace wisdom::report

@@ -16,7 +16,7 @@ struct CommandLine {
 /// Measures this case alone, with the settings that it used.
 [[nodiscard]] std::string case_command_line(const record::Case& result);
 
-/// The ways to rerun the cases that failed unexpectedly or never ended; none if there are none.
-[[nodiscard]] std::vector<CommandLine> rerun_commands(const Survey& survey);
+/// Reruns the cases that failed unexpectedly or never ended, if there are any.
+[[nodiscard]] std::optional<CommandLine> rerun_command(const Survey& survey);
 
 }  // namespace wisdom::report

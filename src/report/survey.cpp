@@ -83,9 +83,8 @@ std::string brief_cause(const record::Case& result, std::size_t most_columns) {
 }
 
 Paragraph marked_outcome(const record::Case& result) {
-  using enum record::Status;
   if (!result.failure) return {"ok"};
-  if (result.status == not_run || result.status == interrupted) return {"○ " + outcome(result), Tone::quiet};
+  if (never_ended(result)) return {"○ " + outcome(result), Tone::quiet};
   if (!failed_unexpectedly(result)) return {fmt::format("△ {}, as expected", outcome(result)), Tone::warning};
   return {"✕ " + outcome(result), Tone::bad};
 }

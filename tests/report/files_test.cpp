@@ -113,7 +113,7 @@ TEST_CASE("with a baseline, a cell shows its change, unless the two cannot be co
 
 TEST_CASE("a suite's Markdown has its matrix, and its failures with the commands that rerun them", "[report]") {
   record::Run run{
-      .origin = {"0.1.0", "2026-01-31T10:15:00Z", {"wisdom-bench", "suite", "my suite.json", "--out", "o", "--resume"}},
+      .origin = {"0.1.0", "2026-01-31T10:15:00Z", {"wisdom-bench", "suite", "my suite.json"}},
       .cases = {case_of("a", "libtorch"), case_of("a", "onnxruntime", 1, 0.5),
                 ended(Status::timeout, case_of("b", "libtorch")), ended(Status::failed, case_of("b", "onnxruntime"))}};
   run.cases[3].expect_failure = "its graph is broken";

@@ -109,11 +109,8 @@ Facts facts_of(const Entry& entry) {
   if (info.architecture) list.emplace_back("architecture", *info.architecture);
   if (info.parameters) list.emplace_back("parameters", format_count(static_cast<double>(*info.parameters)));
   if (info.precision) list.emplace_back("computed in", *info.precision);
-  if (const auto& candidates = result.candidates) {
-    list.emplace_back("candidates", candidates->generated == 0 ? std::to_string(candidates->count)
-                                                               : fmt::format("{}, of which {} are generated",
-                                                                             candidates->count, candidates->generated));
-  }
+  if (result.candidates) list.emplace_back("candidates", std::to_string(result.candidates->count));
+  if (result.log_file) list.emplace_back("log", *result.log_file + ", in the folder of the whole run's results");
   if (!result.model.files.empty() && !result.failure)
     list.emplace_back("page cache", entry.summary.cache + " (warm: the files are in memory already; cold: on disk)");
   list.insert(list.end(), result.labels.begin(), result.labels.end());

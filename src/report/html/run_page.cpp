@@ -45,9 +45,11 @@ void add_failures(Blocks& blocks, const Survey& survey) {
               cases_cell(survey, group.cases),
               {group.advice, {aside(fmt::format("It happened {}.", group.pattern))}}});
   }
-  const auto commands = rerun_commands(survey);
-  for (const auto& [purpose, text] : commands) blocks.emplace_back(Verbatim{purpose, text});
-  if (commands.empty()) blocks.emplace_back(Paragraph{"Nothing needs to be run again."});
+  if (const auto command = rerun_command(survey)) {
+    blocks.emplace_back(Verbatim{command->purpose, command->text});
+  } else {
+    blocks.emplace_back(Paragraph{"Nothing needs to be run again."});
+  }
   if (!groups.empty()) blocks.emplace_back(std::move(grid));
   for (const auto* result : passes) {
     blocks.emplace_back(Paragraph{

@@ -85,7 +85,7 @@ Sheet failures_sheet(const Survey& survey) {
     }
   }
   if (sheet.rows.empty()) sheet.notes.emplace_back("No case failed.");
-  for (const auto& [purpose, text] : rerun_commands(survey)) sheet.notes.insert(sheet.notes.end(), {purpose, text});
+  if (const auto command = rerun_command(survey)) sheet.notes = {command->purpose, command->text};
   for (const auto* result : unexpected_passes(*survey.run))
     sheet.notes.push_back(
         fmt::format("{} is ok now: remove its expect_failure ({}).", case_name(*result), *result->expect_failure));
