@@ -25,7 +25,7 @@ struct NamedFormat {
 constexpr auto kFormats = std::to_array<NamedFormat>({{"html", "report.html", Format::html},
                                                       {"xlsx", "report.xlsx", Format::xlsx},
                                                       {"markdown", "report.md", Format::markdown},
-                                                      {"csv", "*.csv", Format::csv}});
+                                                      {"csv", "report-*.csv", Format::csv}});
 
 std::set<Format> read_formats(const Arguments& arguments) {
   const auto names = arguments.one("--format").value_or("html,xlsx");
@@ -64,8 +64,6 @@ void check_folder(const fs::path& folder, const Arguments& arguments, const reco
     throw refusal("it holds the results of another run");
 
   std::set<fs::path> targets;
-  for (const char* name : {"report.html", "report.xlsx", "report.md"})
-    targets.insert(fs::weakly_canonical(folder / name));
   if (const auto models = by_model(run); sources.size() == 1 && models.size() > 1) {
     for (const auto& model : models)
       targets.insert(fs::weakly_canonical(folder / "models" / model.folder / record::kFileName));
@@ -75,7 +73,8 @@ void check_folder(const fs::path& folder, const Arguments& arguments, const reco
     const auto file = record_file(source);
     if (!fs::is_regular_file(file)) continue;
     const auto path = fs::canonical(file);
-    if (targets.contains(path) || (path.extension() == ".csv" && fs::equivalent(path.parent_path(), folder)))
+    const bool named_as_a_report = path.filename().string().starts_with("report") && path.extension() != ".json";
+    if (targets.contains(path) || (named_as_a_report && fs::equivalent(path.parent_path(), folder)))
       throw refusal(fmt::format("that could replace the record {}", file.string()));
   }
 }

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <future>
 
+#include <fmt/format.h>
+
 #include "html/pages.hpp"
 #include "sheets/tables.hpp"
 #include "wisdom/core/unicode.hpp"
@@ -20,7 +22,8 @@ void write_formats(const auto& content, const fs::path& folder, const std::set<F
   if (!formats.contains(Format::xlsx) && !formats.contains(Format::csv)) return;
   auto book = book_of(content);
   if (formats.contains(Format::csv)) {
-    for (const auto& sheet : book.sheets) write_file(folder / (lower(sheet.name) + ".csv"), to_csv(sheet));
+    for (const auto& sheet : book.sheets)
+      write_file(folder / fmt::format("report-{}.csv", lower(sheet.name)), to_csv(sheet));
   }
   if (formats.contains(Format::xlsx)) write_workbook(std::move(book), folder / "report.xlsx");
 }

@@ -74,6 +74,8 @@ std::string run_name(const record::Origin& origin) {
 
 std::string case_name(const record::Case& result) { return result.id + (result.model.generated ? " (generated)" : ""); }
 
+std::string case_name(const compare::CaseComparison& comparison) { return comparison.id; }
+
 std::string brief_cause(const record::Case& result, std::size_t most_columns) {
   const auto message = trim(result.failure->message);
   if (message.empty()) return "no cause was recorded";

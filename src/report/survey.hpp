@@ -48,6 +48,7 @@ struct Survey {
 
 /// The id, marked if the model is generated.
 [[nodiscard]] std::string case_name(const record::Case& result);
+[[nodiscard]] std::string case_name(const compare::CaseComparison& comparison);
 
 /// The first two lines of a failure's message, as one, of at most `most_columns`.
 [[nodiscard]] std::string brief_cause(const record::Case& result, std::size_t most_columns);

@@ -32,7 +32,7 @@ TEST_CASE("report writes beside the record or into --out, and leaves the record 
   CHECK(run_program(folder, {"report", "run"}).code == 0);
   CHECK(run_program(folder, {"report", "run/run.json", "--out", "new", "--format", "html,csv"}).code == 0);
   CHECK(fs::last_write_time(folder / "run/run.json") == written);
-  for (const char* name : {"run/report.xlsx", "run/models/b/report.html", "new/report.html", "new/cases.csv"})
+  for (const char* name : {"run/report.xlsx", "run/models/b/report.html", "new/report.html", "new/report-cases.csv"})
     CHECK(fs::exists(folder / name));
   CHECK_FALSE(fs::exists(folder / "new/report.xlsx"));
 }

@@ -54,7 +54,7 @@ TEST_CASE("whatever a case's status, no report holds its partial samples or a nu
   run.cases.push_back(bad);
   const test::Scratch folder;
   report::write_reports(run, folder.path(), {&run, {Format::html, Format::xlsx, Format::markdown, Format::csv}});
-  for (const char* name : {"report.html", "report.md", "cases.csv", "load.csv", "sentences.csv"}) {
+  for (const char* name : {"report.html", "report.md", "report-cases.csv", "report-load.csv", "report-sentences.csv"}) {
     INFO(name);
     const auto text = read_file(folder / name, Fault::input);
     check_no_stray_number(text);

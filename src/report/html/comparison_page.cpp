@@ -76,7 +76,7 @@ Grid overview(std::span<const CaseComparison> cases) {
     } else if (!changes.empty()) {
       why.below = {{changes}};
     }
-    grid.add({{.text = one.id, .link = number <= kMostCases ? fmt::format("#case-{}", number) : ""},
+    grid.add({{.text = case_name(one), .link = number <= kMostCases ? fmt::format("#case-{}", number) : ""},
               toned_cell(marked_verdict(one.verdict)),
               std::move(why)});
     ++number;
@@ -111,7 +111,7 @@ std::string comparison_page(const compare::Comparison& comparison) {
   const std::span cases = comparison.cases;
   const auto verdict = marked_verdict(comparison.verdict);
   Page page{.title = "Comparison: " + spaced(name_of(comparison.verdict)),
-            .subtitle = cases.size() == 1 ? cases.front().id : counted(cases.size(), "case"),
+            .subtitle = cases.size() == 1 ? case_name(cases.front()) : counted(cases.size(), "case"),
             .footer = "Compared by wisdom-bench"};
   Lead top{{{fmt::format("{}. {}", verdict.text, meaning_of(comparison.verdict)), verdict.tone}}};
   if (cases.size() == 1) {
@@ -128,7 +128,8 @@ std::string comparison_page(const compare::Comparison& comparison) {
     page.blocks.emplace_back(aside(fmt::format("The first {}. --format json has all.", kMostCases)));
   for (const auto& one : cases.first(std::min(cases.size(), kMostCases))) {
     const auto number = page.folds.size() + 1;
-    auto& fold = page.folds.emplace_back(Fold{fmt::format("case-{}", number), one.id, marked_verdict(one.verdict)});
+    auto& fold =
+        page.folds.emplace_back(Fold{fmt::format("case-{}", number), case_name(one), marked_verdict(one.verdict)});
     fold.open = number <= kMostOpen && one.verdict != Verdict::pass;
     add_changes(fold.blocks, one);
   }

@@ -67,7 +67,7 @@ void add_verdicts(Blocks& blocks, const Survey& survey) {
   for (const auto& entry : survey.entries) {
     if (entry.comparison) add(*entry.comparison, cases_cell(survey, {entry.result}));
   }
-  for (const auto& gone : survey.gone) add(gone, {gone.id});
+  for (const auto& gone : survey.gone) add(gone, {case_name(gone)});
   if (grid.groups.front().rows.empty()) return;
   blocks.emplace_back(Heading{"What doesn't pass against the baseline"});
   for (const auto& note : survey.comparison_notes) blocks.emplace_back(aside(note));

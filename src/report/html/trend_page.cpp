@@ -10,7 +10,7 @@ namespace {
 constexpr std::array kShown{&kLatency, &kFirstAnswer, &kLoad, &kMemory};
 constexpr std::size_t kMostLabels = 4;
 /// Over all the cases that have charts.
-constexpr std::size_t kMostPoints = 1000;
+constexpr std::size_t kMostTrendPoints = 1000;
 
 Axis run_axis(const Trend& trend) {
   const auto count = trend.runs.size();
@@ -102,7 +102,7 @@ Page page_of(const Trend& trend) {
     add_line(page.blocks, trend, lines.front());
     return page;
   }
-  const auto drawn = std::clamp<std::size_t>(kMostPoints / trend.runs.size(), 1, kMostFolds);
+  const auto drawn = std::clamp<std::size_t>(kMostTrendPoints / trend.runs.size(), 1, kMostFolds);
   Cells names;
   std::vector<const Entry*> latest;
   for (const auto& line : lines) {

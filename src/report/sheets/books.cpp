@@ -11,7 +11,7 @@ namespace wisdom::report {
 namespace {
 
 constexpr std::size_t kMostBars = 30;
-constexpr std::size_t kMostLines = 6;
+constexpr std::size_t kMostChartedCases = 6;
 
 Sheet terms_sheet(std::size_t samples_left_out) {
   Sheet sheet{"Terms", {"term", "meaning"}};
@@ -115,7 +115,7 @@ Book book_of(const Survey& survey) {
 Book book_of(const Trend& trend) {
   Book book{.sheets = {cases_sheet(trend), terms_sheet(0)}};
   std::size_t row = 0;
-  for (const auto& line : std::span(trend.lines).first(std::min(trend.lines.size(), kMostLines))) {
+  for (const auto& line : std::span(trend.lines).first(std::min(trend.lines.size(), kMostChartedCases))) {
     for (const auto* measure : {&kLatency, &kLoad}) {
       book.charts.push_back({ChartKind::line,
                              fmt::format("The {} of {}", measure->name, clip(line.name, 80)),

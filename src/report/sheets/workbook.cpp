@@ -203,7 +203,6 @@ void style_series(lxw_chart_series* series, ChartKind kind, lxw_color_t colour) 
     chart_series_set_marker_fill(series, &fill);
   } else {
     chart_series_set_fill(series, &fill);
-    chart_series_set_gap(series, 50);
   }
 }
 
@@ -241,6 +240,7 @@ lxw_chart* make_chart(lxw_workbook* workbook, const SheetChart& plan, const Shee
   chart_axis_set_num_format(value_axis, "General");
   if (bars) {
     chart_axis_set_reverse(chart->y_axis);
+    chart_set_series_gap(chart, 50);
   } else {
     chart_axis_set_name(chart->x_axis, plan.categories.c_str());
   }
