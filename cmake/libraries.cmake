@@ -7,6 +7,16 @@ set_target_properties(utf8proc PROPERTIES
   IMPORTED_LOCATION "${UTF8PROC_LIBRARY}"
   INTERFACE_INCLUDE_DIRECTORIES "${UTF8PROC_INCLUDE_DIR}")
 
+# Optional. Its own releases have no CMake package, and keep the headers in another folder than conda-forge does.
+find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
+find_library(ONNXRUNTIME_LIBRARY onnxruntime)
+if(ONNXRUNTIME_INCLUDE_DIR AND ONNXRUNTIME_LIBRARY)
+  add_library(onnxruntime UNKNOWN IMPORTED)
+  set_target_properties(onnxruntime PROPERTIES
+    IMPORTED_LOCATION "${ONNXRUNTIME_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${ONNXRUNTIME_INCLUDE_DIR}")
+endif()
+
 # libxlsxwriter comes from the system, whose other headers and libraries must not shadow those of a conda compiler.
 # So the build sees copies of its files alone, and leaves the symbols that it takes from glibc to the loader.
 find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h PATHS /usr/include /usr/local/include REQUIRED)

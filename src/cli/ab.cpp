@@ -6,6 +6,7 @@
 #include "measuring.hpp"
 #include "verdict.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/protocol/backend.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/summary.hpp"
 #include "wisdom/report/case_view.hpp"
@@ -17,7 +18,9 @@ namespace {
 paired::Plan read_plan(const Arguments& arguments) {
   const auto a = read_settings(arguments);
   auto [b, keys] = paired::vary(a, arguments.all("--vs"));
-  paired::Plan plan{{runner::make_job(a), runner::make_job(b)}, std::move(keys), read_rules(arguments)};
+  std::array sides{a, std::move(b)};
+  protocol::share_out(sides);
+  paired::Plan plan{{runner::make_job(sides[0]), runner::make_job(sides[1])}, std::move(keys), read_rules(arguments)};
   if (arguments.has("--processes")) plan.pairs = a.processes;
   if (const auto text = arguments.one("--time-limit")) {
     const auto limit = parse_duration(*text);

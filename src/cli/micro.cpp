@@ -53,6 +53,10 @@ Exit failed(const std::exception& error) {
 Exit micro(const Arguments& arguments) {
   std::ranges::for_each(arguments.others, check_flag);
   const auto job = runner::make_job(read_settings(arguments));
+  if (job.settings.backend != "libtorch") {
+    throw Error(Fault::input, fmt::format("micro cannot run --backend {}", job.settings.backend),
+                "its loops are inside the LibTorch engine", "Use `run` or `ab` for the others.");
+  }
   require_model(job.settings);
   print("");  // Clears a download's progress.
   try {

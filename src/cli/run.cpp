@@ -25,6 +25,7 @@ Exit run(const Arguments& arguments) {
   // Before saving, so that a full disk doesn't take the figures with it.
   show_text(report::case_view(result, kSentencesOnScreen));
   tell(report::failure_view(result));
+  show_text(report::python_hint(result));
   const auto over = exceeded(result, budgets);
   for (const auto& reason : over) show_text({report::Paragraph{"\nover budget: " + reason, report::Tone::bad}});
   save(run, folder.path());

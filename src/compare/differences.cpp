@@ -42,7 +42,7 @@ std::string describe_cache(const Case& result) {
 }
 
 const std::vector<Aspect> aspects{
-    {"inputs", {"sentences", "text", "candidates"}, describe_inputs},
+    {"inputs", {"sentences", "text", "candidates", "input", "shape"}, describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
     {"threads", {"threads"}, [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},

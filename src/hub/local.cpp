@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "graphs.hpp"
 #include "names.hpp"
 #include "source.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t kMaxNamesShown = 8;
 
 bool looks_like_weights(const fs::path& name) {
-  constexpr std::array kExtensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pt", ".pth"};
+  constexpr std::array kExtensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pt", ".pth", ".xml"};
   return std::ranges::count(kExtensions, name.extension().string()) > 0;
 }
 
@@ -49,6 +50,7 @@ class Folder : public Source {
   }
 
   Error lacking(const Names& names, Need need) const override {
+    if (need == Need::graph) return no_graph(path_.string(), names);
     const auto what = fmt::format("cannot use the model {}", (weights_name_ ? path_ / *weights_name_ : path_).string());
     const auto cause = fmt::format("{} has no {}", path_.string(), either(names));
     if (need == Need::listed) return {Fault::model_files, what, cause, "Get a whole copy of the model."};

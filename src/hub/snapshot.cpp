@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "environment.hpp"
+#include "graphs.hpp"
 
 namespace wisdom::hub {
 namespace {
@@ -61,6 +62,7 @@ Cached locate_cached(const HubName& model, Parts parts) {
 }
 
 Error not_in_repository(const HubName& model, const Names& names, Need need) {
+  if (need == Need::graph) return no_graph(model.repo, names);
   return {Fault::model_files, fmt::format("cannot use the model {}", model.repo),
           fmt::format("its revision {} has no {}", model.revision, either(names)),
           need == Need::listed ? "Choose another revision with --revision, or another model."

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "graphs.hpp"
 #include "listings.hpp"
+#include "own_code.hpp"
 
 namespace wisdom::hub {
 namespace {
@@ -17,6 +19,14 @@ const Names kEncoderSettings = {"sentence_bert_config.json",       "sentence_rob
                                 "sentence_distilbert_config.json", "sentence_camembert_config.json",
                                 "sentence_albert_config.json",     "sentence_xlm-roberta_config.json",
                                 "sentence_xlnet_config.json"};
+const std::vector<Names> kOtherVocabularies = {
+    {"vocab.txt"},
+    {"vocab.json", "vocab-src.json"},
+    {"merges.txt", "bpe.codes"},
+    {"spiece.model", "sentencepiece.bpe.model", "sentencepiece.model", "spm.model", "tokenizer.model", "source.spm"},
+    {"target.spm", "vocab-tgt.json"},
+};
+constexpr std::size_t kMaxCodeFiles = 1000;
 
 Names within(const fs::path& folder, Names names) {
   for (auto& name : names) name = (folder / name).string();
@@ -47,6 +57,10 @@ class Collection {
     throw source_.lacking(names, need);
   }
 
+  std::optional<File> add_first(const Names& names, Need need, bool required) {
+    return required ? require(names, need) : add_first(names);
+  }
+
   [[nodiscard]] const std::vector<File>& files() const { return files_; }
 
  private:
@@ -64,21 +78,33 @@ void add_modules(Collection& found, const std::vector<Module>& modules, const fs
   }
 }
 
-void add_tokenizer(Collection& found, const fs::path& encoder) {
+void add_tokenizer(Collection& found, const fs::path& encoder, bool for_python) {
   // Having none is left to the engine, which can name the kind of tokenizer that it lacks.
   found.add_first(within(encoder, kVocabularies));
   for (const char* name : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}) {
     found.add_first(within(encoder, {name}));
   }
+  if (!for_python) return;
+  for (const auto& names : kOtherVocabularies) found.add_first(within(encoder, names));
 }
 
-fs::path add_weights(Collection& found, const Names& names) {
-  const auto weights = found.require(names, Need::weights);
-  if (weights.name.ends_with(".index.json")) {
-    const auto folder = fs::path(weights.name).parent_path();
-    for (const auto& shard : read_shard_names(weights.path)) found.require(within(folder, {shard}), Need::listed);
+void add_code(Collection& found, const fs::path& encoder) {
+  // Each file may name more, so the list grows while it is read.
+  for (std::size_t next = 0; next < std::min(found.files().size(), kMaxCodeFiles); ++next) {
+    const auto path = found.files()[next].path;
+    Names names;
+    if (path.filename() == "config.json" || path.filename() == "tokenizer_config.json") names = mapped_code(path);
+    if (path.extension() == ".py") names = imported_code(path);
+    for (const auto& name : names) found.add_first(within(encoder, {name}));
   }
-  return weights.path;
+}
+
+/// Shards, or a graph's data.
+void add_listed_weights(Collection& found, const File& weights) {
+  const auto folder = fs::path(weights.name).parent_path();
+  const auto add = [&](const std::string& name) { found.require(within(folder, {name}), Need::listed); };
+  if (weights.name.ends_with(".index.json")) std::ranges::for_each(read_shard_names(weights.path), add);
+  std::ranges::for_each(data_of_graph(weights.path), add);
 }
 
 }  // namespace
@@ -91,14 +117,22 @@ Located collect(Source& source, Parts parts, const std::optional<std::string>& w
 
   Located located;
   Collection found(source);
-  if (parts.config) found.require(within(encoder, {"config.json"}), Need::config);
+  if (parts.config) found.add_first(within(encoder, {"config.json"}), Need::config, parts.required);
   if (parts.config && listing) {
     found.add(*listing);
     add_modules(found, modules, encoder);
   }
-  if (parts.tokenizer) add_tokenizer(found, encoder);
+  if (parts.tokenizer) add_tokenizer(found, encoder, parts.for_python);
+  if (parts.config && parts.for_python) found.add_first(within(encoder, {"generation_config.json"}));
+  if (parts.code) add_code(found, encoder);
   if (parts.weights) {
-    located.weights = add_weights(found, weights_name ? Names{*weights_name} : within(encoder, kWeights));
+    const bool graph = parts.format != Format::torch && !weights_name;
+    const auto usual = within(encoder, graph ? graph_names(parts) : kWeights);
+    const auto need = graph ? Need::graph : Need::weights;
+    if (const auto weights = found.add_first(weights_name ? Names{*weights_name} : usual, need, parts.required)) {
+      add_listed_weights(found, *weights);
+      located.weights = weights->path;
+    }
   }
   located.files = found.files();
   located.folder = source.folder();

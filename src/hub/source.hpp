@@ -14,6 +14,7 @@ using Names = std::vector<std::string>;
 enum class Need {
   config,
   weights,
+  graph,
   listed,  ///< Another file names it.
 };
 

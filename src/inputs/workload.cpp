@@ -6,6 +6,7 @@
 
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/inputs/lines.hpp"
+#include "wisdom/inputs/tensors.hpp"
 
 namespace wisdom::inputs {
 namespace {
@@ -27,6 +28,7 @@ std::optional<std::string> first_repeated(const std::vector<std::string>& lines)
 }  // namespace
 
 Workload read_workload(const protocol::Settings& settings) {
+  if (takes_tensors(settings)) return {.inputs = {read_item(settings)}};
   Workload workload;
   for (auto& text : read_texts(settings)) workload.inputs.push_back({std::move(text)});
   if (settings.candidates) workload.candidates = read_lines(*settings.candidates);

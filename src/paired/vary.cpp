@@ -8,8 +8,9 @@ namespace wisdom::paired {
 
 Variation vary(protocol::Settings settings, std::span<const std::string> texts) {
   // Each of these stands in for the other, so side B's one replaces side A's other.
-  static const std::map<std::string_view, std::string_view> rivals{
-      {"text", "sentences"}, {"sentences", "text"}, {"worker", "backend"}, {"backend", "worker"}};
+  static const std::multimap<std::string_view, std::string_view> rivals{
+      {"text", "sentences"}, {"sentences", "text"}, {"worker", "backend"}, {"backend", "worker"},
+      {"script", "backend"}, {"script", "worker"},  {"backend", "script"}, {"worker", "script"}};
   std::vector<std::string> keys;
   for (const std::string_view text : texts) {
     const auto equals = text.find('=');
@@ -22,7 +23,9 @@ Variation vary(protocol::Settings settings, std::span<const std::string> texts) 
     if (std::ranges::count(keys, key) == 0) {
       keys.emplace_back(key);
       reset(settings, key);
-      if (const auto rival = rivals.find(key); rival != rivals.end()) reset(settings, rival->second);
+      for (auto [rival, end] = rivals.equal_range(key); rival != end; ++rival) {
+        if (std::ranges::count(keys, rival->second) == 0) reset(settings, rival->second);
+      }
     }
     if (const auto value = text.substr(equals + 1); !value.empty()) assign(settings, key, value);
   }

@@ -1,41 +1,17 @@
 #include "wisdom/protocol/answer.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
 
+#include "base64.hpp"
+
 namespace wisdom::protocol {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "vectors are stored as little-endian float32");
-
-constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-// Written out, since linking a library for it would add that library's loading to every worker's startup.
-std::string to_base64(const std::vector<float>& vector) {
-  std::string text;
-  unsigned bits = 0;
-  int held = 0;
-  for (const auto byte : std::as_bytes(std::span(vector))) {
-    bits = (bits << 8U) | std::to_integer<unsigned>(byte);
-    for (held += 8; held >= 6; held -= 6) text += kBase64[(bits >> (held - 6)) & 63U];
-  }
-  if (held > 0) text += kBase64[(bits << (6 - held)) & 63U];
-  return text.append((4 - text.size() % 4) % 4, '=');
-}
-
-std::vector<float> from_base64(std::string_view text) {
-  std::string bytes;
-  unsigned bits = 0;
-  int held = 0;
-  for (const char letter : text.substr(0, text.find_last_not_of('=') + 1)) {
-    const auto digit = kBase64.find(letter);
-    if (digit == std::string_view::npos) throw std::invalid_argument("a vector is not in base64");
-    bits = (bits << 6U) | static_cast<unsigned>(digit);
-    for (held += 6; held >= 8; held -= 8) bytes += static_cast<char>(bits >> (held - 8));
-  }
+std::vector<float> read_vector(std::string_view text) {
+  const auto bytes = from_base64(text);
   if (bytes.empty() || bytes.size() % sizeof(float) != 0) throw std::invalid_argument("a vector is not of float32");
   std::vector<float> vector(bytes.size() / sizeof(float));
   std::memcpy(vector.data(), bytes.data(), bytes.size());
@@ -46,7 +22,7 @@ Output read_output(const Json& json) {
   Output output;
   get_if_present(json, "labels", output.labels);
   get_if_present(json, "text", output.text);
-  if (json.contains("vector")) output.vector = from_base64(json["vector"].get<std::string>());
+  if (json.contains("vector")) output.vector = read_vector(json["vector"].get<std::string>());
   const auto scores = json.value("scores", Json::array());
   // JSON has no NaN: writers put null in its place.
   if (std::ranges::any_of(scores, &Json::is_null) ||
@@ -67,7 +43,7 @@ void to_json(Json& json, const Answer& answer) {
   put_if_present(output, "labels", answer.output.labels);
   put_if_present(output, "scores", answer.output.scores);
   put_if_present(output, "text", answer.output.text);
-  if (!answer.output.vector.empty()) output["vector"] = to_base64(answer.output.vector);
+  if (!answer.output.vector.empty()) output["vector"] = to_base64(std::as_bytes(std::span(answer.output.vector)));
 
   json = Json::object();
   put_if_present(json, "token_ids", answer.token_ids);

@@ -29,6 +29,8 @@ void to_json(Json& json, const LoadRequest& request) {
   put_if_present(paths, "config_folder", request.paths.config_folder);
   put_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
   put_if_present(paths, "weights", request.paths.weights);
+  put_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
+  put_if_present(paths, "graph_format", request.paths.graph_format);
 }
 
 void from_json(const Json& json, LoadRequest& request) {
@@ -39,6 +41,8 @@ void from_json(const Json& json, LoadRequest& request) {
   get_if_present(paths, "config_folder", request.paths.config_folder);
   get_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
   get_if_present(paths, "weights", request.paths.weights);
+  get_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
+  get_if_present(paths, "graph_format", request.paths.graph_format);
 }
 
 void to_json(Json& json, const ModelInfo& model) {
@@ -47,6 +51,7 @@ void to_json(Json& json, const ModelInfo& model) {
   put_if_present(json, "architecture", model.architecture);
   put_if_present(json, "precision", model.precision);
   put_if_present(json, "parameters", model.parameters);
+  put_if_present(json, "warm_up_passes", model.warm_up_passes);
   put_if_present(json, "notes", model.notes);
   put_if_present(json, "warnings", model.warnings);
 }
@@ -56,6 +61,7 @@ void from_json(const Json& json, ModelInfo& model) {
   get_if_present(json, "architecture", model.architecture);
   get_if_present(json, "precision", model.precision);
   get_if_present(json, "parameters", model.parameters);
+  get_if_present(json, "warm_up_passes", model.warm_up_passes);
   get_if_present(json, "notes", model.notes);
   get_if_present(json, "warnings", model.warnings);
 }
@@ -63,11 +69,13 @@ void from_json(const Json& json, ModelInfo& model) {
 void to_json(Json& json, const Input& input) {
   json = {{"text", input.text}};
   put_if_present(json, "tokens", input.tokens);
+  if (input.tensors) json["tensors"] = *input.tensors;
 }
 
 void from_json(const Json& json, Input& input) {
   json.at("text").get_to(input.text);
   get_if_present(json, "tokens", input.tokens);
+  if (json.contains("tensors")) input.tensors = std::make_shared<const Tensors>(json.at("tensors").get<Tensors>());
 }
 
 void to_json(Json& json, const InferRequest& request) {

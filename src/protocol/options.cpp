@@ -4,10 +4,11 @@ namespace wisdom::protocol {
 
 std::span<const Option> options() {
   static const std::vector<Option> table{
-      {"model", &Settings::model, "MODEL", "A hub name, a folder, a weights file, or `demo`"},
+      {"model", &Settings::model, "MODEL", "A hub name, a folder, a file of weights or a graph, or `demo`"},
       {"revision", &Settings::revision, "REV", "The branch, tag or commit of a hub model (default main)"},
       {"base-model", &Settings::base_model, "MODEL", "Where config and tokenizer come from, if the model has none"},
       {"tokenizer", &Settings::tokenizer, "MODEL", "Where the tokenizer alone comes from"},
+      {"onnx", &Settings::onnx, "MODEL", "Where the ONNX file comes from, for a model that has none"},
       {"task",
        &Settings::task,
        "TASK",

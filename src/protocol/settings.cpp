@@ -8,6 +8,7 @@
 
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/protocol/backend.hpp"
 #include "wisdom/protocol/duration_json.hpp"
 
 namespace wisdom::protocol {
@@ -80,8 +81,10 @@ void check(const Settings& settings) {
     if (wrong) throw Error(Fault::input, what, advice);
   };
   const bool reverse_dictionary = settings.task == "reverse-dictionary";
-  refuse_if(!settings.model && !settings.worker, "no model is named",
+  refuse_if(!settings.model && !settings.worker && !settings.script, "no model is named",
             "Give --model a hub name, a folder or a file, or try --model demo. See --help.");
+  refuse_if(!settings.model && (settings.revision || settings.base_model || settings.onnx),
+            "--revision, --base-model and --onnx need a model", "Name it with --model.");
   refuse_if(settings.sentences && !settings.text.empty(), "--sentences and --text both give the inputs",
             "Leave one of them out.");
   refuse_if(settings.worker && settings.given.contains("backend"), "--worker and --backend both name the engine",
@@ -90,9 +93,13 @@ void check(const Settings& settings) {
             "Add --candidates FILE, with one candidate a line.");
   refuse_if(settings.candidates && settings.task && !reverse_dictionary, "--candidates is for a reverse dictionary",
             "Leave out --task or --candidates.");
+  check_backend(settings);
 }
 
-const std::string& subject(const Settings& settings) { return settings.model ? *settings.model : *settings.worker; }
+const std::string& subject(const Settings& settings) {
+  if (settings.model) return *settings.model;
+  return settings.script ? *settings.script : *settings.worker;
+}
 
 SettingTexts workload_of(const Settings& settings) {
   SettingTexts workload;
@@ -107,8 +114,9 @@ SettingTexts workload_of(const Settings& settings) {
 
 std::string case_id(const Settings& settings) {
   std::string id = subject(settings);
+  const std::string_view own_code = settings.script ? "script" : "worker";
   for (const auto& [name, value] : workload_of(settings)) {
-    if (settings.given.contains(name) && name != (settings.model ? "model" : "worker"))
+    if (settings.given.contains(name) && name != (settings.model ? "model" : own_code))
       id += fmt::format(" {}={}", name, value);
   }
   return id;

@@ -148,7 +148,7 @@ static void check_whole(const Case& result) {
     if (!holds) throw std::invalid_argument(fault);
   };
   const bool ok = result.status == Status::ok;
-  require(result.settings.model || result.settings.worker, "settings: no model is named");
+  require(result.settings.model || result.settings.worker || result.settings.script, "settings: no model is named");
   require(result.settings.batch > 0, "settings: batch is not above zero");
   require(!result.pairing || result.pairing->looks > 0, "pairing: looks is not above zero");
   require(ok != result.failure.has_value(), "status and failure contradict each other");

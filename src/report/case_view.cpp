@@ -70,19 +70,19 @@ Table load_table(const Case& result, const Summary& summary) {
   return table;
 }
 
-std::string overall(const Summary& summary, std::size_t shown) {
+std::string overall(const Summary& summary, std::size_t shown, std::string_view noun) {
   const auto& calls = *summary.calls;
   const auto count = summary.sentences.size();
   auto text = shown < count ? fmt::format("… and {} more\n", count - shown) : "";
   if (const auto& latency = summary.sentence_latency) {
     const auto unit = time_unit(latency->median);
-    text += fmt::format("sentence latency {} (geometric mean{}{})\n", unit.format(latency->median),
+    text += fmt::format("{} latency {} (geometric mean{}{})\n", noun, unit.format(latency->median),
                         latency->interval ? "; 95% interval " : "", interval_text(*latency, unit));
   }
   text += fmt::format("all {}: median {}", counted(calls.count, "sample"), format_ns(calls.median));
   if (calls.p90) text += ", p90 " + format_ns(*calls.p90);
   if (calls.p99) text += ", p99 " + format_ns(*calls.p99);
-  return text + fmt::format(", {:.{}f} sentences/s", calls.items_per_second, calls.items_per_second < 10 ? 2 : 0);
+  return text + fmt::format(", {:.{}f} {}s/s", calls.items_per_second, calls.items_per_second < 10 ? 2 : 0, noun);
 }
 
 Table sentence_table(const Case& result, const Summary& summary, std::size_t most) {
@@ -105,7 +105,7 @@ Table sentence_table(const Case& result, const Summary& summary, std::size_t mos
     cells.push_back(answer_text(sentence.answer.output));
   }
   table.drop_empty_columns();
-  table.footer = overall(summary, shown);
+  table.footer = overall(summary, shown, result.model.info.task == protocol::kTensorTask ? "item" : "sentence");
   return table;
 }
 
@@ -124,6 +124,14 @@ Document case_view(const Case& result, std::size_t most_sentences) {
         Paragraph{fmt::format("warning: {}", fmt::join(summary.warnings, "\nwarning: ")), Tone::warning});
   }
   return document;
+}
+
+Document python_hint(const Case& result) {
+  const auto& settings = result.settings;
+  const bool native = !settings.worker && settings.backend == "libtorch";
+  if (!native || result.failure || result.model.info.architecture == "torchscript") return {};
+  return {
+      Paragraph{"\nThese are the native engine's times. For your Python's, add --backend transformers.", Tone::quiet}};
 }
 
 Document failure_view(const Case& result) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "auto_backend.hpp"
 #include "probe.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
@@ -22,6 +23,7 @@ using record::Status;
 
 constexpr Duration kShortestWarmUp = 150ms;
 constexpr int kMostWarmUpPasses = 20;
+constexpr int kMostAskedWarmUpPasses = 1000;
 
 /// The probe takes a fortieth of the process's time, within these bounds.
 constexpr Duration kShortestProbe = 2ms;
@@ -46,6 +48,14 @@ std::string stamps(std::span<const fs::path> files) {
 
 Error model_changed() {
   return {Fault::model_files, "the model changed while it was measured", "Measure a copy, or pin it with --revision."};
+}
+
+/// A graph has a precision of its own, and a worker cannot tell a precision that was asked for from the default.
+void check_precision(const protocol::Settings& settings, const protocol::ModelInfo& info) {
+  if (settings.worker || !settings.given.contains("precision") || !info.precision) return;
+  if (info.precision->starts_with(settings.precision)) return;
+  throw Error(Fault::unsupported, fmt::format("cannot compute in {}", settings.precision),
+              fmt::format("this model runs in {}", *info.precision), "Leave out --precision, or name another file.");
 }
 
 Duration total(const protocol::Samples& samples) { return std::reduce(samples.whole.begin(), samples.whole.end()); }
@@ -81,6 +91,11 @@ bool Measurement::attempt(const std::function<void()>& steps) {
 }
 
 void Measurement::get_files(const Observer& observer) {
+  if (job_.settings.backend == "auto") {
+    const auto [backend, note] = choose_backend(result_.settings, *job_.workload, observer);
+    job_.settings.backend = result_.settings.backend = backend;
+    choice_ = note;
+  }
   const auto resolved = fetch(job_.settings, observer.download);
   add_new(result_.warnings, resolved.warnings);
   if (job_.settings.revalidate &&
@@ -135,9 +150,11 @@ void Measurement::start_process() {
 
 void Measurement::launch(const protocol::ModelPaths& paths) {
   const protocol::LoadRequest request{result_.settings, paths, job_.workload->candidates};
+  require_backend(result_.settings);
   auto& session = session_.emplace(worker_command(result_.settings), limits_);
   result_.engine = session.greet();
   result_.model.info = session.load(request);
+  check_precision(result_.settings, result_.model.info);
   session.infer_first(batches_.front());
 }
 
@@ -154,8 +171,9 @@ Duration Measurement::warm_up() {
   if (result_.processes.size() == 1 && !first.answers.empty()) {
     for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
   }
-  const auto passes =
-      static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses));
+  const int asked = std::clamp(result_.model.info.warm_up_passes.value_or(1), 1, kMostAskedWarmUpPasses);
+  const auto passes = std::max(
+      static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses)), asked - 1);
   if (passes == 0) return total(first.samples);
   Inferred more;
   session_->infer({.batches = batches_, .passes = passes}, more);
@@ -235,6 +253,7 @@ void Measurement::fail(const WorkerLost& lost) {
 
 record::Case Measurement::finish() {
   if (!result_.failure) result_.status = Status::ok;
+  if (choice_) result_.model.info.notes.push_back(*choice_);
   if (result_.settings.cache == "cold" && !result_.processes.empty() && !result_.processes.front().resident_share) {
     result_.warnings.emplace_back(files_.empty()
                                       ? "No file was evicted, since no --model is named."

@@ -1,43 +1,143 @@
 #include "wisdom/runner/resolve.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "demo.hpp"
+#include "wisdom/graph/format.hpp"
+#include "wisdom/inputs/tensors.hpp"
+#include "wisdom/protocol/backend.hpp"
 
 namespace wisdom::runner {
 namespace {
 
 constexpr std::string_view kDemo = "demo";
 
+/// Finds one part after another, each in the model that provides it.
+class Search {
+ public:
+  Search(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress)
+      : settings_(settings), backend_(backend_of(settings)), network_(network), progress_(progress) {}
+
+  Resolved run() && {
+    const bool tensors = inputs::takes_tensors(settings_);
+    if (settings_.model) find_model(*settings_.model, tensors);
+    if (settings_.tokenizer) {
+      find(*settings_.tokenizer, {}, {.config = false, .weights = false});
+      add_tokenizer_file(*settings_.tokenizer);
+    }
+    return std::move(resolved_);
+  }
+
+ private:
+  void find_model(const std::string& model, bool tensors) {
+    const bool weights = settings_.task != "tokenize";
+    const bool borrows_graph =
+        settings_.onnx && (backend_ == "onnxruntime" || backend_ == "openvino" || backend_ == "worker");
+    const bool is_graph = !graph::format_of(model).empty();
+    const auto beside = is_graph ? graph::tokenizer_beside(model) : std::nullopt;
+    const auto described_by = settings_.base_model ? settings_.base_model : std::optional<std::string>(beside);
+    const bool own_config = !tensors && !described_by;
+    // A graph needs no config, and a script knows its own files.
+    const bool required = weights && !is_graph && backend_ != "script";
+    const bool own_tokenizer = own_config && !settings_.tokenizer;
+    if (weights) check_readable(borrows_graph ? *settings_.onnx : model, tensors);
+
+    resolved_.generated = model == kDemo;
+    resolved_.commit = find(
+        model, settings_.revision,
+        {.config = own_config, .tokenizer = own_tokenizer, .weights = weights && !borrows_graph, .required = required});
+    if (!weights && own_tokenizer && model.ends_with(".json")) add_tokenizer_file(model);
+    if (weights && borrows_graph)
+      find(*settings_.onnx, {}, {.config = false, .tokenizer = false, .format = hub::Format::onnx});
+    if (described_by && !tensors) {
+      find(*described_by, {}, {.tokenizer = !settings_.tokenizer, .weights = false, .required = required});
+    }
+  }
+
+  /// Throws unless the back end can run the weights that `name` stands for.
+  void check_readable(const std::string& name, bool tensors) const {
+    static const std::map<std::string_view, std::vector<std::string_view>> readers{
+        {graph::kOnnx, {"onnxruntime", "openvino"}},
+        {graph::kOpenVino, {"openvino"}},
+        {graph::kTorchScript, {"libtorch", "auto"}},
+        {"", {"libtorch", "transformers", "auto"}}};
+    if (backend_ == "worker" || backend_ == "script") return;
+    const auto format = graph::format_of(name);
+    const bool reads = std::ranges::count(readers.at(format), backend_) > 0;
+    std::error_code ignored;
+    if (tensors && format.empty() && reads) {
+      throw Error(Fault::input, fmt::format("cannot use --input or --shape with {}", name),
+                  fs::exists(name, ignored) ? "it is no TorchScript, ONNX or IR file" : "there is no such file",
+                  "Name such a file, or for a model with an ONNX file add --backend onnxruntime.");
+    }
+    if (reads || !fs::is_regular_file(name, ignored)) return;
+    throw Error(Fault::unsupported, fmt::format("--backend {} cannot run {}", backend_, name),
+                format.empty() ? "it is no ONNX file" : fmt::format("its format is {}", format),
+                fmt::format("Use --backend {}.", readers.at(format).front()));
+  }
+
+  /// Returns its commit.
+  std::optional<std::string> find(const std::string& name, const std::optional<std::string>& revision,
+                                  hub::Parts parts) {
+    if (backend_ == "onnxruntime") parts.format = hub::Format::onnx;
+    if (backend_ == "openvino") parts.format = hub::Format::openvino;
+    parts.precision = settings_.precision;
+    parts.for_python = protocol::runs_in_python(backend_);
+    parts.code = parts.for_python && settings_.trust_remote_code;
+    auto located = hub::locate({name == kDemo ? demo_folder().string() : name, revision, parts}, network_, progress_);
+    auto& paths = resolved_.paths;
+    if (parts.config || !paths.folder) paths.folder = located.folder;
+    if (parts.config) paths.config_folder = located.encoder_folder;
+    if (parts.tokenizer) paths.tokenizer_folder = located.encoder_folder;
+    if (located.weights) {
+      paths.weights = located.weights;
+      if (const auto format = graph::format_of(*located.weights); !format.empty()) paths.graph_format = format;
+    }
+    resolved_.files.insert(resolved_.files.end(), located.files.begin(), located.files.end());
+    resolved_.warnings.insert(resolved_.warnings.end(), located.warnings.begin(), located.warnings.end());
+    resolved_.downloaded |= located.downloaded;
+    return std::move(located.commit);
+  }
+
+  void add_tokenizer_file(const fs::path& named) {
+    if (std::error_code ignored; !fs::is_regular_file(named, ignored)) return;
+    const auto path = *resolved_.paths.tokenizer_folder / named.filename();
+    resolved_.paths.tokenizer_file = path;
+    if (std::ranges::count(resolved_.files, path, &hub::File::path) == 0) {
+      resolved_.files.push_back({.name = named.filename(), .path = path});
+    }
+  }
+
+  const protocol::Settings& settings_;
+  std::string_view backend_;
+  hub::Network network_;
+  const hub::Progress& progress_;
+  Resolved resolved_;
+};
+
+/// Whether a file is of the config or the tokenizer, as opposed to the weights.
+bool describes(const fs::path& name) {
+  constexpr std::array kExtensions{".json", ".txt", ".model", ".spm", ".codes", ".py"};
+  return std::ranges::count(kExtensions, name.extension().string()) > 0;
+}
+
 }  // namespace
 
 Resolved resolve(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress) {
-  Resolved resolved;
-  if (!settings.model) return resolved;
-  const auto find = [&](const std::string& name, const std::optional<std::string>& revision, hub::Parts parts) {
-    const auto located =
-        hub::locate({name == kDemo ? demo_folder().string() : name, revision, parts}, network, progress);
-    if (parts.config) resolved.paths.folder = located.folder;
-    if (parts.config) resolved.paths.config_folder = located.encoder_folder;
-    if (parts.tokenizer) resolved.paths.tokenizer_folder = located.encoder_folder;
-    if (parts.weights) resolved.paths.weights = located.weights;
-    if (parts.weights) resolved.commit = located.commit;
-    resolved.files.insert(resolved.files.end(), located.files.begin(), located.files.end());
-    resolved.warnings.insert(resolved.warnings.end(), located.warnings.begin(), located.warnings.end());
-    resolved.downloaded |= located.downloaded;
-  };
-  const bool own_config = !settings.base_model;
-  find(*settings.model, settings.revision, {.config = own_config, .tokenizer = own_config && !settings.tokenizer});
-  if (settings.base_model) find(*settings.base_model, {}, {.tokenizer = !settings.tokenizer, .weights = false});
-  if (settings.tokenizer) find(*settings.tokenizer, {}, {.config = false, .weights = false});
-  resolved.generated = settings.model == kDemo;
-  return resolved;
+  return Search(settings, network, progress).run();
 }
 
 Resolved fetch(const protocol::Settings& settings, const hub::Progress& progress) {
-  static std::map<std::vector<std::optional<std::string>>, std::vector<std::string>> warnings_of_fetched;
-  const std::vector key{settings.model, settings.revision, settings.base_model, settings.tokenizer,
-                        settings.revalidate ? std::optional<std::string>("revalidated") : std::nullopt};
+  static std::map<Json, std::vector<std::string>> warnings_of_fetched;
+  Json key = Json::array({backend_of(settings), inputs::takes_tensors(settings)});
+  for (const Json all = settings; const auto* name : {"model", "revision", "base-model", "tokenizer", "onnx", "task",
+                                                      "precision", "trust-remote-code", "revalidate"}) {
+    key.push_back(all.value(name, Json()));
+  }
   const bool fetched = warnings_of_fetched.contains(key);
   const auto first_time = settings.revalidate ? hub::Network::revalidate : hub::Network::fetch_missing;
   auto resolved = resolve(settings, fetched ? hub::Network::none : first_time, progress);
@@ -48,9 +148,8 @@ Resolved fetch(const protocol::Settings& settings, const hub::Progress& progress
 record::Model identify(const Resolved& resolved) {
   record::Model model{.generated = resolved.generated, .commit = resolved.commit};
   for (const auto& file : resolved.files) {
-    const bool describes = file.name.ends_with(".json") || file.name.ends_with(".txt");
     model.files.push_back({.name = file.name,
-                           .role = describes ? "description" : "weights",
+                           .role = describes(file.name) ? "description" : "weights",
                            .bytes = fs::file_size(file.path),
                            .identity = hub::identify(file)});
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/protocol/backend.hpp"
 #include "wisdom/runner/measurement.hpp"
 #include "wisdom/runner/worker_command.hpp"
 
@@ -22,7 +23,10 @@ int choose_repeats(Duration time, Duration pass, std::size_t sentences) {
 Job make_job(const protocol::Settings& settings) {
   check(settings);
   std::ignore = worker_command(settings);
-  return {case_id(settings), settings, std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
+  if (settings.script) std::ignore = read_file(*settings.script, Fault::input);
+  Job job{case_id(settings), settings, std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
+  if (!settings.worker) job.settings.backend = backend_of(settings);
+  return job;
 }
 
 record::Case run_case(Job job, const Observer& observer) {

@@ -1,8 +1,13 @@
 #include "wisdom/runner/worker_command.hpp"
 
+#include <cstdlib>
+#include <sstream>
+
 #include <fmt/format.h>
+#include <unistd.h>
 #include <wordexp.h>
 
+#include "wisdom/protocol/backend.hpp"
 #include "wisdom/runner/machine.hpp"
 
 namespace wisdom::runner {
@@ -24,6 +29,21 @@ fs::path workers_folder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "wisdom-bench";
 }
 
+bool can_run(const fs::path& program) {
+  std::error_code ignored;
+  return fs::is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0;
+}
+
+bool is_installed(const fs::path& program) {
+  if (program.has_parent_path()) return can_run(program);
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path == nullptr ? "/bin:/usr/bin" : path);
+  for (std::string folder; getline(folders, folder, ':');) {
+    if (can_run(folder / program)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Command worker_command(const protocol::Settings& settings) {
@@ -32,10 +52,25 @@ Command worker_command(const protocol::Settings& settings) {
   Command command{.environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}}};
   if (settings.worker) {
     command.words = split_words(*settings.worker);
+  } else if (protocol::runs_in_python(settings.backend)) {
+    command.words = {settings.python.value_or("python3"), workers_folder() / "python" / "worker.py", settings.backend};
   } else {
     command.words = {workers_folder() / ("wisdom-worker-" + settings.backend)};
   }
   return command;
+}
+
+void require_backend(const protocol::Settings& settings) {
+  if (settings.worker) return;
+  const auto program = worker_command(settings).words.front();
+  if (is_installed(program)) return;
+  const auto what = fmt::format("cannot start --backend {}", settings.backend);
+  if (protocol::runs_in_python(settings.backend)) {
+    throw Error(Fault::unsupported, what, fmt::format("there is no Python interpreter called {}", program),
+                "Install Python 3, or name the interpreter of your environment with --python.");
+  }
+  throw Error(Fault::unsupported, what, fmt::format("this build has no {}", program),
+              "Build again where CMake finds that engine's library: see docs/building.md.");
 }
 
 }  // namespace wisdom::runner

@@ -22,7 +22,8 @@ inline constexpr std::size_t kMaxTokenBytes = 1024;
 
 [[nodiscard]] inline Error unsupported(const fs::path& file, std::string_view feature) {
   return {Fault::unsupported, fmt::format("cannot load the tokenizer from {}", file.string()),
-          fmt::format("{:.200} is not supported", feature), "Use a model with BERT's WordPiece tokenizer."};
+          fmt::format("{:.200} is not supported", feature),
+          "The native tokenizer is BERT's WordPiece. For this one, use --backend transformers."};
 }
 
 }  // namespace wisdom::text

@@ -45,8 +45,8 @@ constexpr std::array kOtherFormats{
     OtherFormat{"tokenizer.model", "a SentencePiece model"},
 };
 
-TokenizerFile read_tokenizer_file(const fs::path& folder) {
-  if (const auto path = folder / "tokenizer.json"; is_present(path)) {
+TokenizerFile read_tokenizer_file(const fs::path& folder, const fs::path& json_name) {
+  if (const auto path = folder / json_name; is_present(path)) {
     auto file = read_tokenizer_json(path);
     // Even where the class would put BERT's parts in their place: the model was trained with the declared ones.
     check_kinds(file.declared);
@@ -92,11 +92,11 @@ Maker maker_of_model(const Section& model, const TokenizerFile& file) {
 
 }  // namespace
 
-std::unique_ptr<Tokenizer> load_tokenizer(const fs::path& folder) {
+std::unique_ptr<Tokenizer> load_tokenizer(const fs::path& folder, const fs::path& json_name) {
   const auto config = read_section(folder / "tokenizer_config.json");
   Maker make = config["tokenizer_class"] ? maker_of_class(config["tokenizer_class"]) : nullptr;
   check_options(config);
-  auto file = read_tokenizer_file(folder);
+  auto file = read_tokenizer_file(folder, json_name);
   if (make == nullptr) make = maker_of_model(read_section(folder / "config.json"), file);
   return make(config, std::move(file));
 }

@@ -100,6 +100,15 @@ void add_forward(Model& model, protocol::Batch batch) {
   if (std::ssize(refusals) == lengths) throw Error(refusals.front());
 }
 
+void add_forward_alone(Model& model, const protocol::Batch& batch) {
+  add("forward", [&](benchmark::State& state) {
+    model.stage(batch);
+    for (int pass = model.info().warm_up_passes.value_or(1); pass > 0; --pass) model.forward();
+    while (state.KeepRunning()) model.forward();
+    count_inputs(state, batch);
+  });
+}
+
 void add_decode(Model& model, const protocol::Batch& batch) {
   add("decode", [&](benchmark::State& state) {
     model.tokenize(batch);
@@ -115,9 +124,12 @@ void run(const Engine& engine, const Json& request) {
   const auto model =
       engine.load(request.get<protocol::LoadRequest>(), [](protocol::Stage, const auto& work) { work(); });
   describe(engine, model->info(), request.at("context").get<std::map<std::string, std::string>>());
-  add_tokenize(*model, batches);
-  add_forward(*model, batches.front());
-  add_decode(*model, batches.front());
+  if (model->parts() != Parts::forward) add_tokenize(*model, batches);
+  if (model->parts() == Parts::forward) add_forward_alone(*model, batches.front());
+  if (model->parts() == Parts::all) {
+    add_forward(*model, batches.front());
+    add_decode(*model, batches.front());
+  }
   // An error in a loop ends the run: the library's own way of skipping one would report a time of 0.
   if (benchmark::RunSpecifiedBenchmarks() == 0) refuse("--benchmark_filter leaves nothing to run");
   std::cout.flush();

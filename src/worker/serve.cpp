@@ -18,7 +18,18 @@ void time_stage(protocol::Stage stage, const std::function<void()>& work) {
   send("stage_done", {{"stage", name_of(stage)}, {"ns", took}});
 }
 
+template <class Work>
+void time_alone(const char* part, protocol::Samples& samples, const Work& work) {
+  const auto start = Clock::now();
+  work();
+  const Duration took = Clock::now() - start;
+  samples.whole.push_back(took);
+  samples.parts[part].push_back(took);
+}
+
 void time_call(Model& model, const protocol::Batch& batch, protocol::Samples& samples) {
+  if (model.parts() == Parts::tokenize) return time_alone("tokenize", samples, [&] { model.tokenize(batch); });
+  if (model.parts() == Parts::forward) return time_alone("forward", samples, [&] { model.forward(); });
   const auto start = Clock::now();
   model.tokenize(batch);
   const auto tokenized = Clock::now();
@@ -37,6 +48,7 @@ void infer(Model& model, const protocol::InferRequest& request) {
   auto chunk_start = Clock::now();
   for (int pass = 0; pass < request.passes; ++pass) {
     for (const auto& batch : request.batches) {
+      if (pass == 0 || request.batches.size() > 1) model.stage(batch);
       time_call(model, batch, chunk);
       if (request.answers && pass == 0) {
         for (const auto& answer : model.answers()) send("answer", answer);
@@ -68,7 +80,7 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
 
 int serve(const Engine& engine) {
   if (!has_front_end()) return 2;
-  send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text"}}});
+  send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text", "tensors"}}});
   protocol::LineBuffer lines;
   std::unique_ptr<Model> model;
   for (auto request = receive(lines); request && request->at("type") != "quit"; request = receive(lines)) {

@@ -16,8 +16,9 @@ const std::map<std::string, std::set<std::string>> uses{
     {"stats", {}},
     {"protocol", {}},
     {"record", {"protocol", "stats"}},
-    {"hub", {}},
-    {"inputs", {"protocol"}},
+    {"graph", {}},
+    {"hub", {"graph"}},
+    {"inputs", {"protocol", "graph"}},
     {"quality", {"record"}},
     {"runner", {"hub", "inputs", "quality"}},
     {"compare", {"quality"}},
@@ -29,7 +30,7 @@ const std::map<std::string, std::set<std::string>> uses{
     {"text", {}},
     {"checkpoint", {}},
     {"worker", {"protocol"}},
-    {"engines", {"worker", "text", "checkpoint"}},
+    {"engines", {"worker", "text", "checkpoint", "graph"}},
 };
 
 bool may_use(const std::string& module, const std::string& other) {
@@ -55,6 +56,8 @@ TEST_CASE("no include breaks the table of modules, and LibTorch stays in its eng
         INFO(entry.path().string() + ": " + line);
         const auto top = *header.begin();
         if (top == "torch" || top == "ATen" || top == "c10") CHECK(file.string().starts_with("engines/libtorch/"));
+        if (header.string().starts_with("wisdom/engines/libtorch/"))
+          CHECK(file.string().starts_with("engines/libtorch/"));
         CHECK(top != "..");
         if (top != "wisdom") continue;
         CHECK(may_use(*file.begin(), *std::next(header.begin())));

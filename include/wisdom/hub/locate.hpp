@@ -11,11 +11,19 @@
 
 namespace wisdom::hub {
 
+/// Which kind of weights to look for. OpenVINO reads ONNX files too.
+enum class Format { torch, onnx, openvino };
+
 /// Which of a model's files to find.
 struct Parts {
   bool config = true;  ///< With sentence-transformers' modules, where the model has them.
   bool tokenizer = true;
   bool weights = true;
+  Format format = Format::torch;
+  std::string_view precision = "fp32";  ///< Chooses among a model's graphs.
+  bool for_python = false;              ///< Adds the files that transformers reads and the native engine doesn't.
+  bool code = false;                    ///< Adds the model's own Python files.
+  bool required = true;                 ///< Otherwise config and weights are taken where the model has them.
 };
 
 struct Request {

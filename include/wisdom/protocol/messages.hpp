@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "wisdom/protocol/duration_json.hpp"
 #include "wisdom/protocol/settings.hpp"
+#include "wisdom/protocol/tensor.hpp"
 
 /// The bodies of the messages that docs/worker-protocol.md describes.
 namespace wisdom::protocol {
@@ -26,6 +28,8 @@ struct ModelPaths {
   std::optional<std::string> config_folder;     ///< It holds `config.json`.
   std::optional<std::string> tokenizer_folder;  ///< It holds the tokenizer's files.
   std::optional<std::string> weights;           ///< The weights file, or the index of its shards.
+  std::optional<std::string> tokenizer_file;    ///< Where the user named the file itself.
+  std::optional<std::string> graph_format;      ///< Of `weights`, where it is a graph.
 };
 
 struct LoadRequest {
@@ -39,11 +43,16 @@ struct ModelInfo {
   std::optional<std::string> task, architecture, precision;
   std::optional<std::int64_t> parameters;  ///< Those that the task uses.
   std::vector<std::string> notes, warnings;
+  std::optional<int> warm_up_passes;  ///< The fewest after which its runtime has stopped optimising.
 };
+
+/// The task of a model that has no tokenizer.
+inline constexpr std::string_view kTensorTask = "tensors";
 
 struct Input {
   std::string text;
-  std::optional<int> tokens;  ///< The text is repeated or cut to exactly this many, special ones included.
+  std::optional<int> tokens;               ///< The text is repeated or cut to exactly this many, special ones included.
+  std::shared_ptr<const Tensors> tensors;  ///< For a model that takes them. The text then only describes the item.
 };
 
 using Batch = std::vector<Input>;

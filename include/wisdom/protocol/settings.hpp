@@ -16,7 +16,7 @@ namespace wisdom::protocol {
 
 /// What to measure, and how. `options()` describes each field.
 struct Settings {
-  std::optional<std::string> model, revision, base_model, tokenizer, task;
+  std::optional<std::string> model, revision, base_model, tokenizer, onnx, task;
   std::optional<std::string> sentences, candidates;
   std::vector<std::string> text;
   std::optional<int> slots, length, candidate_count;
@@ -80,7 +80,7 @@ void assign(Settings& settings, std::string_view name, std::string_view value);
 /// Throws `Fault::input` where settings contradict each other or name nothing to measure.
 void check(const Settings& settings);
 
-/// The model as written, or else the worker's command.
+/// The model as written, or else the script or the worker's command.
 [[nodiscard]] const std::string& subject(const Settings& settings);
 
 /// By option, as an id spells them: a list stands as a digest.

@@ -11,4 +11,7 @@ namespace wisdom::report {
 /// The status, stage, message and log of a case that isn't ok; else nothing.
 [[nodiscard]] Document failure_view(const record::Case& result);
 
+/// For the end of a plain run: that native times are not Python's. Empty for any other engine.
+[[nodiscard]] Document python_hint(const record::Case& result);
+
 }  // namespace wisdom::report

@@ -71,7 +71,8 @@ class Measurement {
   Limits limits_;
   NeighbourWatch neighbours_;
   std::vector<fs::path> files_;
-  std::string stamps_;  ///< Of those files, when they were identified.
+  std::string stamps_;                 ///< Of those files, when they were identified.
+  std::optional<std::string> choice_;  ///< What `--backend auto` chose, as a note.
   std::optional<Session> session_;
   /// By batch, from the running process. Only their medians are recorded.
   std::vector<std::map<std::string, std::vector<Duration>>> parts_;

@@ -10,6 +10,9 @@
 
 namespace wisdom::worker {
 
+/// Which parts of an inference a model has. The others are neither called nor reported.
+enum class Parts { all, tokenize, forward };
+
 /// A loaded model. One inference is `tokenize`, `forward` and `decode`, each working on what the last one left.
 class Model {
  public:
@@ -17,9 +20,13 @@ class Model {
 
   [[nodiscard]] virtual protocol::ModelInfo info() const = 0;
 
-  virtual void tokenize(const protocol::Batch& batch) = 0;
-  virtual void forward() = 0;
-  virtual void decode() = 0;
+  [[nodiscard]] virtual Parts parts() const { return Parts::all; }
+
+  /// Called before the clock starts, whenever the batch changes.
+  virtual void stage(const protocol::Batch& /*batch*/) {}
+  virtual void tokenize(const protocol::Batch& /*batch*/) {}
+  virtual void forward() {}
+  virtual void decode() {}
 
   /// Of the last inference, one for each input. Not timed.
   [[nodiscard]] virtual std::vector<protocol::Answer> answers() const = 0;

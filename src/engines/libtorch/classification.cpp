@@ -1,32 +1,18 @@
-#include <fmt/format.h>
-
+#include "wisdom/engines/common/labels.hpp"
 #include "wisdom/engines/libtorch/task.hpp"
 
 namespace wisdom::libtorch {
 namespace {
 
-using LabelNames = std::map<std::string, std::string>;
-
-Extent count_labels(const ConfigFile& config, const LabelNames& names) {
-  if (names.empty()) return read_extent(config, "num_labels", 2);
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    if (!names.contains(std::to_string(index))) throw config.damaged("id2label", fmt::format("{} is missing", index));
-  }
-  return {std::ssize(names),
-          fmt::format("{} has {} in id2label", config.path().string(), counted(names.size(), "label"))};
-}
+using engines::Scoring;
 
 class Classification final : public Task {
  public:
   Classification(const Blueprint& blueprint, Weights& weights, const EncoderSpec& spec)
       : blueprint_(blueprint),
-        names_(blueprint.config.get<LabelNames>("id2label", {})),
-        problem_(blueprint.config.get<std::string>("problem_type", "")),
+        labels_(blueprint.config),
         pooler_(weights, spec.pooler, spec.width, spec.width, spec.pooler_activation),
-        classifier_(weights, "classifier", spec.width, count_labels(blueprint.config, names_)) {
-    blueprint.config.allow("problem_type", {"regression", "single_label_classification", "multi_label_classification"});
-    blueprint.config.allow("function_to_apply", {});
-  }
+        classifier_(weights, "classifier", spec.width, labels_.count()) {}
 
   Framed frame(std::string_view text, std::size_t max_length) const override {
     return {blueprint_.tokenizer->encode(text, max_length)};
@@ -38,21 +24,17 @@ class Classification final : public Task {
   }
 
   protocol::Output decode(const at::Tensor& entry) const override {
-    return rank(to_scores(entry), [&](std::int64_t index) {
-      return names_.empty() ? fmt::format("LABEL_{}", index) : names_.at(std::to_string(index));
-    });
+    return rank(to_scores(entry), [&](std::int64_t index) { return labels_.name(index); });
   }
 
  private:
-  /// As transformers' pipeline does.
   at::Tensor to_scores(const at::Tensor& logits) const {
-    if (problem_ == "regression") return logits;
-    return problem_ == "multi_label_classification" || logits.numel() == 1 ? logits.sigmoid() : logits.softmax(0);
+    if (labels_.scoring() == Scoring::raw) return logits;
+    return labels_.scoring() == Scoring::sigmoid ? logits.sigmoid() : logits.softmax(0);
   }
 
   const Blueprint& blueprint_;
-  LabelNames names_;
-  std::string problem_;
+  engines::Labels labels_;
   Linear pooler_, classifier_;
 };
 

@@ -9,6 +9,10 @@
 namespace wisdom::libtorch {
 namespace {
 
+using engines::DenseModule;
+using engines::Pooling;
+using engines::SentenceModules;
+
 /// Of one sentence's hidden states, leaving out the first `skipped`.
 at::Tensor pool(const at::Tensor& sentence, std::int64_t skipped, Pooling pooling) {
   const auto tokens = sentence.slice(0, skipped);
@@ -48,15 +52,11 @@ class Embedding final : public Task {
 
   void prepare(protocol::ModelInfo& info) override {
     *info.parameters += dense_parameters_;
-    if (!modules_.declared) info.notes.emplace_back("The model's files set no pooling, so its tokens are averaged.");
-    if (modules_.prompt.empty()) return;
-    info.notes.push_back(fmt::format("The model's prompt \"{}\" goes before each input.", modules_.prompt));
-    // Its count includes the start token, but not the separator.
-    if (!modules_.pool_prompt) prompt_tokens_ = std::ssize(frame("", blueprint_.max_length()).encoding.ids) - 1;
+    prompt_tokens_ = static_cast<std::int64_t>(engines::prepare_pooling(blueprint_, info));
   }
 
   Framed frame(std::string_view text, std::size_t max_length) const override {
-    return {blueprint_.tokenizer->encode(modules_.prompt + std::string(text), max_length)};
+    return engines::frame_for_embedding(blueprint_, text, max_length);
   }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,

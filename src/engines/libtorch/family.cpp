@@ -29,12 +29,6 @@ EncoderSpec read_encoder_spec(const ConfigFile& config) {
   return spec;
 }
 
-Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t fallback) {
-  const auto size = config.size(key);
-  return {size.value_or(fallback), fmt::format("{} {} {} {} {}", config.path().string(), size ? "sets" : "leaves", key,
-                                               size ? "to" : "at its default,", size.value_or(fallback))};
-}
-
 Activation read_activation(const ConfigFile& config, std::string_view key) {
   static const std::map<std::string, Activation> activations{
       {"gelu", Activation::gelu}, {"gelu_new", Activation::gelu_tanh}, {"gelu_pytorch_tanh", Activation::gelu_tanh},

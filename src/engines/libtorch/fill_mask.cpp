@@ -1,7 +1,4 @@
-#include <algorithm>
-
-#include <fmt/format.h>
-
+#include "wisdom/engines/common/labels.hpp"
 #include "wisdom/engines/libtorch/task.hpp"
 
 namespace wisdom::libtorch {
@@ -15,19 +12,7 @@ class FillMask final : public Task {
         head_(weights, blueprint.spec, blueprint.config) {}
 
   Framed frame(std::string_view text, std::size_t max_length) const override {
-    Framed framed{tokenizer_.encode(text, max_length)};
-    auto& ids = framed.encoding.ids;
-    const auto masks = std::ranges::count(ids, mask_);
-    if (masks > 1) framed.note = "The answer is for the first of several masks";
-    if (masks == 0) {
-      if (ids.size() == max_length) framed.encoding = tokenizer_.encode(text, max_length - 1);
-      const bool closed = !ids.empty() && ids.back() == tokenizer_.special().separator;
-      ids.insert(closed ? ids.end() - 1 : ids.end(), mask_);
-      framed.note = framed.encoding.cut_tokens > 0 ? "A mask was appended to input that had none before its cut"
-                                                   : "A mask was appended to input that had none";
-    }
-    framed.focus = static_cast<std::size_t>(std::ranges::find(ids, mask_) - ids.begin());
-    return framed;
+    return engines::frame_with_mask(tokenizer_, mask_, text, max_length);
   }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch, std::span<const Framed> inputs) const override {
@@ -39,10 +24,7 @@ class FillMask final : public Task {
   }
 
   protocol::Output decode(const at::Tensor& entry) const override {
-    return rank(entry.softmax(0), [&](std::int64_t id) {
-      const auto token = tokenizer_.token(static_cast<std::int32_t>(id));
-      return token.empty() ? fmt::format("<id {}>", id) : std::string(token);
-    });
+    return rank(entry.softmax(0), [&](std::int64_t id) { return engines::token_label(tokenizer_, id); });
   }
 
  private:

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <torch/version.h>
 
-#include "exact_length.hpp"
+#include "torchscript.hpp"
+#include "wisdom/engines/common/tokenizing.hpp"
 #include "wisdom/engines/libtorch/task.hpp"
-#include "wisdom/engines/libtorch/task_choice.hpp"
 
 namespace wisdom::libtorch {
 namespace {
@@ -30,16 +30,13 @@ void translating_errors(const Work& work) {
 
 Blueprint read_blueprint(const protocol::LoadRequest& request) {
   const auto& settings = request.settings;
-  if (settings.precision != "fp32" || settings.device != "cpu") {
-    throw Error(Fault::unsupported,
-                fmt::format("the native engine cannot compute in {} on {}", settings.precision, settings.device),
-                "it implements fp32 on the CPU", "Leave out --precision and --device.");
+  if (settings.precision != "fp32") {
+    throw Error(Fault::unsupported, fmt::format("the native engine cannot compute in {}", settings.precision),
+                "it implements fp32 alone", "Leave out --precision, or use --backend transformers.");
   }
-  Blueprint blueprint{request, ConfigFile(fs::path(*request.paths.config_folder) / "config.json")};
-  blueprint.spec = read_encoder_spec(blueprint.config);
-  blueprint.task = choose_task(request, blueprint.config);
-  if (blueprint.task == "embedding") blueprint.modules = read_sentence_modules(*request.paths.folder);
-  return blueprint;
+  ConfigFile config(fs::path(*request.paths.config_folder) / "config.json");
+  auto spec = read_encoder_spec(config);
+  return {{request, std::move(config)}, std::move(spec)};
 }
 
 void check_vocabulary(const Blueprint& blueprint) {
@@ -56,8 +53,7 @@ class EncoderModel final : public worker::Model {
   EncoderModel(const protocol::LoadRequest& request, const worker::TimeStage& time_stage) {
     time_stage(Stage::config, [&] { blueprint_ = read_blueprint(request); });
     time_stage(Stage::tokenizer, [&] {
-      blueprint_->tokenizer = text::load_tokenizer(*request.paths.tokenizer_folder);
-      if (blueprint_->modules.lower_case) blueprint_->tokenizer->lower_case_first();
+      blueprint_->read_tokenizer();
       check_vocabulary(*blueprint_);
     });
     time_stage(Stage::checkpoint, [&] {
@@ -73,8 +69,7 @@ class EncoderModel final : public worker::Model {
     inputs_.clear();
     tokens_ = {};
     for (const auto& input : batch) {
-      const auto& framed = inputs_.emplace_back(input.tokens ? exact_->frame(input.text, *input.tokens)
-                                                             : task_->frame(input.text, max_length_));
+      const auto& framed = inputs_.emplace_back((*framer_)(input));
       tokens_.add(framed.encoding.ids, framed.first_segment);
     }
   }
@@ -91,20 +86,9 @@ class EncoderModel final : public worker::Model {
   }
 
   std::vector<protocol::Answer> answers() const override {
-    const auto& special = blueprint_->tokenizer->special();
-    const auto from_text = [&](std::int32_t id) {
-      return id != special.start && id != special.separator && id != special.mask;
-    };
     std::vector<protocol::Answer> answers;
-    for (const auto& input : inputs_) {
-      const auto& [ids, cut_tokens] = input.encoding;
-      answers.push_back({.token_ids = ids,
-                         .output = outputs_[answers.size()],
-                         .cut_tokens = static_cast<int>(cut_tokens),
-                         .text_tokens = static_cast<int>(std::ranges::count_if(ids, from_text)),
-                         .unknown_tokens = static_cast<int>(std::ranges::count(ids, special.unknown))});
-      if (!input.note.empty()) answers.back().note = input.note;
-    }
+    answers.reserve(inputs_.size());
+    for (const auto& input : inputs_) answers.push_back(framer_->answer(input, outputs_[answers.size()]));
     return answers;
   }
 
@@ -114,8 +98,8 @@ class EncoderModel final : public worker::Model {
     Weights weights(path, spec);
     encoder_.emplace(weights, spec);
     task_ = make_task(*blueprint_, weights);
-    max_length_ = blueprint_->max_length();
-    exact_.emplace(*blueprint_, *task_);
+    framer_.emplace(*blueprint_->tokenizer, blueprint_->max_length(),
+                    [this](std::string_view text, std::size_t most) { return task_->frame(text, most); });
     weights.check_all_taken(spec, blueprint_->config.path());
     info_ = {.task = blueprint_->task,
              .architecture = std::string(spec.prefix),
@@ -127,8 +111,7 @@ class EncoderModel final : public worker::Model {
   std::optional<Blueprint> blueprint_;
   std::optional<Encoder> encoder_;
   std::unique_ptr<Task> task_;
-  std::size_t max_length_ = 0;
-  std::optional<ExactLength> exact_;
+  std::optional<engines::Framer> framer_;
   protocol::ModelInfo info_;
 
   std::vector<Framed> inputs_;
@@ -142,6 +125,11 @@ class EncoderModel final : public worker::Model {
 protocol::EngineInfo engine_info() { return {"libtorch", {{"libtorch", TORCH_VERSION}, {"compiler", __VERSION__}}}; }
 
 std::unique_ptr<worker::Model> load(const protocol::LoadRequest& request, const worker::TimeStage& time_stage) {
+  engines::require_cpu(request.settings);
+  if (request.settings.task == "tokenize") return engines::load_tokenizing(request, time_stage);
+  if (request.paths.graph_format) {
+    return engines::load_graph(request, time_stage, [&] { return open_torchscript(request, time_stage); });
+  }
   std::unique_ptr<worker::Model> model;
   translating_errors([&] { model = std::make_unique<EncoderModel>(request, time_stage); });
   return model;

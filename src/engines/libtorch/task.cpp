@@ -6,19 +6,6 @@
 
 namespace wisdom::libtorch {
 
-std::size_t Blueprint::max_length() const {
-  const auto positions = static_cast<std::size_t>(spec.positions.size);
-  const auto wanted = modules.max_length ? static_cast<std::size_t>(*modules.max_length) : tokenizer->max_length();
-  return std::min(positions, wanted.value_or(positions));
-}
-
-std::int32_t Blueprint::need(std::optional<std::int32_t> id, std::string_view name) const {
-  if (id) return *id;
-  throw Error(Fault::model_files, fmt::format("cannot use the tokenizer {}", tokenizer->source().string()),
-              fmt::format("it has no {} token, which {} needs", name, task),
-              "Use the tokenizer that the model was trained with: see --tokenizer.");
-}
-
 protocol::Output rank(const at::Tensor& scores, const std::function<std::string(std::int64_t)>& label) {
   const auto [values, indices] = scores.topk(std::min<std::int64_t>(scores.numel(), protocol::kMostLabels));
   protocol::Output output;

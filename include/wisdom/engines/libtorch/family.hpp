@@ -6,17 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "wisdom/engines/libtorch/config_file.hpp"
+#include "wisdom/engines/common/config_file.hpp"
 
 namespace wisdom::libtorch {
 
-enum class Activation { none, gelu, gelu_tanh, relu, silu, tanh };
-
-/// One dimension of a weight, and where it is set, so that a contradiction can be explained.
-struct Extent {
-  std::int64_t size = 0;
-  std::string source;  ///< "…/config.json sets hidden_size to 768"
-};
+using engines::Activation;
+using engines::ConfigFile;
+using engines::Extent;
+using engines::read_extent;
+using engines::unsupported;
 
 /// The names of a layer's weights, after the layer's own prefix and without ".weight" or ".bias".
 struct LayerNames {
@@ -51,7 +49,6 @@ struct EncoderSpec {
 /// Picks the family by `model_type`, and refuses options that we don't implement.
 [[nodiscard]] EncoderSpec read_encoder_spec(const ConfigFile& config);
 
-[[nodiscard]] Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t fallback);
 [[nodiscard]] Activation read_activation(const ConfigFile& config, std::string_view key);
 
 [[nodiscard]] EncoderSpec bert_spec(const ConfigFile& config);

@@ -6,35 +6,19 @@
 #include <string>
 #include <vector>
 
+#include "wisdom/engines/common/framing.hpp"
 #include "wisdom/engines/libtorch/encoder.hpp"
-#include "wisdom/engines/libtorch/sentence_modules.hpp"
 #include "wisdom/protocol/answer.hpp"
 #include "wisdom/protocol/messages.hpp"
 #include "wisdom/text/tokenizer.hpp"
 
 namespace wisdom::libtorch {
 
+using engines::Framed;
+
 /// What is read before the checkpoint. It outlives the task.
-struct Blueprint {
-  protocol::LoadRequest request;
-  ConfigFile config;
+struct Blueprint : engines::TextSetup {
   EncoderSpec spec;
-  std::string task;
-  SentenceModules modules;
-  std::unique_ptr<text::Tokenizer> tokenizer;
-
-  /// The most ids that one input may have.
-  [[nodiscard]] std::size_t max_length() const;
-  /// Throws where the tokenizer lacks a special token that the task needs.
-  [[nodiscard]] std::int32_t need(std::optional<std::int32_t> id, std::string_view name) const;
-};
-
-/// One text as the encoder receives it.
-struct Framed {
-  text::Encoding encoding;
-  std::size_t first_segment = SIZE_MAX;  ///< How many ids are in segment 0.
-  std::size_t focus = 0;                 ///< The position that the head reads, where it reads one.
-  std::string_view note;
 };
 
 /// What turns an encoder into a model with answers.

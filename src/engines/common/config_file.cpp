@@ -1,4 +1,4 @@
-#include "wisdom/engines/libtorch/config_file.hpp"
+#include "wisdom/engines/common/config_file.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #include "wisdom/core/unicode.hpp"
 
-namespace wisdom::libtorch {
+namespace wisdom::engines {
 
 ConfigFile::ConfigFile(fs::path path) : path_(std::move(path)), json_(read_json(path_, Fault::model_files)) {
   if (!json_.is_object()) {
@@ -41,9 +41,15 @@ Error ConfigFile::damaged(std::string_view key, std::string_view cause) const {
           "Use the file that was saved with this model."};
 }
 
-Error unsupported(const fs::path& file, std::string_view cause) {
-  return {Fault::unsupported, fmt::format("the native engine cannot run {}", file.string()), cause,
-          "Time it with your own code, through --worker."};
+Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t fallback) {
+  const auto size = config.size(key);
+  return {size.value_or(fallback), fmt::format("{} {} {} {} {}", config.path().string(), size ? "sets" : "leaves", key,
+                                               size ? "to" : "at its default,", size.value_or(fallback))};
 }
 
-}  // namespace wisdom::libtorch
+Error unsupported(const fs::path& file, std::string_view cause) {
+  return {Fault::unsupported, fmt::format("the native engine cannot run {}", file.string()), cause,
+          "Use --backend transformers, or --backend auto to do so only where it is needed."};
+}
+
+}  // namespace wisdom::engines

@@ -1,10 +1,10 @@
-#include "wisdom/engines/libtorch/task_choice.hpp"
+#include "wisdom/engines/common/task_choice.hpp"
 
 #include <fmt/format.h>
 
-#include "wisdom/engines/libtorch/sentence_modules.hpp"
+#include "wisdom/engines/common/sentence_modules.hpp"
 
-namespace wisdom::libtorch {
+namespace wisdom::engines {
 
 std::string choose_task(const protocol::LoadRequest& request, const ConfigFile& config) {
   const auto& settings = request.settings;
@@ -14,6 +14,9 @@ std::string choose_task(const protocol::LoadRequest& request, const ConfigFile& 
   const bool other_classifier =
       architecture.ends_with("ForTokenClassification") || architecture.ends_with("ForMultipleChoice");
 
+  if (settings.task == "text-generation" || settings.task == "translation") {
+    throw unsupported(config.path(), fmt::format("{} is not implemented", *settings.task));
+  }
   if (settings.candidates) return "reverse-dictionary";
   if (settings.task && !(settings.task == "classification" && other_classifier)) return *settings.task;
   if (!settings.task && declares_embedding(*request.paths.folder)) return "embedding";
@@ -27,4 +30,4 @@ std::string choose_task(const protocol::LoadRequest& request, const ConfigFile& 
                                                architecture));
 }
 
-}  // namespace wisdom::libtorch
+}  // namespace wisdom::engines

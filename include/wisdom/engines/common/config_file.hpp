@@ -9,7 +9,15 @@
 
 #include "wisdom/core/json.hpp"
 
-namespace wisdom::libtorch {
+namespace wisdom::engines {
+
+enum class Activation { none, gelu, gelu_tanh, relu, silu, tanh };
+
+/// One dimension of a weight, and where it is set, so that a contradiction can be explained.
+struct Extent {
+  std::int64_t size = 0;
+  std::string source;  ///< "…/config.json sets hidden_size to 768"
+};
 
 /// A JSON object of a model's options, whose faults are reported with its path and the key.
 class ConfigFile {
@@ -56,7 +64,9 @@ class ConfigFile {
   Json json_;
 };
 
+[[nodiscard]] Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t fallback);
+
 /// The refusal of something in `file` that this engine doesn't implement.
 [[nodiscard]] Error unsupported(const fs::path& file, std::string_view cause);
 
-}  // namespace wisdom::libtorch
+}  // namespace wisdom::engines

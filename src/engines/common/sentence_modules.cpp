@@ -1,11 +1,11 @@
-#include "wisdom/engines/libtorch/sentence_modules.hpp"
+#include "wisdom/engines/common/sentence_modules.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 
-namespace wisdom::libtorch {
+namespace wisdom::engines {
 namespace {
 
 struct Module {
@@ -152,4 +152,4 @@ SentenceModules read_sentence_modules(const fs::path& folder) {
   return result;
 }
 
-}  // namespace wisdom::libtorch
+}  // namespace wisdom::engines

@@ -5,9 +5,9 @@
 #include <variant>
 #include <vector>
 
-#include "wisdom/engines/libtorch/family.hpp"
+#include "wisdom/engines/common/config_file.hpp"
 
-namespace wisdom::libtorch {
+namespace wisdom::engines {
 
 enum class Pooling { first, max, mean, mean_sqrt_length, weighted_mean, last };
 
@@ -37,4 +37,4 @@ struct SentenceModules {
 
 [[nodiscard]] SentenceModules read_sentence_modules(const fs::path& folder);
 
-}  // namespace wisdom::libtorch
+}  // namespace wisdom::engines

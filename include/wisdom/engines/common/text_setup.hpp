@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "wisdom/engines/common/sentence_modules.hpp"
+#include "wisdom/protocol/messages.hpp"
+#include "wisdom/text/tokenizer.hpp"
+
+namespace wisdom::engines {
+
+/// What any engine reads of a text model before its weights.
+struct TextSetup {
+  /// The `config` stage's share: the task and its modules.
+  TextSetup(protocol::LoadRequest load_request, ConfigFile config_file);
+
+  /// The `tokenizer` stage.
+  void read_tokenizer();
+
+  /// The most ids that one input may have.
+  [[nodiscard]] std::size_t max_length() const;
+  /// Throws where the tokenizer lacks a special token that the task needs.
+  [[nodiscard]] std::int32_t need(std::optional<std::int32_t> id, std::string_view name) const;
+
+  protocol::LoadRequest request;
+  ConfigFile config;
+  std::string task;
+  SentenceModules modules;
+  std::size_t positions = 0;
+  std::unique_ptr<text::Tokenizer> tokenizer;
+};
+
+[[nodiscard]] std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& paths);
+
+/// Throws `Fault::unsupported` for any device but the CPU.
+void require_cpu(const protocol::Settings& settings);
+
+}  // namespace wisdom::engines

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "wisdom/worker/engine.hpp"
+
+namespace wisdom::onnxruntime {
+
+[[nodiscard]] protocol::EngineInfo engine_info();
+
+[[nodiscard]] std::unique_ptr<worker::Model> load(const protocol::LoadRequest& request,
+                                                  const worker::TimeStage& time_stage);
+
+}  // namespace wisdom::onnxruntime

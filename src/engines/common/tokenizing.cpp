@@ -1,0 +1,53 @@
+#include "wisdom/engines/common/tokenizing.hpp"
+
+#include <fmt/format.h>
+
+#include "wisdom/engines/common/framing.hpp"
+
+namespace wisdom::engines {
+namespace {
+
+constexpr std::size_t kUnlimitedTokens = INT32_MAX;
+
+class Tokenizing final : public worker::Model {
+ public:
+  explicit Tokenizing(std::unique_ptr<text::Tokenizer> tokenizer)
+      : tokenizer_(std::move(tokenizer)),
+        framer_(*tokenizer_, tokenizer_->max_length().value_or(kUnlimitedTokens),
+                [this](std::string_view text, std::size_t most) { return Framed{tokenizer_->encode(text, most)}; }) {}
+
+  protocol::ModelInfo info() const override { return {.task = "tokenize"}; }
+  worker::Parts parts() const override { return worker::Parts::tokenize; }
+
+  void tokenize(const protocol::Batch& batch) override {
+    inputs_.clear();
+    for (const auto& input : batch) inputs_.push_back(framer_(input));
+  }
+
+  std::vector<protocol::Answer> answers() const override {
+    std::vector<protocol::Answer> answers;
+    answers.reserve(inputs_.size());
+    for (const auto& input : inputs_) answers.push_back(framer_.answer(input, {}));
+    return answers;
+  }
+
+ private:
+  std::unique_ptr<text::Tokenizer> tokenizer_;
+  Framer framer_;
+  std::vector<Framed> inputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<worker::Model> load_tokenizing(const protocol::LoadRequest& request,
+                                               const worker::TimeStage& time_stage) {
+  if (request.settings.precision != "fp32") {
+    throw Error(Fault::unsupported, fmt::format("a tokenizer cannot compute in {}", request.settings.precision),
+                "Leave out --precision.");
+  }
+  std::unique_ptr<worker::Model> model;
+  time_stage(protocol::Stage::tokenizer, [&] { model = std::make_unique<Tokenizing>(load_tokenizer(request.paths)); });
+  return model;
+}
+
+}  // namespace wisdom::engines

@@ -1,0 +1,148 @@
+#include "wisdom/graph/onnx.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include <fmt/format.h>
+
+namespace wisdom::graph {
+namespace {
+
+constexpr int kDeepestGraph = 32;
+constexpr double kMostElements = 1e15;
+
+// The numbers of onnx.proto's fields and types.
+constexpr std::uint64_t kModelGraph = 7;
+constexpr std::uint64_t kGraphNode = 1, kGraphInitializer = 5;
+constexpr std::uint64_t kNodeOperator = 4, kNodeAttribute = 5;
+constexpr std::uint64_t kAttributeTensor = 5, kAttributeGraph = 6;
+constexpr std::uint64_t kTensorSizes = 1, kTensorType = 2, kTensorExternal = 13;
+constexpr std::uint64_t kEntryKey = 1, kEntryValue = 2;
+constexpr std::uint64_t kInt32 = 6, kInt64 = 7;
+const std::map<std::uint64_t, std::string_view> kFloatTypes{{1, "fp32"}, {10, "fp16"}, {11, "fp64"}, {16, "bf16"}};
+
+struct Malformed : std::exception {};
+
+std::uint64_t take_varint(std::string_view& rest) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && !rest.empty(); shift += 7) {
+    const auto byte = static_cast<unsigned char>(rest.front());
+    rest.remove_prefix(1);
+    value |= std::uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return value;
+  }
+  throw Malformed();
+}
+
+/// Of a Protocol Buffers message. Read here, since that library would load every weight, and slow the front end's
+/// start.
+struct Field {
+  std::uint64_t number = 0;
+  std::optional<std::uint64_t> value;
+  std::string_view bytes;
+};
+
+Field take_field(std::string_view& rest) {
+  const auto key = take_varint(rest);
+  const auto wire_type = key & 7U;
+  if (wire_type == 0) return {.number = key >> 3U, .value = take_varint(rest)};
+  if (wire_type != 1 && wire_type != 2 && wire_type != 5) throw Malformed();
+  const auto fixed = wire_type == 1 ? 8U : 4U;
+  const auto size = wire_type == 2 ? take_varint(rest) : fixed;
+  if (size > rest.size()) throw Malformed();
+  const Field field{.number = key >> 3U, .bytes = rest.substr(0, size)};
+  rest.remove_prefix(size);
+  return field;
+}
+
+class Survey {
+ public:
+  void read_graph(std::string_view rest, int depth) {
+    if (depth > kDeepestGraph) throw Malformed();
+    while (!rest.empty()) {
+      const auto field = take_field(rest);
+      if (field.number == kGraphNode) read_node(field.bytes, depth);
+      if (field.number == kGraphInitializer) read_tensor(field.bytes);
+    }
+  }
+
+  OnnxFacts finish() {
+    if (facts_.precision.empty()) {
+      const auto most = std::ranges::max_element(floats_, {}, [](const auto& entry) { return entry.second; });
+      facts_.precision = most == floats_.end() ? "fp32" : most->first;
+    }
+    facts_.parameters = static_cast<std::int64_t>(std::min(parameters_, kMostElements));
+    return std::move(facts_);
+  }
+
+ private:
+  void read_node(std::string_view rest, int depth) {
+    while (!rest.empty()) {
+      auto [number, value, bytes] = take_field(rest);
+      if (number == kNodeOperator) read_operator(bytes);
+      while (number == kNodeAttribute && !bytes.empty()) {
+        const auto part = take_field(bytes);
+        if (part.number == kAttributeTensor) read_tensor(part.bytes);
+        if (part.number == kAttributeGraph) read_graph(part.bytes, depth + 1);
+      }
+    }
+  }
+
+  void read_operator(std::string_view name) {
+    if (name == "MatMulNBits" || name == "MatMulBnb4") facts_.precision = "int4";
+    const bool quantised = name.starts_with("QLinear") || name.starts_with("DynamicQuantize") ||
+                           name.find("Integer") != std::string_view::npos || name == "DequantizeLinear" ||
+                           name == "QGemm" || name == "QAttention";
+    if (quantised && facts_.precision.empty()) facts_.precision = "int8";
+  }
+
+  void read_tensor(std::string_view rest) {
+    double elements = 1;
+    std::uint64_t type = 0;
+    while (!rest.empty()) {
+      auto [number, value, bytes] = take_field(rest);
+      if (number == kTensorSizes && value) elements *= static_cast<double>(*value);
+      while (number == kTensorSizes && !bytes.empty()) elements *= static_cast<double>(take_varint(bytes));
+      if (number == kTensorType) type = value.value_or(0);
+      if (number == kTensorExternal) read_external(bytes);
+    }
+    if (!(elements < kMostElements)) throw Malformed();
+    if (type != kInt32 && type != kInt64) parameters_ += elements;
+    if (const auto name = kFloatTypes.find(type); name != kFloatTypes.end()) floats_[name->second] += elements;
+  }
+
+  void read_external(std::string_view rest) {
+    std::map<std::uint64_t, std::string_view> entry;
+    while (!rest.empty()) {
+      const auto field = take_field(rest);
+      entry[field.number] = field.bytes;
+    }
+    if (entry[kEntryKey] == "location") facts_.external_files.emplace(entry[kEntryValue]);
+  }
+
+  OnnxFacts facts_;
+  double parameters_ = 0;
+  std::map<std::string_view, double> floats_;
+};
+
+}  // namespace
+
+OnnxFacts read_onnx_facts(const fs::path& path) {
+  const MappedFile file(path, Fault::model_files);
+  std::string_view rest(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size());
+  refuse_lfs_pointer(path, rest, Fault::model_files);
+  try {
+    std::optional<Survey> survey;
+    while (!rest.empty()) {
+      if (const auto field = take_field(rest); field.number == kModelGraph) survey.emplace().read_graph(field.bytes, 0);
+    }
+    if (!survey) throw Malformed();
+    return survey->finish();
+  } catch (const Malformed&) {
+    throw Error(Fault::model_files, fmt::format("cannot read the graph {}", path.string()),
+                "it is cut off, or is no ONNX file", "Get a whole copy, or export it again.");
+  }
+}
+
+}  // namespace wisdom::graph

@@ -1,0 +1,91 @@
+#include "wisdom/inputs/tensors.hpp"
+
+#include <array>
+#include <ranges>
+
+#include <fmt/ranges.h>
+
+#include "tensor_formats.hpp"
+#include "wisdom/core/digest.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/graph/format.hpp"
+#include "wisdom/inputs/lines.hpp"
+
+namespace wisdom::inputs {
+namespace {
+
+/// Each member of a batch is sent to the worker in full.
+constexpr std::size_t kLargestBatchBytes = 256'000'000;
+
+void refuse_text_settings(const protocol::Settings& settings) {
+  const bool asked = !settings.input.empty() || !settings.shape.empty();
+  const auto workload = workload_of(settings);
+  for (const auto* name : {"sentences", "text", "candidates", "length", "task", "tokenizer", "tokenizer-restore",
+                           "base-model", "max-new-tokens", "beam", "source-lang", "target-lang"}) {
+    if (!workload.contains(name)) continue;
+    throw Error(
+        Fault::input, fmt::format("--{} means nothing to a model that takes tensors", name),
+        asked ? "--input and --shape make it one" : fmt::format("{} has no tokenizer beside it", *settings.model),
+        asked ? "Leave out one or the other." : "Leave it out, or name a tokenizer with --base-model.");
+  }
+}
+
+std::string describe(const std::string& name, const fs::path& path, const protocol::Tensor& tensor) {
+  const std::array content{std::string(reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size())};
+  return fmt::format("{}={} ({} #{:.8})", name, path.filename().string(), protocol::shape_text(tensor.shape),
+                     digest(content));
+}
+
+}  // namespace
+
+bool takes_tensors(const protocol::Settings& settings) {
+  if (!settings.input.empty() || !settings.shape.empty()) return true;
+  // A script brings its own tokenizer.
+  if (!settings.model || settings.tokenizer || settings.base_model || settings.script) return false;
+  return !graph::format_of(*settings.model).empty() && !graph::tokenizer_beside(*settings.model);
+}
+
+protocol::Tensor read_tensor(const fs::path& path) {
+  if (const auto extension = lower(path.extension().string()); extension == ".csv" || extension == ".tsv") {
+    return read_csv(path);
+  }
+  const auto content = read_file(path, Fault::input, kLargestFileBytes);
+  if (content.starts_with("\x93NUMPY")) return read_npy(content, path);
+  if (content.starts_with("\x89PNG")) return read_png(content, path);
+  if (content.starts_with("\xFF\xD8\xFF")) return read_jpeg(content, path);
+  throw unusable(path, "it is no .npy, PNG or JPEG file, and its name doesn't end in .csv",
+                 "Save the tensor with numpy.save.");
+}
+
+protocol::Input read_item(const protocol::Settings& settings) {
+  refuse_text_settings(settings);
+  protocol::Tensors tensors;
+  std::map<std::string, std::string> descriptions;
+  std::size_t bytes = 0;
+  for (const auto& text : settings.input) {
+    const auto equals = text.find('=');
+    const auto name = text.substr(0, equals);
+    if (equals == std::string::npos || equals == 0 || equals + 1 == text.size() || tensors.contains(name)) {
+      throw Error(Fault::input, fmt::format("--input cannot be \"{}\"", clip(text, 80)),
+                  "Give each input's name once, with its file, as in image=cat.png.");
+    }
+    const fs::path path = text.substr(equals + 1);
+    const auto& tensor = tensors[name] = read_tensor(path);
+    descriptions[name] = describe(name, path, tensor);
+    bytes += tensor.bytes.size();
+    if (bytes * static_cast<std::size_t>(settings.batch) > kLargestBatchBytes) {
+      throw unusable(path,
+                     fmt::format("a batch of the inputs is over the limit of {}", format_bytes(kLargestBatchBytes)),
+                     "Use a smaller file or --batch.");
+    }
+  }
+  for (const auto& [name, shape] : protocol::parse_shapes(settings.shape)) {
+    auto& description = descriptions.try_emplace(name, fmt::format("{}=seeded", name)).first->second;
+    description += fmt::format(" as {}", protocol::shape_text(shape));
+  }
+  return {
+      .text = descriptions.empty() ? "seeded" : fmt::format("{}", fmt::join(std::views::values(descriptions), ", ")),
+      .tensors = std::make_shared<const protocol::Tensors>(std::move(tensors))};
+}
+
+}  // namespace wisdom::inputs

@@ -1,0 +1,106 @@
+#include "wisdom/protocol/backend.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace wisdom::protocol {
+namespace {
+
+constexpr std::string_view kWorker = "worker";
+
+/// An option that not every back end takes.
+struct Restricted {
+  std::string_view name;
+  std::vector<std::string_view> backends;
+  std::vector<std::string_view> tasks;  ///< Empty for any.
+};
+
+const std::vector<Restricted>& restricted() {
+  static const std::vector<Restricted> table{
+      {"script", {"script"}},
+      {"python", {"transformers", "openvino", "script", "auto"}},
+      {"trust-remote-code", {"transformers", "openvino", "script", "auto", kWorker}},
+      {"tokenizer-restore", {"transformers", "openvino", "script", "auto", kWorker}},
+      {"requests", {"openvino", kWorker}},
+      {"max-new-tokens", {"transformers", "script", "auto", kWorker}, {"text-generation", "translation"}},
+      {"beam", {"transformers", "script", "auto", kWorker}, {"text-generation", "translation"}},
+      {"source-lang", {"transformers", "script", "auto", kWorker}, {"translation"}},
+      {"target-lang", {"transformers", "script", "auto", kWorker}, {"translation"}},
+  };
+  return table;
+}
+
+bool is_set(const Settings& settings, std::string_view name) {
+  return std::visit([&](auto field) { return settings.*field != Settings().*field; }, option_named(name).field);
+}
+
+bool takes(const Settings& settings, const Restricted& option) {
+  return std::ranges::count(option.backends, backend_of(settings)) > 0;
+}
+
+void check_option(const Settings& settings, const Restricted& option) {
+  if (!takes(settings, option)) {
+    const auto engine = settings.worker ? "--worker" : fmt::format("--backend {}", backend_of(settings));
+    throw Error(Fault::input, fmt::format("--{} means nothing to {}", option.name, engine),
+                fmt::format("Leave it out, or use --backend {}.", option.backends.front()));
+  }
+  if (settings.task && !option.tasks.empty() && std::ranges::count(option.tasks, *settings.task) == 0) {
+    throw Error(Fault::input, fmt::format("--{} means nothing to --task {}", option.name, *settings.task),
+                fmt::format("Leave it out, or use --task {}.", fmt::join(option.tasks, " or ")));
+  }
+}
+
+}  // namespace
+
+std::string_view backend_of(const Settings& settings) {
+  if (settings.worker) return kWorker;
+  const bool named = settings.given.contains("backend") || settings.backend != Settings().backend;
+  if (named && settings.backend != "auto") return settings.backend;
+  if (settings.script) return "script";
+  if (settings.model && settings.model->ends_with(".onnx")) return "onnxruntime";
+  if (settings.model && settings.model->ends_with(".xml")) return "openvino";
+  return settings.backend;
+}
+
+bool runs_in_python(std::string_view backend) {
+  return backend == "transformers" || backend == "openvino" || backend == "script";
+}
+
+std::string_view flag_for_python(const Settings& settings) {
+  for (const auto& option : restricted()) {
+    if ((option.name == "tokenizer-restore" || !option.tasks.empty()) && is_set(settings, option.name)) {
+      return option.name;
+    }
+  }
+  return {};
+}
+
+void check_backend(const Settings& settings) {
+  const auto backend = backend_of(settings);
+  if (backend == "script" && !settings.script) {
+    throw Error(Fault::input, "--backend script needs a script", "Name your Python file with --script.");
+  }
+  if (backend == "transformers" && (!settings.input.empty() || !settings.shape.empty())) {
+    throw Error(Fault::input, "--input and --shape mean nothing to --backend transformers",
+                "They are for ONNX, OpenVINO and TorchScript files.");
+  }
+  for (const auto& option : restricted()) {
+    if (is_set(settings, option.name)) check_option(settings, option);
+  }
+}
+
+void share_out(std::span<Settings> cases) {
+  for (const auto& option : restricted()) {
+    const auto uses = [&](const Settings& settings) {
+      return is_set(settings, option.name) && takes(settings, option);
+    };
+    if (std::ranges::none_of(cases, uses)) continue;
+    for (auto& settings : cases) {
+      if (!takes(settings, option)) reset(settings, option.name);
+    }
+  }
+}
+
+}  // namespace wisdom::protocol
