@@ -11,5 +11,14 @@ dependencies:
   - scipy=1.18
   - pip
   - pip:
+      - cloudpickle==3.1.3
+      - dill==0.4.1
+      - kiwipiepy==0.24.1
+      - onnx==1.23.2
+      - onnxruntime==1.24.*
+      - onnxscript==0.7.2
+      - openvino==2026.4.1
+      - pillow==13.0.0
       - sentence-transformers==6.3.0
+      - sentencepiece==0.2.3
       - transformers==5.27.1
