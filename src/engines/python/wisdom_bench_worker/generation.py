@@ -1,0 +1,94 @@
+"""Text generation and translation with transformers' `generate`, which never samples here."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .blueprint import Blueprint
+from .channel import Json
+from .errors import failed, list_some, unsupported
+from .task import Task, Tokens
+from .tokenizer import Ids, Tokenizer
+from .torch_network import TorchNetwork
+
+DEFAULT_NEW_TOKENS = {"text-generation": 32, "translation": 128}
+
+
+def direct_translation(blueprint: Blueprint, raw: Any) -> tuple[str, Json]:
+    """The prefix of each text and the options of `generate` that choose the languages."""
+    source, target = (blueprint.request.settings.get(f"{side}-lang") for side in ("source", "target"))
+    offered = blueprint.config.get("task_specific_params") or {}
+    prefixes = {
+        tuple(name.split("_")[1::2]): options["prefix"]
+        for name, options in offered.items()
+        if name.startswith("translation_") and "prefix" in options
+    }
+    if prefixes:  # T5
+        if (source, target) not in prefixes:
+            pairs = list_some([" to ".join(pair) for pair in prefixes])
+            raise unsupported(f"this model translates {pairs}", advice="Choose with --source-lang and --target-lang.")
+        return prefixes[source, target], {}
+
+    if hasattr(type(raw), "src_lang"):  # M2M100, mBART, NLLB
+        if not source or not target:
+            raise failed("this model knows many languages", advice="Give both --source-lang and --target-lang.")
+        raw_ids = getattr(raw, "lang_code_to_id", None) or raw.get_added_vocab()
+        for code in (source, target):
+            if code not in raw_ids:
+                raise unsupported(f"this model has no language {code}", f"it has {list_some(sorted(raw_ids))}")
+        raw.src_lang = source
+        return "", {"forced_bos_token_id": raw_ids[target]}
+
+    if codes := getattr(raw, "supported_language_codes", None):  # Marian with several targets
+        if f">>{target}<<" not in codes:
+            raise unsupported("--target-lang must be one of " + list_some([code[2:-2] for code in codes]))
+        return f">>{target}<< ", {}
+
+    own = blueprint.config.get("langs") or [getattr(raw, f"{side}_lang", None) for side in ("source", "target")]
+    if any(asked not in (None, fixed) for asked, fixed in zip((source, target), own)):
+        cause = f"it translates {own[0]} to {own[1]}" if all(own) else "its files name no languages"
+        raise unsupported(
+            "this model's languages cannot be chosen", cause, "Leave out --source-lang and --target-lang."
+        )
+    return "", {}
+
+
+class Generation(Task):
+    def __init__(self, tokenizer: Tokenizer, blueprint: Blueprint, model: Any) -> None:
+        settings, defaults = blueprint.request.settings, model.generation_config
+        new_tokens = settings.get("max-new-tokens", DEFAULT_NEW_TOKENS[blueprint.task])
+        beams = settings.get("beam", defaults.num_beams or 1)
+        self.pads_left = self._continues = not model.config.is_encoder_decoder
+        # A decoder alone has one set of positions for what it reads and what it writes.
+        room = blueprint.positions() - (new_tokens if self._continues else 0)
+        if new_tokens >= blueprint.positions():
+            cause = f"the model has {blueprint.positions()} positions"
+            raise unsupported(f"cannot generate {new_tokens} tokens", cause, "Lower --max-new-tokens.")
+        super().__init__(tokenizer, min(blueprint.limit(tokenizer), room))
+
+        translates = blueprint.task == "translation"
+        self._prefix, languages = direct_translation(blueprint, tokenizer.raw) if translates else ("", {})
+        self._options = {"max_new_tokens": new_tokens, "num_beams": beams, "do_sample": False, **languages}
+        self._options["num_return_sequences"] = 1
+        ends = defaults.eos_token_id
+        self._ends = set(ends if isinstance(ends, list) else [ends])
+        if defaults.pad_token_id is None:
+            self._options["pad_token_id"] = ends[0] if isinstance(ends, list) else ends
+        start = tokenizer.special("bos")
+        self._empty = [] if start is None else [start]
+
+        search = "greedily" if beams == 1 else f"with a beam of {beams}"
+        blueprint.request.notes.append(f"Each answer is at most {new_tokens} new tokens, found {search}.")
+        if self._prefix:
+            blueprint.request.notes.append(f'The prefix "{self._prefix}" goes before each input.')
+
+    def frame(self, texts: list[str], limit: int) -> list[Ids]:
+        return [ids or self._empty for ids in super().frame([self._prefix + text for text in texts], limit)]
+
+    def forward(self, network: TorchNetwork, tokens: Tokens) -> list[Ids]:
+        first_new = tokens.ids.shape[1] if self._continues else 1
+        return [ids[first_new:] for ids in network.generate(tokens, self._options)]
+
+    def decode(self, entry: Ids) -> Json:
+        end = next((at for at, number in enumerate(entry) if number in self._ends), len(entry))
+        return {"text": self.tokenizer.decode(entry[:end])}

@@ -1,0 +1,74 @@
+"""What a back end provides, and the loop that times a loaded model."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from time import perf_counter_ns
+from typing import Any
+
+from .channel import Channel, Json
+from .request import Request
+from .stages import Stages
+
+# Sending wakes the front end, so it is rare; yet an interrupt should lose little.
+MOST_SAMPLES_IN_CHUNK = 4096
+LONGEST_CHUNK_NS = 10**9
+
+Batch = list[Json]
+Step = Callable[[Any], Any]
+# Times the tokenizer stage, in which it either calls the function or restores what another process built.
+ObtainTokenizer = Callable[[Callable[[], Any]], Any]
+
+
+class Model(ABC):
+    info: Json
+    steps: dict[str, Step]  # One call of the model, by part. Each takes the result of the one before.
+
+    @abstractmethod
+    def ready(self, batch: Batch) -> Any:
+        """What the first step takes. It is made before the clock starts."""
+
+    @abstractmethod
+    def answers(self, job: Any, result: Any) -> list[Json]:
+        """From what `ready` and the last step gave. It isn't timed."""
+
+    def infer(self, channel: Channel, jobs: Sequence[Any], passes: int, answers: bool) -> None:
+        steps = list(self.steps.values())
+        chunk: list[list[int]] = []
+        for number in range(passes):
+            for job in jobs:
+                value = job
+                marks = [perf_counter_ns()]
+                for step in steps:
+                    value = step(value)
+                    marks.append(perf_counter_ns())
+                chunk.append(marks)
+                if answers and number == 0:
+                    for answer in self.answers(job, value):
+                        channel.send("answer", **answer)
+                if len(chunk) == MOST_SAMPLES_IN_CHUNK or marks[-1] - chunk[0][0] > LONGEST_CHUNK_NS:
+                    self._send_samples(channel, chunk)
+                    chunk = []
+        if chunk:
+            self._send_samples(channel, chunk)
+
+    def _send_samples(self, channel: Channel, chunk: list[list[int]]) -> None:
+        parts = {name: [marks[at + 1] - marks[at] for marks in chunk] for at, name in enumerate(self.steps)}
+        channel.send("samples", samples_ns=[marks[-1] - marks[0] for marks in chunk], parts_ns=parts)
+
+
+class Backend(ABC):
+    """Making one does its imports."""
+
+    versions: dict[str, str]
+
+    @abstractmethod
+    def load(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model: ...
+
+    @abstractmethod
+    def build_tokenizer(self, request: Request) -> Any:
+        """The library's own object, as a server would pickle it."""
+
+    @abstractmethod
+    def token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]: ...

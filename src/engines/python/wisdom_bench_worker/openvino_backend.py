@@ -1,0 +1,92 @@
+"""--backend openvino: IR and ONNX files, through OpenVINO's Python package."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino
+
+from .blueprint import GENERATIVE, Blueprint
+from .errors import ALLOCATION_FAILED, failed, need, unsupported
+from .model import Backend, Model, ObtainTokenizer
+from .openvino_compile import check_precision, compile_graph, count_weights, describe_threads
+from .openvino_models import Overlapped, TensorGraph, TextGraph
+from .request import Request, read_object
+from .reverse_dictionary import Training
+from .stages import Stages
+from .task import Array
+from .text_model import TokenizerAlone
+from .tokenizer import adapt
+from .tokenizer_files import build_tokenizer, describe_tokenizer
+
+
+def read_tensors(path: Path) -> dict[str, Array]:
+    if path.suffix != ".safetensors":
+        raise unsupported(f"cannot read {path} without PyTorch", advice="Save the module as safetensors.")
+    return {name: values.astype(np.float32) for name, values in need("safetensors.numpy").load_file(path).items()}
+
+
+def read_blueprint(request: Request) -> Blueprint:
+    folder = request.paths.get("config_folder")  # A graph needs none.
+    request.paths.setdefault("folder", request.path("weights").parent)
+    blueprint = Blueprint.read(request, read_object(folder / "config.json") if folder else {})
+    if blueprint.task in GENERATIVE:
+        raise unsupported(f"the openvino back end has no task {blueprint.task}", advice="Use --backend transformers.")
+    return blueprint
+
+
+class OpenVinoBackend(Backend):
+    def __init__(self) -> None:
+        self._core = openvino.Core()
+        self.versions = {"openvino": openvino.get_version()}
+
+    def load(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
+        settings = request.settings
+        if settings["device"] != "cpu":
+            raise unsupported(f"OpenVINO cannot compute on {settings['device']}", advice="Leave out --device.")
+        if settings.get("task") == "tokenize":
+            return TokenizerAlone(describe_tokenizer(request, obtain_tokenizer(lambda: self.build_tokenizer(request))))
+
+        text = None
+        if "tokenizer_folder" in request.paths:
+            with stages.timing("config"):
+                blueprint = read_blueprint(request)
+            tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: self.build_tokenizer(request)))
+            with stages.untimed():
+                blueprint.check_vocabulary(tokenizer)
+            text = blueprint, tokenizer
+        with stages.timing("checkpoint"):
+            graph = self._read_graph(request.path("weights"))
+        with stages.timing("prepare"):
+            compiled = compile_graph(self._core, graph, request)
+            with stages.untimed():
+                weights = count_weights(graph)
+                precision = check_precision(compiled, weights, request)
+                describe_threads(compiled, request)
+            info = {"task": "tensors", "precision": precision, "parameters": sum(weights.values())}
+            model: TextGraph | TensorGraph
+            if text:
+                blueprint, tokenizer = text
+                info.update(task=blueprint.task, architecture=blueprint.config.get("model_type"))
+                model = TextGraph(compiled, blueprint.make_task(tokenizer, Training(), read_tensors), info)
+            else:
+                model = TensorGraph(compiled, settings, info)
+            return Overlapped(model, compiled, settings["requests"]) if "requests" in settings else model
+
+    def _read_graph(self, path: Path) -> Any:
+        if path.suffix not in (".xml", ".onnx"):
+            raise unsupported(f"cannot run {path}", "OpenVINO takes an .xml or .onnx file", "Export the model first.")
+        try:
+            return self._core.read_model(str(path))
+        except Exception as error:  # Each of its readers has errors of its own.
+            if isinstance(error, MemoryError) or ALLOCATION_FAILED.search(str(error)):
+                raise
+            raise failed(f"cannot read the graph {path}", str(error).strip()) from error
+
+    def build_tokenizer(self, request: Request) -> Any:
+        return build_tokenizer(request, prefer_bare=True)
+
+    def token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]:
+        return adapt(tokenizer).encode(texts)

@@ -1,0 +1,177 @@
+"""Calls a compiled graph: one request at a time, or several in flight."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter_ns
+from typing import Any
+
+import numpy as np
+import openvino
+
+from .channel import Channel, Json
+from .errors import failed, list_some, unsupported
+from .model import MOST_SAMPLES_IN_CHUNK, Batch, Model
+from .task import Array, Task, Tokens
+from .tensors import OPEN, Port, make_batch, tensor_answers, want_shapes
+from .text_model import TextModel, Texts
+
+TOKEN_INPUTS = {"input_ids": "ids", "attention_mask": "mask", "token_type_ids": "segments"}
+# The queue runs dry at the end of a chunk, so chunks are long.
+LONGEST_OVERLAPPED_CHUNK_NS = 30 * 10**9
+
+Feed = list[Any]  # A value for each input of the graph.
+
+
+def name_of(port: Any) -> str:
+    """An exporter may leave several names on a tensor."""
+    names = port.get_names()
+    own = port.get_node().get_friendly_name()
+    return str(next(iter(names & TOKEN_INPUTS.keys()), own if own in names or not names else port.get_any_name()))
+
+
+def declared_ports(compiled: Any) -> list[Port]:
+    def sizes(shape: Any) -> list[int] | None:
+        return [size.get_length() if size.is_static else OPEN for size in shape] if shape.rank.is_static else None
+
+    for port in compiled.inputs:
+        # NumPy has no such type, and the library would take float16's bits for it.
+        if port.get_element_type() in (openvino.Type.bf16, openvino.Type.string):
+            raise unsupported(f'the input "{name_of(port)}" takes {port.get_element_type().get_type_name()}')
+    return [
+        Port(name_of(port), np.dtype(port.get_element_type().to_dtype()), sizes(port.get_partial_shape()))
+        for port in compiled.inputs
+    ]
+
+
+class Finished:
+    """See `Network`: this one reads the first output of a request that has run."""
+
+    def __init__(self, request: Any) -> None:
+        self._output = request.get_output_tensor(0).data
+
+    def hidden(self, tokens: Tokens) -> Array:
+        if self._output.shape[:2] != tokens.ids.shape or self._output.ndim != 3:
+            cause = f"its first output has the shape {self._output.shape}, not a row for each token"
+            raise failed("the graph doesn't fit the task", cause, "Check --task.")
+        return self._output.astype(np.float32, copy=False)
+
+    def mixed(self, tokens: Tokens, shares: Array) -> Array:
+        return np.einsum("bst,btw->bsw", shares, self.hidden(tokens))
+
+    def logits(self, tokens: Tokens) -> Array:
+        return self._output.astype(np.float32)
+
+    def logits_at(self, tokens: Tokens, positions: Array) -> Array:
+        return self.hidden(tokens)[np.arange(len(positions))[:, None], positions]
+
+
+class TextGraph(TextModel):
+    def __init__(self, compiled: Any, task: Task, info: Json) -> None:
+        super().__init__(task, None, info)
+        self._ports = declared_ports(compiled)
+        if others := [port.name for port in self._ports if port.name not in TOKEN_INPUTS]:
+            raise unsupported(f"the graph takes {list_some(others)}", f"text gives only {', '.join(TOKEN_INPUTS)}")
+        self._request = compiled.create_infer_request()
+
+    def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
+        self._request.infer(self._feed(tokens), share_inputs=True, share_outputs=True)
+        return tokens, self.task.forward(Finished(self._request), tokens)
+
+    def _feed(self, tokens: Tokens) -> Feed:
+        return [getattr(tokens, TOKEN_INPUTS[port.name]).astype(port.dtype, copy=False) for port in self._ports]
+
+    def begin(self, job: Texts) -> tuple[Feed, Tokens]:
+        tokens = self.tokenize(job)
+        return self._feed(tokens), tokens
+
+    def finish(self, request: Any, tokens: Tokens) -> Any:
+        return self.decode((tokens, self.task.forward(Finished(request), tokens)))
+
+
+@dataclass
+class Items:
+    feed: Feed
+    count: int
+
+
+class TensorGraph(Model):
+    def __init__(self, compiled: Any, settings: Json, info: Json) -> None:
+        self.info = info
+        self.steps = {"forward": self._forward}
+        self._ports = want_shapes(declared_ports(compiled), settings)
+        self._request = compiled.create_infer_request()
+
+    def ready(self, batch: Batch) -> Items:
+        return Items([openvino.Tensor(values) for values in make_batch(batch, self._ports)], len(batch))
+
+    def _forward(self, job: Items) -> Any:
+        self._request.infer(job.feed, share_inputs=True, share_outputs=True)
+        return self._request
+
+    def begin(self, job: Items) -> tuple[Feed, None]:
+        return job.feed, None
+
+    def finish(self, request: Any, _state: None) -> Any:
+        return request
+
+    def answers(self, job: Items, result: Any) -> list[Json]:
+        return tensor_answers([tensor.data for tensor in result.output_tensors], job.count)
+
+
+class Overlapped(Model):
+    """A call lasts from when a request is free for it until its answer is decoded."""
+
+    def __init__(self, graph: TextGraph | TensorGraph, compiled: Any, requests: int) -> None:
+        self.info = graph.info
+        self._graph: Any = graph
+        self._queue = openvino.AsyncInferQueue(compiled, requests)
+        self._queue.set_callback(self._finish)
+        self._ends: dict[int, int] = {}
+        self._results: dict[int, Any] = {}
+        self._errors: list[Exception] = []
+
+    def ready(self, batch: Batch) -> Any:
+        return self._graph.ready(batch)
+
+    def answers(self, job: Any, result: Any) -> list[Json]:
+        """A request's outputs last only until its next call, and a tokenizer is for one thread."""
+        return list(result if isinstance(self._graph, TensorGraph) else self._graph.answers(job, result))
+
+    def infer(self, channel: Channel, jobs: Sequence[Any], passes: int, answers: bool) -> None:
+        starts: dict[int, int] = {}
+        calls = passes * len(jobs)
+        for call in range(calls):
+            job = jobs[call % len(jobs)]
+            self._queue.get_idle_request_id()
+            starts[call] = perf_counter_ns()
+            feed, state = self._graph.begin(job)
+            self._queue.start_async(feed, (call, job, state, answers and call < len(jobs), feed), share_inputs=True)
+            long = starts[call] - next(iter(starts.values())) > LONGEST_OVERLAPPED_CHUNK_NS
+            if long or len(starts) == 16 * MOST_SAMPLES_IN_CHUNK or call == calls - 1 or self._errors:
+                self._drain(channel, jobs, starts)
+
+    def _finish(self, request: Any, call_data: tuple[int, Any, Any, bool, Feed]) -> None:
+        """Runs on one of OpenVINO's threads."""
+        call, job, state, answered, _kept_alive = call_data
+        try:
+            result = self._graph.finish(request, state)
+            self._ends[call] = perf_counter_ns()
+            if answered:
+                is_tensors = isinstance(self._graph, TensorGraph)
+                self._results[call] = self._graph.answers(job, result) if is_tensors else result
+        except Exception as error:
+            self._errors.append(error)
+
+    def _drain(self, channel: Channel, jobs: Sequence[Any], starts: dict[int, int]) -> None:
+        self._queue.wait_all()
+        if self._errors:
+            raise self._errors.pop()
+        for call in sorted(self._results):
+            for answer in self.answers(jobs[call], self._results[call]):
+                channel.send("answer", **answer)
+        samples = [self._ends[call] - start for call, start in starts.items()]
+        channel.send("samples", samples_ns=samples, elapsed_ns=max(self._ends.values()) - min(starts.values()))
+        for times in (starts, self._ends, self._results):
+            times.clear()

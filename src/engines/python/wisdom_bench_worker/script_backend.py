@@ -1,0 +1,157 @@
+"""--script: the user's own functions, each timed as its stage."""
+
+from __future__ import annotations
+
+import array
+import importlib.machinery
+import importlib.util
+import math
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .channel import MOST_LABELS, Json, ranking, vector
+from .errors import failed, unsupported
+from .model import Backend, Batch, Model, ObtainTokenizer
+from .request import Request
+from .stages import Stages
+
+LIBRARIES = ("torch", "transformers", "tokenizers", "sentence_transformers", "onnxruntime", "openvino", "kiwipiepy")
+SEE_DOCS = "See docs/python.md for a script's functions."
+
+
+def import_script(path: Path) -> ModuleType:
+    """As `python FILE` would, but not as `__main__`, and never under the name of a module that exists."""
+    if not path.is_file():
+        raise failed(f"cannot read the script {path}", "there is no such file")
+    name = "wisdom_bench_script"
+    loader = importlib.machinery.SourceFileLoader(name, str(path))
+    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, loader, origin=str(path)))
+    module.__file__ = str(path)
+    sys.modules[name] = module
+    sys.argv = [str(path)]
+    sys.path.insert(0, str(path.resolve().parent))
+    exec(loader.source_to_code(path.read_bytes(), str(path)), module.__dict__)
+    return module
+
+
+def as_output(answer: Any) -> Json:
+    if hasattr(answer, "tolist"):
+        answer = answer.tolist()
+    if answer is None:
+        return {}
+    if isinstance(answer, (str, int, float)):
+        return {"text": str(answer)}
+    try:
+        if not isinstance(answer, Mapping):
+            return vector(array.array("f", answer).tobytes())
+        scores = {str(label): float(score) for label, score in answer.items()}
+    except (TypeError, ValueError) as error:
+        advice = "An answer is a text, a dict of scores by label, a flat list of numbers, or None."
+        raise failed(f"infer() gave the answer {answer!r:.80}", advice=advice) from error
+    best = sorted(scores, key=lambda label: (math.isfinite(scores[label]), -scores[label]))[:MOST_LABELS]
+    return ranking(best, (scores[label] for label in best))
+
+
+def synchronizer(device: str) -> Callable[[], None]:
+    """A GPU's work outlasts the call that starts it."""
+    torch = sys.modules.get("torch")
+    return torch.cuda.synchronize if torch and device == "cuda" else lambda: None
+
+
+class ScriptModel(Model):
+    def __init__(self, part: str, call: Callable[[list[str]], Any], ids: Callable[[list[str]], Any] | None) -> None:
+        self.info = {}
+        self.steps = {part: call}
+        self._ids = ids
+
+    def ready(self, batch: Batch) -> list[str]:
+        if any(entry.get("tokens") or "tensors" in entry for entry in batch):
+            raise unsupported("a script takes texts as they are", advice="Leave out --length, --input and --shape.")
+        return [entry["text"] for entry in batch]
+
+    def answers(self, job: list[str], result: Any) -> list[Json]:
+        outputs = [None] * len(job) if result is None or "tokenize" in self.steps else result
+        if isinstance(outputs, (str, Mapping)) or not hasattr(outputs, "__len__") or len(outputs) != len(job):
+            raise failed(f"infer() must return a list with an answer for each text, but gave {result!r:.80}", SEE_DOCS)
+        answers: list[Json] = [{"output": as_output(output)} for output in outputs]
+        for answer, ids in zip(answers, self._ids(job) if self._ids else []):
+            answer["token_ids"] = ids
+        return answers
+
+
+class ScriptBackend(Backend):
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._script = import_script(Path(path))
+        imported = (name for name in LIBRARIES if name in sys.modules)
+        self.versions = {name: str(getattr(sys.modules[name], "__version__", "")) for name in imported}
+
+    def load(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
+        script, settings = self._script, request.settings
+        tokenize_only = settings.get("task") == "tokenize"
+        self._check(request, tokenize_only)
+        synchronize = synchronizer(settings["device"])
+
+        def run(stage: str, function: str, *arguments: Any) -> Any:
+            if not hasattr(script, function):
+                return None
+            with stages.timing(stage):
+                result = getattr(script, function)(request, *arguments)
+                synchronize()
+            return result
+
+        config = run("config", "load_config")
+        tokenizer = None
+        if hasattr(script, "load_tokenizer"):
+            tokenizer = obtain_tokenizer(lambda: script.load_tokenizer(request, config))
+        ids = (lambda texts: self.token_ids(tokenizer, texts)) if hasattr(script, "token_ids") else None
+        if tokenize_only:
+            loaded = ScriptModel("tokenize", lambda texts: script.token_ids(tokenizer, texts), ids)
+            loaded.info = {"task": "tokenize"}
+            return loaded
+
+        model = run("checkpoint", "load_checkpoint", config)
+        prepared = run("prepare", "prepare", model, tokenizer)
+        model = model if prepared is None else prepared
+
+        def infer(texts: list[str]) -> Any:
+            result = script.infer(model, tokenizer, texts)
+            synchronize()
+            return result
+
+        loaded = ScriptModel("forward", infer, ids)
+        if hasattr(script, "TASK"):
+            loaded.info["task"] = str(script.TASK)
+        if hasattr(script, "PRECISIONS"):
+            loaded.info["precision"] = settings["precision"]
+        return loaded
+
+    def build_tokenizer(self, request: Request) -> Any:
+        config = self._script.load_config(request) if hasattr(self._script, "load_config") else None
+        return self._script.load_tokenizer(request, config)
+
+    def token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]:
+        ids = [[int(number) for number in row] for row in self._script.token_ids(tokenizer, texts)]
+        if len(ids) != len(texts):
+            raise failed(f"token_ids() must return a list of ids for each text, but gave {len(ids)} for {len(texts)}")
+        return ids
+
+    def _check(self, request: Request, tokenize_only: bool) -> None:
+        needed = [] if tokenize_only else ["infer"]
+        if tokenize_only or request.settings.get("tokenizer-restore"):
+            needed += ["load_tokenizer", "token_ids"]
+        for function in needed:
+            if not callable(getattr(self._script, function, None)):
+                raise failed(f"the script {self._path} has no function {function}()", SEE_DOCS)
+        for flag, name, default in [("precision", "PRECISIONS", "fp32"), ("device", "DEVICES", "cpu")]:
+            asked = request.settings[flag]
+            if asked not in getattr(self._script, name, [default]):
+                raise unsupported(
+                    f"the script {self._path} doesn't say that it obeys --{flag} {asked}",
+                    f'Have it read request.settings["{flag}"], and list what it obeys in {name}.',
+                )
+        if request.settings.get("candidate-count", 0) > len(request.candidates):
+            raise unsupported("candidates cannot be generated for a script", advice="Lower --candidate-count.")

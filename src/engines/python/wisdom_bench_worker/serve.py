@@ -1,0 +1,110 @@
+"""The worker's side of docs/worker-protocol.md."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import closing
+
+from .channel import Channel, Json
+from .errors import as_refusal, need, unsupported
+from .model import Backend, Model
+from .request import Request
+from .restore import ORIGINAL_FLAG, TokenizerSource, serve_original
+from .stages import Stages
+
+PROTOCOL = 1
+DESCRIPTOR = 3
+
+
+def import_backend(words: list[str]) -> Backend:
+    if len(words) == 2 and words[0] == "script":
+        from .script_backend import ScriptBackend
+
+        return ScriptBackend(words[1])
+
+    # The front end has fetched every file. The hub's kernels are code that it hasn't.
+    os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1")
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")
+    os.environ["RAYON_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS", "0")  # Those of `tokenizers`.
+    if words == ["transformers"]:
+        need("torch", "torch transformers")
+        need("transformers")
+        from .transformers_backend import TransformersBackend
+
+        return TransformersBackend()
+    if words == ["openvino"]:
+        # Importing openvino would otherwise send a usage report, and the request would count as startup.
+        sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+        need("openvino")
+        from .openvino_backend import OpenVinoBackend
+
+        return OpenVinoBackend()
+    raise unsupported(f"there is no Python back end {' '.join(words)}", "Choose transformers, openvino or script FILE.")
+
+
+class Server:
+    def __init__(self, channel: Channel, backend: Backend, tokenizers: TokenizerSource) -> None:
+        self._channel = channel
+        self._backend = backend
+        self._tokenizers = tokenizers
+        self._model: Model | None = None
+
+    def obey(self, message: Json) -> Json:
+        """The body of the `done` message."""
+        if message["type"] == "load":
+            return {"model": self._load(message)}
+        if message["type"] == "infer" and self._model:
+            batches = message["batches"]
+            jobs = [self._model.ready(batch) for batch in batches]
+            self._model.infer(self._channel, jobs, message["passes"], message.get("answers", False))
+            # Afterwards, so that the first use of a restored tokenizer is a timed one.
+            self._tokenizers.check(entry["text"] for batch in batches for entry in batch)
+            return {}
+        raise unsupported(f'this worker cannot obey "{message["type"]}" now')
+
+    def _load(self, message: Json) -> Json:
+        self._model = None
+        request, stages = Request.from_message(message), Stages(self._channel)
+        with stages.imports_as_startup():
+            self._model = self._backend.load(
+                request, stages, lambda build: self._tokenizers.obtain(message, request, stages, build)
+            )
+        self._tokenizers.check_restored(request)
+        return {**self._model.info, "notes": request.notes, "warnings": request.warnings}
+
+
+def send_error(channel: Channel, error: Exception, **body: object) -> None:
+    refusal = as_refusal(error)
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    channel.send("error", status=refusal.status, message=str(refusal), **body)
+
+
+def main(program: str, words: list[str]) -> int:
+    original = words[:1] == [ORIGINAL_FLAG]
+    descriptor, words = (int(words[1]), words[2:]) if original else (DESCRIPTOR, words)
+    try:
+        channel = Channel(descriptor)
+    except OSError:
+        print("This is a worker of wisdom-bench, which starts it: see --backend.", file=sys.stderr)
+        return 2
+    try:
+        backend = import_backend(words)
+        if original:
+            serve_original(channel, backend)
+            return 0
+    except Exception as error:
+        send_error(channel, error)
+        return 1
+
+    versions = {"python": sys.version.split()[0], **backend.versions}
+    channel.send("hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions})
+    with closing(TokenizerSource(backend, program, words)) as tokenizers:
+        server = Server(channel, backend, tokenizers)
+        while (message := channel.receive()) and message["type"] != "quit":
+            try:
+                channel.send("done", id=message["id"], **server.obey(message))
+            except Exception as error:
+                send_error(channel, error, id=message["id"])
+    return 0

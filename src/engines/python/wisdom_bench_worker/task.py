@@ -1,0 +1,96 @@
+"""What the text tasks share, whichever runtime computes the network."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from .channel import MOST_LABELS, Json, ranking
+from .errors import failed
+from .tokenizer import NO_LIMIT, Ids, Tokenizer
+
+Array = Any  # NumPy's.
+
+
+@dataclass
+class Tokens:
+    """A batch. The arrays are [inputs, longest]."""
+
+    rows: list[Ids]
+    ids: Array
+    mask: Array
+    segments: Array
+
+
+class Network(Protocol):
+    """Each result is float32 and in the host's memory, so that a device's work is over when it returns."""
+
+    def hidden(self, tokens: Tokens) -> Array:
+        """[inputs, longest, width]"""
+
+    def mixed(self, tokens: Tokens, shares: Array) -> Array:
+        """Sums of the hidden states: [inputs, sums, width], weighted by `shares` of [inputs, sums, longest]."""
+
+    def logits(self, tokens: Tokens) -> Array:
+        """[inputs, labels]"""
+
+    def logits_at(self, tokens: Tokens, positions: Array) -> Array:
+        """[inputs, slots, vocabulary], for `positions` of [inputs, slots]."""
+
+
+class Task(ABC):
+    first_segment = NO_LIMIT  # Its length.
+    pads_left = False
+
+    def __init__(self, tokenizer: Tokenizer, limit: int) -> None:
+        self.tokenizer = tokenizer
+        self.limit = limit
+        self._pad = tokenizer.special("pad") or 0
+
+    def frame(self, texts: list[str], limit: int) -> list[Ids]:
+        """What the model receives."""
+        return self.tokenizer.encode(texts, limit)
+
+    def remarks(self, text: str, ids: Ids, limit: int) -> Json:
+        """What was done to the text to give these ids, as keys of an answer."""
+        return {"cut_tokens": len(self.frame([text], NO_LIMIT)[0]) - len(ids) if len(ids) == limit else 0}
+
+    def pad(self, rows: list[Ids]) -> Tokens:
+        if not all(rows):
+            raise failed("an input has no tokens, and this model adds none of its own", advice="Leave it out.")
+        shape = len(rows), max(map(len, rows))
+        ids, mask, segments = np.full(shape, self._pad, np.int64), np.zeros(shape, np.int64), np.zeros(shape, np.int64)
+        for index, row in enumerate(rows):
+            place = index, slice(-len(row), None) if self.pads_left else slice(len(row))
+            ids[place] = row
+            mask[place] = 1
+        if self.first_segment < shape[1]:
+            segments[:, self.first_segment :] = mask[:, self.first_segment :]
+        return Tokens(rows, ids, mask, segments)
+
+    @abstractmethod
+    def forward(self, network: Any, tokens: Tokens) -> Any:
+        """An entry for each input."""
+
+    @abstractmethod
+    def decode(self, entry: Any) -> Any: ...
+
+    def output(self, decoded: Any) -> Json:
+        """The protocol's form of it, which isn't timed."""
+        return dict(decoded)
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max())
+    return powers / powers.sum()
+
+
+def rank(scores: Array, label: Callable[[int], str]) -> Json:
+    # NumPy sorts NaN above every number, so one cannot hide below the best.
+    few = np.argpartition(scores, -MOST_LABELS)[-MOST_LABELS:] if len(scores) > MOST_LABELS else np.arange(len(scores))
+    best = few[np.argsort(-scores[few], kind="stable")]
+    return ranking(map(label, best.tolist()), scores[best].tolist())

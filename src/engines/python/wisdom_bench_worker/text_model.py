@@ -1,0 +1,121 @@
+"""Models that take text: the steps of a call, inputs of an exact length, and the answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .channel import Json
+from .errors import unsupported
+from .model import Batch, Model
+from .task import Task, Tokens
+from .tokenizer import NO_LIMIT, Ids, Tokenizer
+
+
+@dataclass
+class Texts:
+    texts: list[str]
+    lengths: list[int] | None = None  # Where exact ones are asked for.
+
+
+class Framer:
+    """Turns a batch's texts into ids, and accounts for them."""
+
+    def __init__(self, tokenizer: Tokenizer, frame: Callable[[list[str], int], list[Ids]], limit: int) -> None:
+        self._tokenizer = tokenizer
+        self._frame = frame
+        self._limit = limit
+        self._repeated: dict[tuple[str, int], str] = {}
+
+    def ready(self, batch: Batch) -> Texts:
+        if any("tensors" in entry for entry in batch):
+            raise unsupported("this model takes text, not tensors", advice="Leave out --input and --shape.")
+        if not any(entry.get("tokens") for entry in batch):
+            return Texts([entry["text"] for entry in batch])
+        texts = [
+            self._repeat(entry["text"], entry["tokens"]) if entry.get("tokens") else entry["text"] for entry in batch
+        ]
+        return Texts(texts, [entry.get("tokens") or self._limit for entry in batch])
+
+    def __call__(self, job: Texts) -> list[Ids]:
+        if job.lengths is None:
+            return self._frame(job.texts, self._limit)
+        if len(set(job.lengths)) == 1:
+            return self._frame(job.texts, job.lengths[0])
+        return [self._frame([text], length)[0] for text, length in zip(job.texts, job.lengths)]
+
+    def counts(self, ids: Ids) -> Json:
+        framing = {self._tokenizer.special(role) for role in ("cls", "sep", "mask", "bos", "eos")}
+        unknown = self._tokenizer.special("unk")
+        return {
+            "token_ids": ids,
+            "text_tokens": sum(number not in framing for number in ids),
+            "unknown_tokens": 0 if unknown is None or unknown in framing else ids.count(unknown),
+        }
+
+    def _repeat(self, text: str, length: int) -> str:
+        if (text, length) in self._repeated:
+            return self._repeated[text, length]
+        what = f"cannot make an input of {length} tokens"
+        least = len(self._frame([""], self._limit)[0])
+        if not least <= length <= self._limit:
+            most = f"to {self._limit}" if self._limit < NO_LIMIT else "or more"
+            raise unsupported(what, f"this model takes {least} {most}, special ones included")
+        pieces = len(self._tokenizer.pieces([text])[0])
+        # As few copies as will do, since tokenizing the rest would be timed.
+        copies = max((length - least) // max(pieces, 1), 1)
+        while pieces and copies <= length:
+            repeated = " ".join([text] * copies)
+            found = len(self._frame([repeated], length)[0])
+            if found == length:
+                return self._repeated.setdefault((text, length), repeated)
+            copies += max((length - found) // pieces, 1)
+        raise unsupported(what, f'"{text[:40]}" has no tokens to repeat', "Use another text.")
+
+
+class TextModel(Model):
+    def __init__(self, task: Task, network: Any, info: Json) -> None:
+        self.info = info
+        self.steps = {"tokenize": self.tokenize, "forward": self._forward, "decode": self.decode}
+        self.task = task
+        self._network = network
+        self._framer = Framer(task.tokenizer, task.frame, task.limit)
+
+    def ready(self, batch: Batch) -> Texts:
+        return self._framer.ready(batch)
+
+    def tokenize(self, job: Texts) -> Tokens:
+        return self.task.pad(self._framer(job))
+
+    def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
+        return tokens, self.task.forward(self._network, tokens)
+
+    def decode(self, forwarded: tuple[Tokens, Any]) -> tuple[Tokens, list[Any]]:
+        tokens, entries = forwarded
+        return tokens, [self.task.decode(entry) for entry in entries]
+
+    def answers(self, job: Texts, result: tuple[Tokens, list[Any]]) -> list[Json]:
+        tokens, decoded = result
+        answers = []
+        for index, (text, ids) in enumerate(zip(job.texts, tokens.rows)):
+            remarks = self.task.remarks(text, ids, job.lengths[index] if job.lengths else self.task.limit)
+            if job.lengths:
+                remarks["cut_tokens"] = 0  # This cut was asked for, so it draws no warning.
+            answers.append({**self._framer.counts(ids), **remarks, "output": self.task.output(decoded[index])})
+        return answers
+
+
+class TokenizerAlone(Model):
+    """--task tokenize, which cuts no text."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._framer = Framer(tokenizer, tokenizer.encode, NO_LIMIT)
+        self.info = {"task": "tokenize", "architecture": type(tokenizer.raw).__name__}
+        self.steps = {"tokenize": self._framer}
+
+    def ready(self, batch: Batch) -> Texts:
+        return self._framer.ready(batch)
+
+    def answers(self, job: Texts, result: list[Ids]) -> list[Json]:
+        return [self._framer.counts(ids) for ids in result]

@@ -1,0 +1,106 @@
+"""--backend transformers: the Auto classes, as a program of the user's would call them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+
+# These are lazy, and most of the library's start-up.
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel  # noqa: F401
+from transformers.dynamic_module_utils import init_hf_modules
+
+from .blueprint import GENERATIVE, Blueprint
+from .errors import unsupported
+from .generation import Generation
+from .model import Backend, Model, ObtainTokenizer
+from .pretrained import load_model
+from .request import Request, read_object
+from .stages import Stages
+from .state_dict import read_file
+from .task import Task
+from .text_model import TextModel, TokenizerAlone
+from .tokenizer import adapt
+from .tokenizer_files import build_tokenizer, describe_tokenizer
+from .torch_network import TorchNetwork, check_device
+
+
+@contextmanager
+def in_our_flags(request: Request) -> Iterator[None]:
+    """The library's advice names its own arguments."""
+    try:
+        yield
+    except ValueError as error:
+        if "trust_remote_code" in str(error) and not request.trusted:
+            what = f"{request.settings.get('model', 'the model')} comes with code of its own"
+            raise unsupported(what, advice="If you trust that code, add --trust-remote-code.") from error
+        if "does not recognize this architecture" in str(error):
+            cause = str(error).partition(". ")[0]
+            advice = "Upgrade it, or name another interpreter with --python."
+            raise unsupported(
+                f"transformers {transformers.__version__} cannot load this model", cause, advice
+            ) from error
+        raise
+
+
+def read_config(request: Request) -> Any:
+    folder = request.path("config_folder")
+    try:
+        return AutoConfig.from_pretrained(str(folder), trust_remote_code=request.trusted, return_dict=True)
+    except (OSError, TypeError):
+        read_object(folder / "config.json", required=True)  # It says better what is wrong with a damaged file.
+        raise
+
+
+class TransformersBackend(Backend):
+    def __init__(self) -> None:
+        transformers.logging.disable_progress_bar()
+        self.versions = {"torch": str(torch.__version__), "transformers": transformers.__version__}
+
+    def load(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
+        if request.trusted:
+            init_hf_modules()  # A restored tokenizer's class may be there.
+        with in_our_flags(request):
+            if request.settings.get("task") == "tokenize":
+                return TokenizerAlone(describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request))))
+            return self._load_model(request, stages, obtain_tokenizer)
+
+    def _load_model(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
+        with stages.timing("config"):
+            check_device(request)
+            config = read_config(request)
+            blueprint = Blueprint.read(request, config.to_dict())
+        tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request, config=config)))
+        with stages.untimed():
+            blueprint.check_vocabulary(tokenizer)
+        with stages.timing("checkpoint"):
+            torch.set_num_threads(request.settings["threads"])
+            model, training = load_model(blueprint, config)
+
+        def read_tensors(path: Any) -> dict[str, Any]:
+            return {name: tensor.float().numpy() for name, tensor in read_file(path, request.trusted).items()}
+
+        with stages.timing("prepare"):
+            info = {
+                "task": blueprint.task,
+                "architecture": config.model_type,
+                "precision": request.settings["precision"],
+                "parameters": sum(weight.numel() for weight in model.parameters()),
+            }
+            network = TorchNetwork(model, request, head_on_slots=blueprint.task == "reverse-dictionary")
+            task: Task
+            if blueprint.task in GENERATIVE:
+                task = Generation(tokenizer, blueprint, model)
+            else:
+                task = blueprint.make_task(tokenizer, training, read_tensors)
+            return TextModel(task, network, info)
+
+    def build_tokenizer(self, request: Request) -> Any:
+        with in_our_flags(request):
+            return build_tokenizer(request)
+
+    def token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]:
+        return adapt(tokenizer).encode(texts)
