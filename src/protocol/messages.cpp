@@ -11,6 +11,10 @@ void Samples::append(const Samples& later) {
   if (!whole.empty() && !std::ranges::equal(std::views::keys(parts), std::views::keys(later.parts))) {
     throw std::invalid_argument("the parts differ from those of earlier samples");
   }
+  if (!whole.empty() && elapsed.has_value() != later.elapsed.has_value()) {
+    throw std::invalid_argument("only some of the samples have elapsed_ns");
+  }
+  if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
 }
@@ -90,11 +94,16 @@ void from_json(const Json& json, InferRequest& request) {
 
 void to_json(Json& json, const Samples& samples) {
   json = {{"samples_ns", samples.whole}, {"parts_ns", samples.parts}};
+  put_if_present(json, "elapsed_ns", samples.elapsed);
 }
 
 void from_json(const Json& json, Samples& samples) {
   json.at("samples_ns").get_to(samples.whole);
   get_if_present(json, "parts_ns", samples.parts);
+  get_if_present(json, "elapsed_ns", samples.elapsed);
+  if (samples.elapsed && !samples.whole.empty() && *samples.elapsed < std::ranges::max(samples.whole)) {
+    throw std::invalid_argument("a sample is longer than elapsed_ns");
+  }
   if (std::ranges::count(samples.whole, Duration::zero()) > 0) throw std::invalid_argument("a sample is 0 ns");
   for (const auto& [name, times] : samples.parts) {
     if (times.size() != samples.whole.size()) throw std::invalid_argument("parts and samples differ in number");

@@ -70,6 +70,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
   io.optional("unstaged_ns", process.unstaged);
   io.optional("resident_share", process.resident_share);
   io.optional("probe_ns", process.probe);
+  io.optional("elapsed_ns", process.elapsed);
 }
 
 static void fields(Is<Sentence> auto& sentence, const auto& io) {

@@ -58,7 +58,9 @@ void check_precision(const protocol::Settings& settings, const protocol::ModelIn
               fmt::format("this model runs in {}", *info.precision), "Leave out --precision, or name another file.");
 }
 
-Duration total(const protocol::Samples& samples) { return std::reduce(samples.whole.begin(), samples.whole.end()); }
+Duration total(const protocol::Samples& samples) {
+  return samples.elapsed.value_or(std::reduce(samples.whole.begin(), samples.whole.end()));
+}
 
 }  // namespace
 
@@ -194,6 +196,8 @@ void Measurement::time_batches(std::size_t first, std::size_t count, int passes)
 
 void Measurement::keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples) {
   const auto size = static_cast<std::size_t>(result_.settings.batch);
+  auto& elapsed = result_.processes.back().elapsed;
+  if (samples.elapsed) elapsed = elapsed.value_or(Duration()) + *samples.elapsed;
   for (std::size_t call = 0; call < samples.whole.size(); ++call) {
     const auto batch = first + call % count;
     for (auto member = batch * size; member < std::min((batch + 1) * size, result_.sentences.size()); ++member) {

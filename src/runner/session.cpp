@@ -84,20 +84,20 @@ protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
   protocol::ModelInfo model;
   Json body = load_request;
   stage_ = name_of(Stage::config);
-  Duration staged{};
+  Duration accounted{};
   const auto start = Clock::now();
   request("load", std::move(body), [&](const std::string& type, const Json& message) {
     if (type == "stage") stage_ = name_of(load_stage(message));
-    if (type == "stage_done") {
+    if (type == "stage_done" || type == "imports" || type == "untimed") {
       const auto time = message.at("ns").get<Duration>();
       // The slack is for clocks that tick at slightly different rates.
-      if ((staged += time) > (Clock::now() - start) * 1.05)
+      if ((accounted += time) > (Clock::now() - start) * 1.05)
         throw std::invalid_argument("less time has passed than that");
-      stages_[load_stage(message)] += time;
+      if (type != "untimed") stages_[type == "imports" ? Stage::startup : load_stage(message)] += time;
     }
     if (type == "done") get_if_present(message, "model", model);
   });
-  unstaged_ = std::max<Duration>(Clock::now() - start - staged, {});
+  unstaged_ = std::max<Duration>(Clock::now() - start - accounted, {});
   return model;
 }
 

@@ -54,6 +54,7 @@ Command worker_command(const protocol::Settings& settings) {
     command.words = split_words(*settings.worker);
   } else if (protocol::runs_in_python(settings.backend)) {
     command.words = {settings.python.value_or("python3"), workers_folder() / "python" / "worker.py", settings.backend};
+    if (settings.script) command.words.push_back(*settings.script);  // Its imports come before the hello.
   } else {
     command.words = {workers_folder() / ("wisdom-worker-" + settings.backend)};
   }

@@ -139,6 +139,6 @@ def test_a_damaged_graph_fails_by_name(worker, tmp_path):
 def test_overlapping_calls_are_counted_by_the_time_that_passed(bench, tmp_path, product):
     bench("--model", product, "--backend", "openvino", "--requests", 4, "--batch", 8, *BRIEF[:4], "--out", "out")
     (case,) = read_cases(tmp_path / "out")
-    (samples,), elapsed = case["sentences"][0]["samples_ns"], case["processes"][0]["overlapped_ns"]
+    (samples,), elapsed = case["sentences"][0]["samples_ns"], case["processes"][0]["elapsed_ns"]
     assert sum(samples) / 4 <= elapsed
     assert case["summary"]["calls"]["items_per_second"] == pytest.approx(8 * len(samples) / elapsed * 1e9)

@@ -59,6 +59,14 @@ TEST_CASE("a batch counts once among the samples, and all its members in the thr
   CHECK_FALSE(calls.p90);
 }
 
+TEST_CASE("calls that overlap are counted by the time that passed", "[record]") {
+  auto result = test::made_up_case(2);
+  result.processes[0].elapsed = 10ms;
+  result.processes[1].elapsed = 30ms;
+  const auto calls = summarize(result).calls.value();
+  CHECK(calls.items_per_second == Approx(static_cast<double>(calls.count) / 0.040));
+}
+
 TEST_CASE("each reason for doubt is a warning with its cause", "[record]") {
   auto result = test::made_up_case();
   REQUIRE(summarize(result).warnings.empty());

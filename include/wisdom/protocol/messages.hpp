@@ -67,8 +67,9 @@ struct InferRequest {
 struct Samples {
   std::vector<Duration> whole;
   std::map<std::string, std::vector<Duration>> parts;
+  std::optional<Duration> elapsed;  ///< Where the calls overlap, the time that they took together.
 
-  /// Throws `std::invalid_argument` if those have other parts.
+  /// Throws `std::invalid_argument` if those have other parts, or only one of the two has `elapsed`.
   void append(const Samples& later);
 };
 

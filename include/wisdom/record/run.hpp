@@ -76,6 +76,7 @@ struct Process {
   std::optional<Duration> unstaged;      ///< Of the load, what the worker put in no stage.
   std::optional<double> resident_share;  ///< Of the model's files, in the page cache just before it began.
   std::optional<Duration> probe;         ///< A fixed piece of work, timed just after it ended.
+  std::optional<Duration> elapsed;       ///< Where its timed calls overlapped, the time that they took together.
 };
 
 struct Sentence {

@@ -47,7 +47,8 @@ class OpenVinoBackend(Backend):
         if settings["device"] != "cpu":
             raise unsupported(f"OpenVINO cannot compute on {settings['device']}", advice="Leave out --device.")
         if settings.get("task") == "tokenize":
-            return TokenizerAlone(describe_tokenizer(request, obtain_tokenizer(lambda: self.build_tokenizer(request))))
+            raw = obtain_tokenizer(lambda: self.build_tokenizer(request))
+            return TokenizerAlone(describe_tokenizer(request, raw), request)
 
         text = None
         if "tokenizer_folder" in request.paths:

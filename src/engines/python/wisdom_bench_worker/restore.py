@@ -76,7 +76,7 @@ class Original:
 class TokenizerSource:
     def __init__(self, backend: Backend, program: str, words: list[str]) -> None:
         self._backend = backend
-        self._start_original = lambda: Original(program, words)
+        self._program, self._words = program, words
         self._original: Original | None = None
         self._restored: Any = None
         self._checked: set[str] = set()
@@ -89,7 +89,7 @@ class TokenizerSource:
                 return build()
             restorer = need(method)
             with stages.untimed():
-                self._original = self._start_original()
+                self._original = Original(self._program, self._words)
                 reply = self._original.ask("save", settings=message["settings"], paths=message.get("paths", {}))
                 saved = base64.b64decode(reply["data"])
             self._restored = restorer.loads(saved)

@@ -9,6 +9,7 @@ from typing import Any
 from .channel import Json
 from .errors import unsupported
 from .model import Batch, Model
+from .request import Request
 from .task import Task, Tokens
 from .tokenizer import NO_LIMIT, Ids, Tokenizer
 
@@ -107,10 +108,13 @@ class TextModel(Model):
 
 
 class TokenizerAlone(Model):
-    """--task tokenize, which cuts no text."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._framer = Framer(tokenizer, tokenizer.encode, NO_LIMIT)
+    def __init__(self, tokenizer: Tokenizer, request: Request) -> None:
+        precision, device = request.settings["precision"], request.settings["device"]
+        if (precision, device) != ("fp32", "cpu"):
+            what = f"a tokenizer cannot compute in {precision} on {device}"
+            raise unsupported(what, advice="Leave out --precision and --device.")
+        self._tokenizer = tokenizer
+        self._framer = Framer(tokenizer, tokenizer.encode, tokenizer.limit())
         self.info = {"task": "tokenize", "architecture": type(tokenizer.raw).__name__}
         self.steps = {"tokenize": self._framer}
 
@@ -118,4 +122,5 @@ class TokenizerAlone(Model):
         return self._framer.ready(batch)
 
     def answers(self, job: Texts, result: list[Ids]) -> list[Json]:
-        return [self._framer.counts(ids) for ids in result]
+        uncut = result if job.lengths else self._tokenizer.encode(job.texts)
+        return [{**self._framer.counts(ids), "cut_tokens": len(whole) - len(ids)} for ids, whole in zip(result, uncut)]

@@ -65,7 +65,8 @@ class TransformersBackend(Backend):
             init_hf_modules()  # A restored tokenizer's class may be there.
         with in_our_flags(request):
             if request.settings.get("task") == "tokenize":
-                return TokenizerAlone(describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request))))
+                raw = obtain_tokenizer(lambda: build_tokenizer(request))
+                return TokenizerAlone(describe_tokenizer(request, raw), request)
             return self._load_model(request, stages, obtain_tokenizer)
 
     def _load_model(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
