@@ -19,7 +19,8 @@ REQUESTS = 2 * THREADS
 # ResNet-18. A convolution takes as long with random weights.
 EXPORT = """
 import sys, torch, transformers
-config = transformers.ResNetConfig(layer_type="basic", depths=[2] * 4, hidden_sizes=[64, 128, 256, 512], num_labels=1000)
+sizes = {"depths": [2] * 4, "hidden_sizes": [64, 128, 256, 512]}
+config = transformers.ResNetConfig(layer_type="basic", num_labels=1000, **sizes)
 model = transformers.ResNetForImageClassification(config).eval()
 torch.onnx.export(model, (torch.rand(1, 3, 224, 224),), sys.argv[1], input_names=["image"], dynamo=False)
 """
