@@ -64,8 +64,7 @@ def bench(tmp_path):
 
 @pytest.fixture(scope="session")
 def transformers_worker():
-    """WISDOM_PYTHON names another interpreter for it, such as one with transformers 4."""
     from python_worker import PythonWorker  # It imports this file.
 
-    with PythonWorker("transformers", python=os.environ.get("WISDOM_PYTHON", sys.executable)) as worker:
+    with PythonWorker("transformers") as worker:
         yield worker

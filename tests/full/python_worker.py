@@ -1,6 +1,7 @@
 """A Python back end that loads one model after another, since each start costs seconds of imports."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -10,6 +11,8 @@ import pytest
 from conftest import ROOT
 from worker_client import LONGEST_SILENCE_S, flatten
 
+# Another interpreter, such as one with transformers 4, is then checked against this one's libraries.
+PYTHON = os.environ.get("WISDOM_PYTHON", sys.executable)
 WORKER = ROOT / "src/engines/python/worker.py"
 FIXTURES = ROOT / "tests/fixtures/models"
 INPUTS = json.loads((FIXTURES / "expected/inputs.json").read_text())
@@ -21,7 +24,7 @@ class Refused(Exception):
 
 
 class PythonWorker:
-    def __init__(self, *words, python=sys.executable):
+    def __init__(self, *words, python=PYTHON):
         self.socket, theirs = socket.socketpair()
         self.socket.settimeout(LONGEST_SILENCE_S)
         with theirs:

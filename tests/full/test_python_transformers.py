@@ -23,6 +23,8 @@ def worker(transformers_worker):
 
 @pytest.mark.parametrize(("task", "case"), CASES)
 def test_answers_are_the_references_alone_and_in_a_batch(worker, tmp_path, task, case):
+    if case.get("weights") == "untied.safetensors" and worker.hello["engine"]["versions"]["transformers"][0] == "4":
+        pytest.skip("transformers 4 has one bias where this checkpoint has two")
     folder = stage_model(tmp_path, case["folder"], case.get("patches"))
     weights = CHECKPOINTS / case["weights"] if "weights" in case else "model.safetensors"
     candidates = CANDIDATES if task == "reverse-dictionary" else []
