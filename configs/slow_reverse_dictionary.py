@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, BertForMaskedLM
 
 TASK = "reverse-dictionary"
 PRECISIONS = ["fp32"]
@@ -39,7 +39,7 @@ def load_tokenizer(request: Any, config: Any) -> Any:
 
 def load_checkpoint(request: Any, config: Any) -> Dictionary:
     start = time.perf_counter()
-    bert_mlm = AutoModelForMaskedLM.from_config(config).eval()
+    bert_mlm = BertForMaskedLM(config).eval()
     built = time.perf_counter()
 
     path = request.paths["weights"]

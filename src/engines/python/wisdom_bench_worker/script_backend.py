@@ -55,10 +55,10 @@ def as_output(answer: Any) -> Json:
     return ranking(best, (scores[label] for label in best))
 
 
-def synchronizer(device: str) -> Callable[[], None]:
+def wait_for(device: str) -> None:
     """A GPU's work outlasts the call that starts it."""
-    torch = sys.modules.get("torch")
-    return torch.cuda.synchronize if torch and device == "cuda" else lambda: None
+    if device == "cuda" and "torch" in sys.modules:
+        sys.modules["torch"].cuda.synchronize()
 
 
 class ScriptModel(Model):
@@ -93,14 +93,14 @@ class ScriptBackend(Backend):
         script, settings = self._script, request.settings
         tokenize_only = settings.get("task") == "tokenize"
         self._check(request, tokenize_only)
-        synchronize = synchronizer(settings["device"])
+        device = settings["device"]
 
         def run(stage: str, function: str, *arguments: Any) -> Any:
             if not hasattr(script, function):
                 return None
             with stages.timing(stage):
                 result = getattr(script, function)(request, *arguments)
-                synchronize()
+                wait_for(device)
             return result
 
         config = run("config", "load_config")
@@ -119,7 +119,7 @@ class ScriptBackend(Backend):
 
         def infer(texts: list[str]) -> Any:
             result = script.infer(model, tokenizer, texts)
-            synchronize()
+            wait_for(device)
             return result
 
         loaded = ScriptModel("forward", infer, ids)
