@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -43,9 +44,9 @@ class Cursor {
   /// Little-endian.
   template <class Number>
   Number read() {
-    Number number{};
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
-    return number;
+    std::array<std::byte, sizeof(Number)> bytes{};
+    std::memcpy(bytes.data(), take(bytes.size()).data(), bytes.size());
+    return std::bit_cast<Number>(bytes);
   }
 
   std::string_view text(std::uint64_t count) { return as_text(take(count)); }

@@ -47,7 +47,7 @@ const Value& find_weights(const Value& saved, const fs::path& path) {
     refuse_module(*model, path);
     if (!model->entries().empty()) return *model;
   }
-  return saved;
+  return saved;  // NOLINT(bugprone-return-const-ref-from-parameter): the pickle owns every value.
 }
 
 Error no_weights(const Value& weights, const fs::path& path) {
@@ -63,9 +63,9 @@ Error no_weights(const Value& weights, const fs::path& path) {
 /// omegaconf wraps each value in a node.
 const Value& node_value(const Value& value) {
   const auto* state = value.state;
-  if (state == nullptr || state->kind != Kind::dict || state->items.size() > 2 * kMaxNodeAttributes) return value;
-  const auto* inner = state->find("_val");
-  return inner == nullptr ? value : *inner;
+  const bool is_node = state != nullptr && state->kind == Kind::dict && state->items.size() <= 2 * kMaxNodeAttributes;
+  const auto* inner = is_node ? state->find("_val") : nullptr;
+  return *(inner == nullptr ? &value : inner);
 }
 
 /// They are a dict, an omegaconf container or an `argparse.Namespace`.

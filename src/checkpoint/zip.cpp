@@ -105,6 +105,7 @@ bool inflate_into(Bytes packed, std::span<std::byte> target) {
 
 Block inflate_record(const Zip::Record& record, Bytes packed, const fs::path& path) {
   if (record.size_bytes / kBestDeflateRatio <= packed.size()) {
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would fill it with zeros first.
     const std::shared_ptr memory = std::make_unique_for_overwrite<std::byte[]>(record.size_bytes);
     const std::span target(memory.get(), record.size_bytes);
     if (inflate_into(packed, target) &&

@@ -118,6 +118,7 @@ Exit close_run(const record::Run& run, const suite::ResultsFolder& folder, const
   const bool single = run.cases.size() == 1;
   auto document =
       single ? report::case_view(run.cases.front(), kSentencesOnScreen) : report::run_view(run, kCasesOnScreen);
+  if (single) append(document, report::python_hint(run.cases.front()));
   if (single) append(document, report::unexpected_pass_view(run));
   const auto code = judge_cases(run, document);
   // Before saving, so that a full disk doesn't take the figures with it.

@@ -19,7 +19,9 @@ Variation vary(protocol::Settings settings, std::span<const std::string> texts) 
     if (std::ranges::count(keys, key) == 0) {
       keys.emplace_back(key);
       reset(settings, key);
-      if (const auto rival = protocol::rival_of(key)) reset(settings, *rival);
+      for (const auto rival : protocol::rivals_of(key)) {
+        if (std::ranges::count(keys, rival) == 0) reset(settings, rival);
+      }
     }
     if (const auto value = text.substr(equals + 1); !value.empty()) assign(settings, key, value);
   }

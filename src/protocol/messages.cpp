@@ -11,6 +11,10 @@ void Samples::append(const Samples& later) {
   if (!whole.empty() && !std::ranges::equal(std::views::keys(parts), std::views::keys(later.parts))) {
     throw std::invalid_argument("the parts differ from those of earlier samples");
   }
+  if (!whole.empty() && elapsed.has_value() != later.elapsed.has_value()) {
+    throw std::invalid_argument("only some of the samples have elapsed_ns");
+  }
+  if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
 }
@@ -29,6 +33,8 @@ void to_json(Json& json, const LoadRequest& request) {
   put_if_present(paths, "config_folder", request.paths.config_folder);
   put_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
   put_if_present(paths, "weights", request.paths.weights);
+  put_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
+  put_if_present(paths, "graph_format", request.paths.graph_format);
 }
 
 void from_json(const Json& json, LoadRequest& request) {
@@ -39,6 +45,8 @@ void from_json(const Json& json, LoadRequest& request) {
   get_if_present(paths, "config_folder", request.paths.config_folder);
   get_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
   get_if_present(paths, "weights", request.paths.weights);
+  get_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
+  get_if_present(paths, "graph_format", request.paths.graph_format);
 }
 
 void to_json(Json& json, const ModelInfo& model) {
@@ -48,6 +56,7 @@ void to_json(Json& json, const ModelInfo& model) {
   put_if_present(json, "precision", model.precision);
   put_if_present(json, "parameters", model.parameters);
   put_if_present(json, "candidates", model.candidates);
+  put_if_present(json, "warm_up_passes", model.warm_up_passes);
   put_if_present(json, "notes", model.notes);
   put_if_present(json, "warnings", model.warnings);
 }
@@ -58,6 +67,7 @@ void from_json(const Json& json, ModelInfo& model) {
   get_if_present(json, "precision", model.precision);
   get_if_present(json, "parameters", model.parameters);
   get_if_present(json, "candidates", model.candidates);
+  get_if_present(json, "warm_up_passes", model.warm_up_passes);
   get_if_present(json, "notes", model.notes);
   get_if_present(json, "warnings", model.warnings);
 }
@@ -65,11 +75,13 @@ void from_json(const Json& json, ModelInfo& model) {
 void to_json(Json& json, const Input& input) {
   json = {{"text", input.text}};
   put_if_present(json, "tokens", input.tokens);
+  if (input.tensors) json["tensors"] = *input.tensors;
 }
 
 void from_json(const Json& json, Input& input) {
   json.at("text").get_to(input.text);
   get_if_present(json, "tokens", input.tokens);
+  if (json.contains("tensors")) input.tensors = std::make_shared<const Tensors>(json.at("tensors").get<Tensors>());
 }
 
 void to_json(Json& json, const InferRequest& request) {
@@ -84,11 +96,16 @@ void from_json(const Json& json, InferRequest& request) {
 
 void to_json(Json& json, const Samples& samples) {
   json = {{"samples_ns", samples.whole}, {"parts_ns", samples.parts}};
+  put_if_present(json, "elapsed_ns", samples.elapsed);
 }
 
 void from_json(const Json& json, Samples& samples) {
   json.at("samples_ns").get_to(samples.whole);
   get_if_present(json, "parts_ns", samples.parts);
+  get_if_present(json, "elapsed_ns", samples.elapsed);
+  if (samples.elapsed && !samples.whole.empty() && *samples.elapsed < std::ranges::max(samples.whole)) {
+    throw std::invalid_argument("a sample is longer than elapsed_ns");
+  }
   if (std::ranges::count(samples.whole, Duration::zero()) > 0) throw std::invalid_argument("a sample is 0 ns");
   for (const auto& [name, times] : samples.parts) {
     if (times.size() != samples.whole.size()) throw std::invalid_argument("parts and samples differ in number");

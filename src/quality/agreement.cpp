@@ -13,7 +13,8 @@ using protocol::Output;
 bool has_answer(const Output& output) { return !output.labels.empty() || output.text || !output.vector.empty(); }
 
 double dot(const std::vector<float>& one, const std::vector<float>& other) {
-  return std::transform_reduce(one.begin(), one.end(), other.begin(), 0.0, std::plus(), std::multiplies<double>());
+  return std::transform_reduce(one.begin(), one.end(), other.begin(), 0.0, std::plus(),
+                               [](double x, double y) { return x * y; });
 }
 
 /// Whether each label of `one` has its score in `other`, or might just have dropped off the end of its list.

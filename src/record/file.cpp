@@ -67,7 +67,7 @@ Run read_run(const fs::path& path, EmptyShard empty_shard) {
     if (!json["cases"].is_array()) throw std::invalid_argument("it has no list of cases");
     Run run{.cases = take_cases(json["cases"])};
     get_if_present(json, "origin", run.origin);
-    if (run.cases.empty() && !(run.origin.shard && empty_shard == EmptyShard::allowed))
+    if (run.cases.empty() && (!run.origin.shard || empty_shard == EmptyShard::refused))
       throw std::invalid_argument("it holds no case");
     return run;
   } catch (const std::exception& error) {

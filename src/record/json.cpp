@@ -70,6 +70,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
   io.optional("unstaged_ns", process.unstaged);
   io.optional("resident_share", process.resident_share);
   io.optional("probe_ns", process.probe);
+  io.optional("elapsed_ns", process.elapsed);
 }
 
 static void fields(Is<Sentence> auto& sentence, const auto& io) {
@@ -157,7 +158,7 @@ static void check_whole(const Case& result) {
     if (!holds) throw std::invalid_argument(fault);
   };
   const bool ok = result.status == Status::ok;
-  require(result.settings.model || result.settings.worker, "settings: no model is named");
+  require(result.settings.model || result.settings.worker || result.settings.script, "settings: no model is named");
   require(result.settings.batch > 0, "settings: batch is not above zero");
   require(!result.pairing || result.pairing->looks > 0, "pairing: looks is not above zero");
   require(!result.source || result.source->settings.is_object(), "source: settings is no object");

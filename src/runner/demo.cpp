@@ -79,7 +79,7 @@ class RandomWeights {
   }
 
  private:
-  std::mt19937 generator_;  // NOLINT(bugprone-random-generator-seed): every machine must get the same model.
+  std::mt19937 generator_;
   Json header_{{"__metadata__", {{"format", "pt"}}}};
   std::vector<float> values_;
 };

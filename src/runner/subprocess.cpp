@@ -95,7 +95,7 @@ struct Launch {
   sigset_t before;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &before);
-  const pid_t pid = vfork();
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions): `posix_spawn` cannot set a death signal.
   if (pid == 0) become_child(launch);
   if (pid < 0) launch.error = errno;
   sigprocmask(SIG_SETMASK, &before, nullptr);

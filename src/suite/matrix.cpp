@@ -59,7 +59,9 @@ void check_keys(const Json& object, std::span<const std::string_view> others,
 
 Json with_defaults(const Json& entry, Json defaults) {
   for (const auto& [key, value] : entry.items()) {
-    if (const auto rival = protocol::rival_of(key); rival && !value.is_null()) defaults.erase(*rival);
+    // A script among the defaults still serves an entry that names its back end.
+    if (value.is_null() || (key == "backend" && dump_json(value).find("script") != std::string::npos)) continue;
+    for (const auto rival : protocol::rivals_of(key)) defaults.erase(rival);
   }
   auto merged = Json::object();
   merged.merge_patch(defaults);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "matrix.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/protocol/backend.hpp"
 
 namespace wisdom::suite {
 namespace {
@@ -44,46 +44,37 @@ std::vector<Json> patterns_of(const Json& object) {
   return patterns;
 }
 
-/// Flags give every value as a text.
-Json spelt_as_suite(Json combination, const protocol::Settings& settings) {
+/// The settings that remain in force, with numbers as numbers: flags give every value as a text.
+Json spelt_as_suite(const Json& combination, const protocol::Settings& settings) {
   const Json typed = settings;
-  for (const auto& [key, value] : combination.items()) {
-    if (key != "timeout") value = typed.at(key);
-  }
-  return combination;
+  auto spelt = Json::object();
+  for (const auto& key : settings.given) spelt[key] = (key == "timeout" ? combination : typed).at(key);
+  return spelt;
 }
 
 class Planner {
  public:
-  Planner(const Json& suite, fs::path directory, Json overrides)
-      : directory_(std::move(directory)),
-        overrides_(std::move(overrides)),
-        defaults_(suite.value("defaults", Json::object())),
-        patterns_(patterns_of(suite)) {
-    check_keys(defaults_, kEntryKeys, protocol::options());
-  }
+  Planner(fs::path directory, Json overrides) : directory_(std::move(directory)), overrides_(std::move(overrides)) {}
 
-  void add(const Json& written) {
-    check_keys(written, kEntryKeys, protocol::options());
-    const auto entry = with_defaults(overrides_, with_defaults(written, defaults_));
-    auto patterns = patterns_of(entry);
-    patterns.insert(patterns.end(), patterns_.begin(), patterns_.end());
-    for (const auto& pattern : patterns) used_.emplace(pattern, false);
-    const InDirectory inside(directory_ / text_at(entry, "directory").value_or("."));
+  /// The number of the entry that is being worked on, from 1.
+  [[nodiscard]] std::optional<std::size_t> place() const { return place_; }
 
-    const auto all = combinations(entry, kMostCases - expanded_);
-    expanded_ += all.size();
-    for (const auto& combination : all) {
-      const auto settings = read_combination(combination);
-      bool excluded = false;
-      for (const auto& pattern : patterns) {
-        if (matches(settings, pattern)) excluded = used_[pattern] = true;
-      }
-      if (!excluded) add_case(entry, combination, settings);
+  Plan plan(const Json& suite) {
+    const auto defaults = suite.value("defaults", Json::object());
+    check_keys(defaults, kEntryKeys, protocol::options());
+    const auto patterns = patterns_of(suite);
+    for (const auto& entry : suite.value("cases", Json::array())) {
+      place_ = entries_.size() + 1;
+      check_keys(entry, kEntryKeys, protocol::options());
+      expand(entries_.emplace_back(with_defaults(overrides_, with_defaults(entry, defaults))), patterns);
     }
-  }
-
-  Plan finish() {
+    share_out(settings_);
+    for (std::size_t at = 0; at < settings_.size(); ++at) {
+      const auto& [number, combination] = combinations_[at];
+      place_ = number;
+      add_case(entries_[number - 1], combination, settings_[at]);
+    }
+    place_.reset();
     if (plan_.cases.empty()) throw Error(Fault::input, "it has no case to run", R"(Add to "cases", or exclude less.)");
     for (const auto& [pattern, used] : used_) {
       if (!used) plan_.warnings.push_back(fmt::format("The exclusion {} matches no case.", dump_json(pattern)));
@@ -92,14 +83,33 @@ class Planner {
   }
 
  private:
+  void expand(const Json& entry, std::vector<Json> patterns) {
+    std::ranges::copy(patterns_of(entry), std::back_inserter(patterns));
+    for (const auto& pattern : patterns) used_.emplace(pattern, false);
+    for (auto& combination : combinations(entry, kMostCases - settings_.size())) {
+      auto settings = read_combination(combination);
+      bool excluded = false;
+      for (const auto& pattern : patterns) {
+        if (matches(settings, pattern)) excluded = used_[pattern] = true;
+      }
+      if (excluded) continue;
+      settings_.push_back(std::move(settings));
+      combinations_.emplace_back(*place_, std::move(combination));
+    }
+  }
+
   void add_case(const Json& entry, const Json& combination, const protocol::Settings& settings) {
+    const InDirectory inside(directory_ / text_at(entry, "directory").value_or("."));
     auto job = runner::make_job(settings);
     if (const auto name = text_at(entry, "name")) {
       const bool several = entry.contains("model") && entry["model"].is_array() && entry["model"].size() > 1;
       job.id.replace(0, subject(settings).size(), several ? fmt::format("{} model={}", *name, *settings.model) : *name);
     }
     job.id = text_at(entry, "id").value_or(job.id);
-    if (!ids_.insert(job.id).second) {
+    auto spelt = spelt_as_suite(combination, settings);
+    if (const auto [earlier, is_new] = ids_.try_emplace(job.id, plan_.cases.size()); !is_new) {
+      // An axis that means nothing to this back end gives the same case once for each of its values.
+      if (spelt.size() < combination.size() && spelt == plan_.cases[earlier->second].source.settings) return;
       throw Error(
           Fault::input, fmt::format("two cases have the id \"{}\"", job.id),
           "Remove one, or in a suite give it a \"name\". Processes, repeats and timeouts are no part of an id.");
@@ -110,19 +120,21 @@ class Planner {
         digest(std::array{dump_json(workload.inputs), digest(workload.candidates), digest(workload.warnings)});
     job.workload = workloads_.emplace(inputs, job.workload).first->second;
     const auto asked = dump_json({workload_of(settings), settings.processes, settings.repeats.value_or(0)});
-    plan_.cases.push_back(
-        {std::move(job),
-         labels_of(entry),
-         text_at(entry, "expect_failure"),
-         {spelt_as_suite(combination, settings), fs::current_path(), digest(std::array{asked, inputs})}});
+    const auto script = settings.script ? read_file(*settings.script, Fault::input) : "";
+    plan_.cases.push_back({std::move(job),
+                           labels_of(entry),
+                           text_at(entry, "expect_failure"),
+                           {std::move(spelt), fs::current_path(), digest(std::array{asked, inputs, script})}});
   }
 
   fs::path directory_;
-  Json overrides_, defaults_;
-  std::vector<Json> patterns_;
+  Json overrides_;
+  std::optional<std::size_t> place_;
+  std::vector<Json> entries_;
+  std::vector<protocol::Settings> settings_;
+  std::vector<std::pair<std::size_t, Json>> combinations_;  ///< For each of those, with its entry's number.
   std::map<Json, bool> used_;
-  std::size_t expanded_ = 0;
-  std::set<std::string> ids_;
+  std::map<std::string, std::size_t> ids_;
   std::map<std::string, std::shared_ptr<const inputs::Workload>> workloads_;
   Plan plan_;
 };
@@ -137,7 +149,7 @@ void Planned::mark(record::Case& result) const {
 }
 
 Plan make_plan(const Json& suite, const fs::path& directory, std::string_view name, const Json& overrides) {
-  std::string place;
+  Planner planner(fs::absolute(directory), overrides);
   try {
     if (suite.is_object() && suite.value("format", Json(kFormat)) != kFormat) {
       throw Error(Fault::input,
@@ -145,17 +157,12 @@ Plan make_plan(const Json& suite, const fs::path& directory, std::string_view na
                   "Upgrade wisdom-bench.");
     }
     check_keys(suite, kSuiteKeys, {});
-    const auto entries = suite.value("cases", Json::array());
-    if (!entries.is_array()) throw Error(Fault::input, "\"cases\" must be a list", "Put [ and ] around it.");
-    Planner planner(suite, fs::absolute(directory), overrides);
-    for (std::size_t number = 0; const auto& entry : entries) {
-      place = fmt::format(", in entry {} of \"cases\"", ++number);
-      planner.add(entry);
-    }
-    place.clear();
-    return planner.finish();
+    if (suite.contains("cases") && !suite["cases"].is_array())
+      throw Error(Fault::input, "\"cases\" must be a list", "Put [ and ] around it.");
+    return planner.plan(suite);
   } catch (const Error& error) {
     if (name.empty()) throw;
+    const auto place = planner.place() ? fmt::format(", in entry {} of \"cases\"", *planner.place()) : "";
     throw Error(Fault::input, fmt::format("cannot use the suite {}{}", name, place), error.what());
   }
 }

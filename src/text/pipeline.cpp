@@ -45,7 +45,7 @@ class Pipeline final : public Tokenizer {
     }
     for (const auto* side : {&parts_.frame.before, &parts_.frame.after}) {
       for (const auto id : *side) {
-        if (static_cast<std::size_t>(id) < size_) continue;
+        if (id >= 0 && std::cmp_less(id, size_)) continue;
         throw damaged(source(), fmt::format("post_processor adds the id {}, but the highest is {}", id, size_ - 1));
       }
     }

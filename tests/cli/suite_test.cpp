@@ -68,14 +68,19 @@ TEST_CASE_METHOD(SuiteFixture, "a suite with every kind of trouble ends by itsel
   add("hog", "hold=prepare:150", {{"memory-limit", "100MB"}});
   add("known", "refuse=config", {{"expect_failure", "not yet"}});
   add("last");
+  suite["cases"].push_back(
+      {{"name", "graph"}, {"model", fs::absolute("tests/fixtures/graphs/batch-1.onnx")}, {"batch", {1, 8}}});
   const auto outcome = run();
   CHECK(outcome.code == 3);
-  CHECK(statuses() == "good:ok hang:timeout crash:crashed hog:out_of_memory known:unsupported last:ok ");
+  CHECK(statuses() ==
+        "good:ok hang:timeout crash:crashed hog:out_of_memory known:unsupported last:ok graph batch=1:ok graph "
+        "batch=8:unsupported ");
   CHECK(starts() == "good hang crash crash hog known last ");
-  CHECK_THAT(outcome.out, ContainsSubstring("run it again") && ContainsSubstring("Expected: not yet"));
-  CHECK_THAT(outcome.err, ContainsSubstring("[5/6 done in"));
+  CHECK_THAT(outcome.out, ContainsSubstring("run it again") && ContainsSubstring("Expected: not yet") &&
+                              ContainsSubstring("only at batch=8"));
+  CHECK_THAT(outcome.err, ContainsSubstring("[5/8 done in"));
   CHECK_THAT(read_file(folder / "out" / cases()[1].log_file.value(), Fault::input), ContainsSubstring("about to hang"));
-  CHECK(std::distance(fs::recursive_directory_iterator(folder / "out/models"), {}) == 24);
+  CHECK(std::distance(fs::recursive_directory_iterator(folder / "out/models"), {}) == 28);
 
   CHECK(run().code == 2);
   CHECK(run({"--resume"}).code == 3);
@@ -87,6 +92,8 @@ TEST_CASE_METHOD(SuiteFixture, "a suite with every kind of trouble ends by itsel
   run({"--retry-failed", "--timeout", "1.1"});
   CHECK(starts() == "hang crash crash known ");
   CHECK(cases()[2].attempts.size() == 3);
+  CHECK(cases()[6].attempts.empty());
+  CHECK(cases()[7].attempts.size() == 1);
 }
 
 TEST_CASE_METHOD(SuiteFixture, "failed.json runs the failed cases, with their ids, from any directory", "[cli]") {
@@ -174,7 +181,7 @@ TEST_CASE_METHOD(SuiteFixture, "a write that fails stops the suite, and --resume
 TEST_CASE_METHOD(SuiteFixture, "fifty kills at random moments lose no finished case and repeat none", "[cli]") {
   constexpr int kCases = 120;
   for (int number = 0; number < kCases; ++number) add(fmt::format("c{}", number));
-  std::mt19937 random(2026);  // NOLINT(bugprone-random-generator-seed): a failure must be repeatable.
+  std::mt19937 random(2026);
   std::map<std::string, record::Case> finished;
   const auto note_saved_cases = [&] {
     std::error_code absent;

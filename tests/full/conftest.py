@@ -60,3 +60,11 @@ def bench(tmp_path):
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def transformers_worker():
+    from python_worker import PythonWorker  # It imports this file.
+
+    with PythonWorker("transformers") as worker:
+        yield worker

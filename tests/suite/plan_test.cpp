@@ -54,6 +54,13 @@ TEST_CASE("a name stands for the model in an id", "[suite]") {
                    .cases) == "n batch=2; m model=a; m model=b; ");
 }
 
+TEST_CASE("a setting goes to the back ends that take it", "[suite]") {
+  CHECK(ids_of(
+            plan_of(R"({"defaults": {"model": "a", "python": ["p", "q"]}, "cases": [{}, {"backend": "transformers"}]})")
+                .cases) == "a; a backend=transformers python=p; a backend=transformers python=q; ");
+  CHECK_THAT(refusal(R"({"cases": [{"model": "a", "python": "p"}]})"), ContainsSubstring("means nothing"));
+}
+
 TEST_CASE("an exclusion matches defaults too, and one that matches nothing is pointed out", "[suite]") {
   const auto plan = plan_of(R"({"exclude": [{"model": "b", "batch": [2, 4], "precision": "fp32"}, {"model": "z"}],
                                 "cases": [{"model": ["a", "b"], "batch": [1, 2], "exclude": {"model": "a", "batch": "1"}}]})");

@@ -67,7 +67,7 @@ struct Value {
 /// Owns its values. Their texts lie in the bytes that were read, which must outlive it.
 struct Pickle {
   Pickle() = default;
-  Pickle(Pickle&&) = default;
+  Pickle(Pickle&&) = default;  // NOLINT(performance-noexcept-move-constructor): a deque's move may allocate.
   Pickle& operator=(Pickle&&) = default;
 
   const Value* root = nullptr;

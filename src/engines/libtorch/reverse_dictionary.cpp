@@ -120,7 +120,7 @@ class ReverseDictionary final : public Task {
     for (std::int32_t id = 0; table.size() < wanted && std::cmp_less(id, tokenizer.size()); ++id) {
       if (id != unknown && id != padding && id != start && id != separator && id != mask) ordinary.push_back(id);
     }
-    std::minstd_rand generator;  // NOLINT(bugprone-random-generator-seed): every process must get the same ones.
+    std::minstd_rand generator;
     while (table.size() < wanted) table.push_back(ordinary.at(generator() % std::max<std::size_t>(ordinary.size(), 1)));
   }
 
