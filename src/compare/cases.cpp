@@ -131,7 +131,8 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
 }  // namespace
 
 CaseComparison compare_cases(std::span<const Case* const> baselines, const Case& result, const Rules& rules) {
-  CaseComparison comparison{.id = result.id, .failed = failed_unexpectedly(result)};
+  CaseComparison comparison{
+      .id = result.id, .failed = failed_unexpectedly(result), .generated = result.model.generated};
   Cases measured;
   std::ranges::copy_if(baselines, std::back_inserter(measured),
                        [](const Case* baseline) { return !baseline->failure; });

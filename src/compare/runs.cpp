@@ -26,7 +26,8 @@ Comparison compare_runs(std::span<const record::Run> baselines, const record::Ru
     comparison.cases.push_back(
         {.id = gone.id,
          .verdict = gone.failure ? Verdict::pass : Verdict::regression,
-         .reasons = {gone.failure ? "gone, and wasn't ok before" : "it was ok, and is now missing"}});
+         .reasons = {gone.failure ? "gone, and wasn't ok before" : "it was ok, and is now missing"},
+         .generated = gone.model.generated});
   }
   std::ranges::stable_sort(comparison.cases, std::greater(), &CaseComparison::verdict);
   comparison.verdict = comparison.cases.front().verdict;

@@ -66,16 +66,21 @@ Paragraph trust_sentence(const Entry& entry) {
                   between(*latency), summary.warnings.empty() ? " No check found a reason to doubt them." : "")};
 }
 
-std::string range_sentence(Entries entries, const Measure& measure, std::string_view subject) {
+void add_range(std::vector<Paragraph>& lines, Entries entries, const Measure& measure, std::string_view subject,
+               std::string_view more = {}) {
   std::erase_if(entries, [&](const Entry* entry) { return !measure.value(*entry); });
-  if (entries.empty()) return fmt::format("{} was not measured.", subject);
+  if (entries.empty()) return;
   const auto median = [&](const Entry* entry) { return measure.value(*entry)->median; };
-  const auto named = [&](const Entry* entry) {
-    return fmt::format("{} ({})", measure.text(median(entry)), case_name(*entry->result));
-  };
   const auto [least, most] = std::ranges::minmax(entries, {}, median);
-  if (least == most) return fmt::format("{} takes {}.", subject, named(least));
-  return fmt::format("{} takes from {} to {}.", subject, named(least), named(most));
+  if (least == most) {
+    lines.push_back(
+        {fmt::format("{} takes {} for {}.{}", subject, measure.text(median(least)), case_name(*least->result), more)});
+    return;
+  }
+  lines.push_back({fmt::format("{} takes between {} and {}.{}", subject, measure.text(median(least)),
+                               measure.text(median(most)), more)});
+  lines.push_back(
+      {fmt::format("Quickest: {}. Slowest: {}.", case_name(*least->result), case_name(*most->result)), Tone::quiet});
 }
 
 std::string common_stage_sentence(const Entries& ok) {
@@ -85,7 +90,8 @@ std::string common_stage_sentence(const Entries& ok) {
   }
   if (counts.empty()) return "";
   const auto [stage, count] = *std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; });
-  return fmt::format(" In {} of {}, the largest part is {}: {}.", count, counted(ok.size(), "measured case"),
+  return fmt::format(" {} largest part is {}: {}.",
+                     count == ok.size() ? "Its" : fmt::format("In {} of {} measured cases, its", count, ok.size()),
                      spaced(name_of(stage)), meaning_of(stage));
 }
 
@@ -145,9 +151,9 @@ std::vector<Paragraph> suite_lead(const Survey& survey) {
   std::vector<Paragraph> lines;
   if (!ok.empty()) {
     const bool batches = std::ranges::any_of(ok, [](const Entry* entry) { return entry->result->settings.batch > 1; });
-    lines = {{range_sentence(ok, kFirstAnswer, "From a fresh start, the first answer") + common_stage_sentence(ok)},
-             {range_sentence(ok, kLatency, batches ? "Once loaded, one input or batch" : "Once loaded, one input")},
-             trust_sentence(ok)};
+    add_range(lines, ok, kFirstAnswer, "From a fresh start, the first answer", common_stage_sentence(ok));
+    add_range(lines, ok, kLatency, batches ? "Once loaded, one input or batch" : "Once loaded, one input");
+    lines.push_back(trust_sentence(ok));
   }
   lines.push_back(failure_sentence(survey));
   if (std::ranges::any_of(survey.run->cases, [](const auto& result) { return result.model.generated; }))

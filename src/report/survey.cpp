@@ -69,12 +69,14 @@ std::string run_name(const record::Origin& origin) {
   const auto& time = origin.started;
   auto name = time.empty() ? "an unknown time" : time;
   if (time.size() == 20 && time.ends_with('Z')) name = fmt::format("{} {} UTC", time.substr(0, 10), time.substr(11, 5));
-  return origin.commit ? fmt::format("{}, commit {}", name, origin.commit->substr(0, 7)) : name;
+  return origin.commit ? fmt::format("{} (commit {})", name, origin.commit->substr(0, 7)) : name;
 }
 
 std::string case_name(const record::Case& result) { return result.id + (result.model.generated ? " (generated)" : ""); }
 
-std::string case_name(const compare::CaseComparison& comparison) { return comparison.id; }
+std::string case_name(const compare::CaseComparison& comparison) {
+  return comparison.id + (comparison.generated ? " (generated)" : "");
+}
 
 std::string brief_cause(const record::Case& result, std::size_t most_columns) {
   const auto message = trim(result.failure->message);

@@ -43,7 +43,7 @@ struct Survey {
 [[nodiscard]] Survey survey_part(const Survey& whole, std::span<const record::Case* const> cases,
                                  const record::Run& part);
 
-/// "2026-01-31 10:15 UTC, commit 1a2b3c4"
+/// "2026-01-31 10:15 UTC (commit 1a2b3c4)"
 [[nodiscard]] std::string run_name(const record::Origin& origin);
 
 /// The id, marked if the model is generated.

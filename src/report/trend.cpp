@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -31,6 +32,21 @@ std::optional<Paragraph> course(const TrendLine& line, const Measure& measure) {
   if (medians.size() < 2) return std::nullopt;
   return Paragraph{fmt::format("The {} went from {} when first measured to {} when last measured.", measure.name,
                                measure.text(medians.front()), measure.text(medians.back()))};
+}
+
+/// A step that has stayed passes against the run before, so the latest verdict alone would hide it.
+std::optional<Paragraph> earlier_regressions(const Trend& trend) {
+  std::set<std::size_t> runs;
+  for (const auto& line : trend.lines) {
+    for (const auto& [run, entry] : line.points) {
+      const bool worse = entry.comparison && entry.comparison->verdict == compare::Verdict::regression;
+      if (worse && run + 1 < trend.runs.size()) runs.insert(run);
+    }
+  }
+  if (runs.empty()) return std::nullopt;
+  return Paragraph{fmt::format("{} had a regression, most recently that of {}.", counted(runs.size(), "earlier run"),
+                               run_name(trend.runs[*runs.rbegin()]->origin)),
+                   Tone::warning};
 }
 
 }  // namespace
@@ -67,6 +83,7 @@ std::vector<Paragraph> lead(const Trend& trend) {
     if (const auto line = course(trend.lines.front(), *measure); line && trend.lines.size() == 1)
       lines.push_back(*line);
   }
+  if (const auto line = earlier_regressions(trend)) lines.push_back(*line);
   std::vector<compare::Verdict> verdicts;
   std::size_t failed = 0;
   std::size_t missing = 0;
@@ -87,7 +104,8 @@ std::vector<Paragraph> lead(const Trend& trend) {
     lines.push_back({fmt::format("In the latest run, {} did not end ok.", counted(failed, "case")), Tone::bad});
   if (missing > 0)
     lines.push_back({fmt::format("The latest run lacks {}.", counted(missing, "earlier case")), Tone::warning});
-  lines.push_back({"Runs at different times also differ by the state of the machine. Confirm a step with `ab`."});
+  lines.push_back(
+      {"Runs at different times also differ by the state of the machine. Confirm a step with wisdom-bench ab."});
   return lines;
 }
 

@@ -51,7 +51,8 @@ struct CaseComparison {
   std::size_t processes_before = 0;
   std::size_t processes_after = 0;
   bool paired = false;
-  bool failed = false;  ///< The new side has the case, and it failed unexpectedly.
+  bool failed = false;     ///< The new side has the case, and it failed unexpectedly.
+  bool generated = false;  ///< Its model has random weights.
 };
 
 struct Comparison {

@@ -61,7 +61,7 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
       return summary.parts.contains(part) ? time_cell(summary.parts.at(part)) : Maybe();
     });
   }
-  add_column(number_head("latency", "the whole call"), "", [](const Sentence&, const SentenceSummary& summary) {
+  add_column(number_head("latency", "median, 95% interval"), "", [](const Sentence&, const SentenceSummary& summary) {
     const auto& latency = *summary.latency;
     auto cell = time_cell(latency.median);
     if (latency.interval) cell.below = {aside(interval_text(latency, time_unit(latency.median)))};

@@ -24,7 +24,7 @@ struct RowGroup {
   std::vector<Cells> rows;
 };
 
-/// A table that sorts by the last row of its head, and that gets a filter if it is long.
+/// A table that sorts by the last row of its head, and that gets a filter if it is long or has groups.
 struct Grid {
   std::string title;  ///< Its name in a `Choice`.
   std::string caption;

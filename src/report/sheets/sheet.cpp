@@ -40,7 +40,7 @@ void fit_text(std::string& text) {
 std::string whole_header(const Sheet& sheet, std::size_t column) {
   std::string text;
   for (const auto& level : sheet.upper_headers) {
-    if (column >= sheet.frozen_columns) text.append(level[column]).append(" · ");
+    if (column >= sheet.naming_columns) text.append(level[column]).append(" · ");
   }
   return text + sheet.headers[column];
 }

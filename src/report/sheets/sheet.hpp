@@ -33,7 +33,7 @@ struct Sheet {
   std::vector<std::string> headers;                     ///< With their units.
   std::vector<std::vector<Value>> rows;                 ///< Each with a value for each header.
   std::vector<std::vector<std::string>> upper_headers;  ///< The outermost first. Equal neighbours are one.
-  std::size_t frozen_columns = 1;
+  std::size_t naming_columns = 1;  ///< At the left. Over them, the upper headers name their levels.
   std::string legend;              ///< Above the table.
   std::vector<std::string> notes;  ///< Below it.
 

@@ -60,7 +60,7 @@ void add_headers(Sheet& sheet, const Matrix& matrix, const std::vector<Panel>& p
 }  // namespace
 
 Sheet summary_sheet(const Survey& survey, const Matrix& matrix, std::span<const Measure* const> measures) {
-  Sheet sheet{.name = "Summary", .headers = {"model", "task and labels"}, .frozen_columns = 2};
+  Sheet sheet{.name = "Summary", .headers = {"model", "task and labels"}, .naming_columns = 2};
   std::vector<Panel> panels;
   for (const auto* measure : measures) {
     panels.push_back({measure});

@@ -12,10 +12,11 @@
 namespace wisdom::report {
 namespace {
 
-constexpr std::size_t kWidestColumn = 56;
-/// Frozen columns must leave room for the others.
-constexpr std::size_t kWidestFrozenColumn = 44;
-constexpr std::size_t kNarrowestColumn = 11;
+constexpr std::size_t kWidestColumn = 60;
+/// For text that explains figures, and must not push them off the screen.
+constexpr std::size_t kWidestReason = 32;
+constexpr std::size_t kWidestAmongNumbers = 19;
+constexpr std::size_t kNarrowestColumn = 12;
 constexpr std::size_t kMostLines = 6;
 constexpr double kLinePoints = 15;
 constexpr int kText = -1;
@@ -24,19 +25,29 @@ constexpr lxw_color_t kHeaderFill = 0xE4E8EC;
 constexpr std::array<lxw_color_t, 7> kSeriesColours{0x0072B2, 0x56B4E9, 0x000001, 0xF0E442,
                                                     0xE69F00, 0x009E73, 0xCC79A7};
 
+/// Clear of the filter's button, and of the next column's text.
+void align_right(lxw_format* format) {
+  format_set_align(format, LXW_ALIGN_RIGHT);
+  format_set_indent(format, 2);
+}
+
 /// Makes each format once.
 class Formats {
  public:
-  explicit Formats(lxw_workbook* workbook) : workbook_(workbook), header_(workbook_add_format(workbook)) {
-    format_set_bold(header_);
-    format_set_bg_color(header_, kHeaderFill);
-    format_set_border(header_, LXW_BORDER_THIN);
-    format_set_border_color(header_, LXW_COLOR_WHITE);
-    format_set_text_wrap(header_);
-    format_set_align(header_, LXW_ALIGN_VERTICAL_TOP);
+  explicit Formats(lxw_workbook* workbook) : workbook_(workbook) {
+    for (auto& format : headers_) {
+      format = workbook_add_format(workbook);
+      format_set_bold(format);
+      format_set_bg_color(format, kHeaderFill);
+      format_set_border(format, LXW_BORDER_THIN);
+      format_set_border_color(format, LXW_COLOR_WHITE);
+      format_set_text_wrap(format);
+      format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
+    }
+    align_right(header(Align::right));
   }
 
-  [[nodiscard]] lxw_format* header() const { return header_; }
+  [[nodiscard]] lxw_format* header(Align align) const { return headers_[static_cast<std::size_t>(align)]; }
 
   /// With `kText` for decimals, for text.
   lxw_format* cell(Mark mark, int decimals) {
@@ -52,6 +63,7 @@ class Formats {
       format_set_text_wrap(format);
       return format;
     }
+    align_right(format);
     const auto digits = decimals == 0 ? "#,##0" : "#,##0." + std::string(static_cast<std::size_t>(decimals), '0');
     const auto sign = sign_of(mark);
     format_set_num_format(format, (sign.empty() ? digits : fmt::format(R"("{0}"{1};"{0}"-{1})", sign, digits)).c_str());
@@ -60,7 +72,7 @@ class Formats {
 
  private:
   lxw_workbook* workbook_;
-  lxw_format* header_;
+  std::array<lxw_format*, 2> headers_{};
   std::map<std::pair<Mark, int>, lxw_format*> cells_;
 };
 
@@ -74,7 +86,7 @@ int decimals_for(double value) {
 std::size_t lines_of(std::string_view text, std::size_t width) {
   const auto columns = display_width(text);
   return static_cast<std::size_t>(std::ranges::count(text, '\n')) +
-         (columns <= width ? 1 : columns * 6 / 5 / width + 1);
+         (columns <= width ? 1 : columns * 11 / 10 / width + 1);
 }
 
 class SheetWriter {
@@ -93,13 +105,15 @@ class SheetWriter {
     std::size_t lines = 1;
     for (lxw_col_t column = 0; const auto& title : sheet_.headers) {
       lines = std::max(lines, lines_of(title, widths_[column] - 2));
-      worksheet_write_string(page_, row_, column++, title.c_str(), formats_.header());
+      worksheet_write_string(page_, row_, column, title.c_str(),
+                             formats_.header(decimals_[column] == kText ? Align::left : Align::right));
+      ++column;
     }
     end_row(lines);
     for (const auto& values : sheet_.rows) write_row(values);
 
     const auto head = header_row(sheet_);
-    worksheet_freeze_panes(page_, head + 1, static_cast<lxw_col_t>(sheet_.frozen_columns));
+    worksheet_freeze_panes(page_, head + 1, 1);
     if (!sheet_.rows.empty())
       worksheet_autofilter(page_, head, 0, row_ - 1, static_cast<lxw_col_t>(widths_.size() - 1));
     worksheet_set_landscape(page_);
@@ -110,21 +124,23 @@ class SheetWriter {
   void fit_column(std::size_t column) {
     // A long header wraps, and leaves room for the filter's button.
     auto width = std::clamp<std::size_t>(display_width(sheet_.headers[column]) + 3, kNarrowestColumn, 17);
-    const auto widest = column < sheet_.frozen_columns ? kWidestFrozenColumn : kWidestColumn;
+
     const bool numeric =
         std::ranges::any_of(sheet_.rows, [&](const auto& row) { return row[column].number.has_value(); });
+    const bool explains = sheet_.headers[column] == "reason" || (column > 0 && column < sheet_.naming_columns);
+    const auto widest = numeric ? kWidestAmongNumbers : explains ? kWidestReason : kWidestColumn;
     int decimals = 0;
     for (const auto& row : sheet_.rows) {
       const auto& value = row[column];
       if (value.number) {
         decimals = std::max(decimals, std::min(decimals_for(*value.number), 3));
-        if (std::abs(*value.number) >= 1e4) width = std::max<std::size_t>(width, 16);
+        if (std::abs(*value.number) >= 1e4) width = std::max<std::size_t>(width, 18);
       } else if (!value.gap && value.text.size() > width) {
-        width = std::max(width, std::min(display_width(value.text), numeric ? widest / 2 : widest));
+        width = std::max(width, std::min(display_width(value.text), widest));
       }
     }
     widths_.push_back(width);
-    decimals_.push_back(decimals);
+    decimals_.push_back(numeric ? decimals : kText);
     worksheet_set_column(page_, static_cast<lxw_col_t>(column), static_cast<lxw_col_t>(column),
                          static_cast<double>(width + 2), nullptr);
   }
@@ -152,7 +168,7 @@ class SheetWriter {
       while (end < widths_.size() &&
              std::ranges::all_of(levels, [&](const auto& one) { return one[end] == one[first]; }))
         width += widths_[end++];
-      write_across(first, end, levels.back()[first], formats_.header());
+      write_across(first, end, levels.back()[first], formats_.header(Align::left));
       lines = std::max(lines, lines_of(levels.back()[first], width));
     }
     end_row(lines);
@@ -237,9 +253,12 @@ lxw_chart* make_chart(lxw_workbook* workbook, const SheetChart& plan, const Shee
   auto* value_axis = bars ? chart->x_axis : chart->y_axis;
   chart_axis_set_name(value_axis, plan.value_title.c_str());
   chart_axis_set_min(value_axis, 0);
+  lxw_chart_line rule{.color = kHeaderFill};
+  chart_axis_major_gridlines_set_line(value_axis, &rule);
   chart_axis_set_num_format(value_axis, "General");
   if (bars) {
     chart_axis_set_reverse(chart->y_axis);
+    chart_axis_set_crossing_max(chart->y_axis);
     chart_set_series_gap(chart, 50);
   } else {
     chart_axis_set_name(chart->x_axis, plan.categories.c_str());

@@ -58,7 +58,7 @@ function filter(table, words) {
 function addFilter(box) {
   const tables = [...box.querySelectorAll("table")];
   const total = filter(tables[0], []);
-  if (total < 2) return;
+  if (total < (box.querySelector(".group") ? 2 : 8)) return;
   const line = Object.assign(document.createElement("p"), { className: "filter" });
   const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
   const count = document.createElement("output");
