@@ -25,3 +25,10 @@ def test_the_schema_takes_failed_json_and_refuses_a_misspelt_key(bench, tmp_path
     jsonschema.validate(json.loads((tmp_path / "out/failed.json").read_text()), SCHEMA)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"cases": [{"model": "a", "bacth": 1}]}, SCHEMA)
+
+
+def test_generated_candidates_are_the_same_on_every_back_end(bench):
+    models = ROOT / "tests/fixtures/models"
+    words = ["--model", models / "bert-mlm", "--candidates", models / "candidates.txt", "--candidate-count", 300]
+    said = bench(*words, "--backend", "libtorch,transformers", "--processes", 1, "--repeats", 1)
+    assert "agree (same top answer for 100%)" in said

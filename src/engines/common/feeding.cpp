@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "elements.hpp"
+#include "wisdom/engines/common/seeding.hpp"
 
 namespace wisdom::engines {
 namespace {
@@ -26,13 +27,6 @@ void check_size(const Port& port, const Shape& shape) {
   throw cannot_feed(port,
                     fmt::format("{} is over the limit of {} elements", shape_text(shape), protocol::kMostElements),
                     "Use a smaller --batch or --shape.");
-}
-
-std::uint64_t split_mix(std::uint64_t counter) {
-  auto z = counter * 0x9E3779B97F4A7C15U;
-  z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9U;
-  z = (z ^ (z >> 27U)) * 0x94D049BB133111EBU;
-  return z ^ (z >> 31U);
 }
 
 Tensor seeded(const Port& port, std::uint64_t number) {

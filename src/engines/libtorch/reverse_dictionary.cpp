@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <random>
 
 #include <fmt/format.h>
 
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/engines/common/seeding.hpp"
 #include "wisdom/engines/libtorch/task.hpp"
 
 namespace wisdom::libtorch {
@@ -120,8 +120,9 @@ class ReverseDictionary final : public Task {
     for (std::int32_t id = 0; table.size() < wanted && std::cmp_less(id, tokenizer.size()); ++id) {
       if (id != unknown && id != padding && id != start && id != separator && id != mask) ordinary.push_back(id);
     }
-    std::minstd_rand generator;
-    while (table.size() < wanted) table.push_back(ordinary.at(generator() % std::max<std::size_t>(ordinary.size(), 1)));
+    for (std::uint64_t counter = 1; table.size() < wanted; ++counter) {
+      table.push_back(ordinary.at(engines::split_mix(counter) % std::max<std::size_t>(ordinary.size(), 1)));
+    }
   }
 
   void warn_of_unknown_tokens(const std::vector<text::Ids>& spellings, protocol::ModelInfo& info) const {
