@@ -1,5 +1,9 @@
 #include "wisdom/suite/merge.hpp"
 
+#include <algorithm>
+
+#include <fmt/format.h>
+
 #include "closing.hpp"
 #include "measuring.hpp"
 #include "wisdom/record/file.hpp"
@@ -8,22 +12,41 @@ namespace wisdom::cli {
 namespace {
 
 Exit run(const Arguments& arguments) {
+  const auto paths = arguments.all("RUN");
   std::vector<suite::NamedRun> runs;
-  for (const auto& path : arguments.all("RUN"))
-    runs.push_back({path, record::read_run(path, record::EmptyShard::allowed)});
-  auto [cases, missing_shards, commit] = suite::merge(std::move(runs));
+  std::vector<std::string> warnings;
+  for (const auto& path : paths) {
+    const bool cut_short = fs::is_directory(fs::path(path) / "cases");
+    runs.push_back({path, cut_short ? suite::read_saved(path) : record::read_run(path, record::EmptyShard::allowed)});
+    if (cut_short) warnings.push_back(fmt::format("{} never ended, and gives only the cases that it finished.", path));
+  }
+  auto [cases, shard, missing_shards, commit] = suite::merge(std::move(runs));
+  if (missing_shards) warnings.push_back(*missing_shards);
   record::Run run{origin_of(arguments), std::move(cases)};
   run.origin.commit = commit;
-  if (missing_shards) run.origin.warnings.push_back(*missing_shards);
-  const auto code = close_run(run, suite::ResultsFolder(arguments.one("--out"), "merged"), arguments);
-  return missing_shards ? worse(code, Exit::case_failed) : code;
+  run.origin.shard = shard;
+  run.origin.warnings = warnings;
+
+  const suite::ResultsFolder folder(arguments.one("--out"), "merged");
+  const auto is_the_folder = [&](const fs::path& path) {
+    return fs::equivalent(folder.path(),
+                          path.filename() == record::kFileName ? fs::absolute(path).parent_path() : path);
+  };
+  if (folder.is_used() && !arguments.has("--overwrite") && std::ranges::none_of(paths, is_the_folder)) {
+    throw Error(Fault::input, fmt::format("{} holds an earlier run", folder.shown().string()),
+                "Name it as one of the runs to join, add --overwrite, or choose another --out.");
+  }
+  const auto code = close_run(run, folder, arguments);
+  return warnings.empty() ? code : worse(code, Exit::case_failed);
 }
 
 }  // namespace
 
 Command merge_command() {
   return {"merge", "Join the records of shards, or of a run and its reruns",
-          output_flags({{"RUN", "PATH...", "Each a run.json or its folder", Times::at_least_once}}), run};
+          output_flags({{"RUN", "PATH...", "Each a run.json or its folder", Times::at_least_once},
+                        {"--overwrite", "", "Replace the run in --out"}}),
+          run};
 }
 
 }  // namespace wisdom::cli

@@ -97,6 +97,7 @@ Exit run(const Arguments& arguments) {
   const suite::ResultsFolder folder(arguments.one("--out"), file);
   claim(folder, arguments);
   suite::Ledger ledger(folder, plan.cases);
+  if (!run.origin.shard) run.origin.shard = ledger.shard();
   std::vector<std::string> remarks;
   if (has_slurm_job(folder)) collect_slurm_job(ledger, console_watcher());
   const auto pending = ledger.pending(chosen, again, remarks);

@@ -111,7 +111,8 @@ void judge_figures(const Cases& baselines, const Case& result, const Rules& rule
 void compare_measured(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
   const auto& before = *baselines.back();
   comparison.paired = are_paired(baselines, result);
-  const bool probe_differs = check_comparable(baselines, result, rules, comparison);
+  // A case that never gave an answer has no inputs, machine or cache state to speak of.
+  const bool probe_differs = !result.processes.empty() && check_comparable(baselines, result, rules, comparison);
   if (comparison.verdict == Verdict::not_comparable) return;
   if (result.failure) {
     find(comparison, Verdict::regression, "it was ok, and is now " + ending(result));
@@ -136,6 +137,7 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
   Cases measured;
   std::ranges::copy_if(baselines, std::back_inserter(measured),
                        [](const Case* baseline) { return !baseline->failure; });
+  if (result.failure && !baselines.empty() && baselines.back()->failure) measured.clear();
   if (result.failure && !comparison.failed && measured.empty()) {
     find(comparison, Verdict::pass, "fails, as expected: " + *result.expect_failure);
   } else if (!measured.empty()) {

@@ -26,6 +26,8 @@ std::string describe_inputs(const Case& result) {
   std::vector<std::string> texts;
   for (const auto& sentence : result.sentences) texts.push_back(sentence.text);
   auto text = fmt::format("{} #{:.8}", counted(texts.size(), "sentence"), digest(texts));
+  if (result.settings.length) text += fmt::format(" at {} tokens", *result.settings.length);
+  for (const auto& shape : result.settings.shape) text += " at " + shape;
   if (const auto& list = result.candidates)
     text += fmt::format(" and {} #{:.8}", counted(list->count, "candidate"), list->digest);
   return text;
@@ -42,7 +44,7 @@ std::string describe_cache(const Case& result) {
 }
 
 const std::vector<Aspect> aspects{
-    {"inputs", {"sentences", "text", "candidates", "input", "shape"}, describe_inputs},
+    {"inputs", {"sentences", "text", "candidates", "input", "shape", "length", "candidate-count"}, describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
     {"threads", {"threads"}, [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},

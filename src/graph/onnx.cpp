@@ -56,6 +56,11 @@ Field take_field(std::string_view& rest) {
   return field;
 }
 
+/// By their numbers in `TensorProto.DataType`.
+const std::map<std::uint64_t, std::string> kQuantisedTypes{{2, "int8"},  {3, "int8"},  {4, "int16"}, {5, "int16"},
+                                                           {17, "fp8"},  {18, "fp8"},  {19, "fp8"},  {20, "fp8"},
+                                                           {21, "int4"}, {22, "int4"}, {23, "fp4"}};
+
 class Survey {
  public:
   void read_graph(std::string_view rest, int depth) {
@@ -71,6 +76,9 @@ class Survey {
     if (facts_.precision.empty()) {
       const auto most = std::ranges::max_element(floats_, {}, [](const auto& entry) { return entry.second; });
       facts_.precision = most == floats_.end() ? "fp32" : most->first;
+    }
+    if (facts_.precision == "int8" && !narrow_.empty()) {
+      facts_.precision = std::ranges::max_element(narrow_, {}, [](const auto& entry) { return entry.second; })->first;
     }
     facts_.parameters = static_cast<std::int64_t>(std::min(parameters_, kMostElements));
     return std::move(facts_);
@@ -110,6 +118,7 @@ class Survey {
     if (!(elements < kMostElements)) throw Malformed();
     if (type != kInt32 && type != kInt64) parameters_ += elements;
     if (const auto name = kFloatTypes.find(type); name != kFloatTypes.end()) floats_[name->second] += elements;
+    if (const auto name = kQuantisedTypes.find(type); name != kQuantisedTypes.end()) narrow_[name->second] += elements;
   }
 
   void read_external(std::string_view rest) {
@@ -122,6 +131,7 @@ class Survey {
   }
 
   OnnxFacts facts_;
+  std::map<std::string, double> narrow_;  ///< Elements by quantised type.
   double parameters_ = 0;
   std::map<std::string_view, double> floats_;
 };

@@ -1,7 +1,6 @@
 #include "wisdom/paired/ab.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <random>
 
 #include <fmt/format.h>
@@ -29,9 +28,9 @@ struct Turns {
 /// Runs the steps with the side's worker awake. Otherwise it is stopped, so that its thread pool cannot spin.
 void take_turn(Measurement& side, const std::function<void()>& steps) {
   side.attempt([&] {
-    side.signal(SIGCONT);
+    side.resume();
     steps();
-    side.signal(SIGSTOP);
+    side.pause();
   });
 }
 
@@ -108,7 +107,7 @@ std::array<record::Case, 2> run_pairs(const Plan& plan, const runner::Observer& 
                                              .looks = plan.pairs ? 1 : static_cast<int>(kLooks.size()),
                                              .thresholds = plan.rules.thresholds};
   b.result().pairing->side = "b";
-  for (auto* side : {&a, &b}) side->attempt([&] { side->get_files(observer); });
+  for (auto* side : {&a, &b}) take_turn(*side, [&] { side->get_files(observer); });
 
   const auto deadline = Clock::now() + plan.time_limit;
   const int most = plan.pairs.value_or(kLooks.back());

@@ -87,6 +87,9 @@ void check_backend(const Settings& settings) {
     throw Error(Fault::input, "--input and --shape mean nothing to --backend transformers",
                 "They are for ONNX, OpenVINO and TorchScript files.");
   }
+  if (settings.task == "tokenize" && (settings.requests || settings.onnx)) {
+    throw Error(Fault::input, "--requests and --onnx mean nothing to --task tokenize", "Leave them out.");
+  }
   for (const auto& option : restricted()) {
     if (is_set(settings, option.name)) check_option(settings, option);
   }

@@ -125,7 +125,7 @@ static void fields(Is<Case> auto& result, const auto& io) {
 }
 
 static void fields(Is<Shard> auto& shard, const auto& io) {
-  io.required("index", shard.index);
+  io.required("indices", shard.indices);
   io.required("count", shard.count);
   io.required("suite", shard.suite);
 }

@@ -191,7 +191,8 @@ std::vector<Paragraph> lead(const Survey& survey) {
   if (survey.baseline) lines.push_back(baseline_sentence(survey));
   for (const auto& warning : survey.run->origin.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
   if (const auto& shard = survey.run->origin.shard)
-    lines.push_back({fmt::format("This is shard {} of {}, so only a part of its suite.", shard->index, shard->count)});
+    lines.push_back({fmt::format("This is shard {} of {}, so only a part of its suite.",
+                                 fmt::join(shard->indices, ", "), shard->count)});
   return lines;
 }
 

@@ -1,6 +1,7 @@
 #include "wisdom/runner/measurement.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -243,8 +244,18 @@ void Measurement::end_process() {
                             std::clamp(lived / 40, kShortestProbe, kLongestProbe));
 }
 
-void Measurement::signal(int number) {
-  if (session_) session_->connection().process().signal_group(number);
+void Measurement::pause() {
+  if (session_) session_->connection().process().signal_group(SIGSTOP);
+  paused_ = Clock::now();
+}
+
+void Measurement::resume() {
+  if (!paused_) return;
+  const Duration waited = Clock::now() - *std::exchange(paused_, std::nullopt);
+  limits_.start += waited;
+  if (!session_) return;
+  session_->connection().extend(waited);
+  session_->connection().process().signal_group(SIGCONT);
 }
 
 protocol::StageTimes Measurement::stages_so_far() const {

@@ -96,6 +96,10 @@ class Search {
     if (located.weights) {
       paths.weights = located.weights;
       if (const auto format = graph::format_of(*located.weights); !format.empty()) paths.graph_format = format;
+      if (paths.graph_format == graph::kTorchScript && graph::format_of(name).empty()) {
+        throw Error(Fault::unsupported, fmt::format("cannot use {} as weights", located.weights->string()),
+                    "it is a TorchScript program", "If you trust it, name that very file with --model.");
+      }
     }
     resolved_.files.insert(resolved_.files.end(), located.files.begin(), located.files.end());
     resolved_.warnings.insert(resolved_.warnings.end(), located.warnings.begin(), located.warnings.end());

@@ -49,7 +49,8 @@ bool is_installed(const fs::path& program) {
 Command worker_command(const protocol::Settings& settings) {
   // Libraries size their thread pools as they load, before a worker hears of its settings.
   const auto threads = std::to_string(settings.threads.value_or(this_machine().cores));
-  Command command{.environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}}};
+  Command command{
+      .environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}, {"RAYON_NUM_THREADS", threads}}};
   if (settings.worker) {
     command.words = split_words(*settings.worker);
   } else if (protocol::runs_in_python(settings.backend)) {

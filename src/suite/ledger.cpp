@@ -32,18 +32,20 @@ Ledger::Ledger(const ResultsFolder& folder, std::span<const Planned> plan) : fol
     order_.push_back(planned.job.id);
     by_id[planned.job.id] = &planned;
   }
-  for (auto& saved : folder.saved_cases()) {
-    if (const auto found = by_id.find(saved.id); found != by_id.end()) {
+  auto earlier = read_saved(folder.path());
+  for (auto& saved : earlier.cases) {
+    if (const auto found = by_id.extract(saved.id)) {
       // All but the source, which says how it was measured.
       auto source = std::move(saved.source);
-      found->second->mark(saved);
+      found.mapped()->mark(saved);
       saved.source = std::move(source);
-    } else if (!cases_.contains(saved.id)) {
+    } else {
       order_.push_back(saved.id);
     }
     auto& place = cases_[saved.id];
     place = std::move(saved);
   }
+  if (by_id.empty()) shard_ = earlier.origin.shard;
 }
 
 std::vector<Planned> Ledger::pending(std::span<const Planned> chosen, const Again& again,
@@ -88,16 +90,21 @@ void Ledger::excuse(const std::string& id, const std::string& why, std::string_v
 
 std::vector<Case> Ledger::take_cases(std::vector<std::string>& remarks) {
   std::vector<Case> cases;
-  std::size_t left_over = 0;
+  std::size_t kept = 0;
+  std::size_t dropped = 0;
   for (std::size_t at = 0; at < order_.size(); ++at) {
     auto found = cases_.extract(order_[at]);
-    if (!found || (at >= planned_ && found.mapped().status == record::Status::not_run)) continue;
-    left_over += at >= planned_ ? 1 : 0;
-    cases.push_back(std::move(found.mapped()));
+    if (!found) continue;
+    // A failure that the suite no longer has could never be mended, and would fail it for ever.
+    const bool drop = at >= planned_ && failed_unexpectedly(found.mapped());
+    if (at >= planned_) ++(drop ? dropped : kept);
+    if (!drop) cases.push_back(std::move(found.mapped()));
   }
-  if (left_over > 0)
+  if (kept + dropped > 0) {
     remarks.push_back(
-        fmt::format("The record keeps {} that this suite or shard doesn't have.", counted(left_over, "earlier case")));
+        fmt::format("Of the earlier cases that this suite doesn't have, the record keeps {} and drops {} that failed.",
+                    kept, dropped));
+  }
   return cases;
 }
 

@@ -1,12 +1,12 @@
 #include "wisdom/suite/merge.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "wisdom/suite/ledger.hpp"
+#include "wisdom/suite/selection.hpp"
 
 namespace wisdom::suite {
 namespace {
@@ -21,26 +21,29 @@ std::string some_of(const std::vector<T>& all, std::string_view separator) {
   return all.size() > kMostNamed ? fmt::format("{}{}and {} more", shown, separator, all.size() - kMostNamed) : shown;
 }
 
-std::optional<std::string> find_missing_shards(const std::vector<NamedRun>& runs) {
+std::optional<record::Shard> join_shards(const std::vector<NamedRun>& runs) {
   const auto first = std::ranges::find_if(runs, [](const NamedRun& one) { return one.run.origin.shard.has_value(); });
   if (first == runs.end()) return std::nullopt;
-  const auto& whole = *first->run.origin.shard;
-  std::set<int> present;
+  auto joined = *first->run.origin.shard;
   for (const auto& [name, run] : runs) {
     const auto& shard = run.origin.shard;
-    if (shard && (shard->suite != whole.suite || shard->count != whole.count)) {
+    if (shard && (shard->suite != joined.suite || shard->count != joined.count)) {
       throw Error(Fault::input, fmt::format("cannot merge {} and {}", first->name, name),
                   "they are shards of different suites, or of different numbers of shards",
-                  "Merge each suite's shards first.");
+                  "Merge each suite by itself.");
     }
-    if (shard) present.insert(shard->index);
+    if (shard) joined.indices.insert(shard->indices.begin(), shard->indices.end());
   }
+  return joined;
+}
+
+std::optional<std::string> name_missing(const record::Shard& present) {
   std::vector<int> missing;
-  for (int index = 1; index <= whole.count; ++index) {
-    if (!present.contains(index)) missing.push_back(index);
+  for (int index = 1; index <= std::min(present.count, kMostShards); ++index) {
+    if (!present.indices.contains(index)) missing.push_back(index);
   }
   if (missing.empty()) return std::nullopt;
-  return fmt::format("Of {} shards, these are missing with all their cases: {}.", whole.count, some_of(missing, ", "));
+  return fmt::format("Of {} shards, these are missing or never ended: {}.", present.count, some_of(missing, ", "));
 }
 
 /// Leaves the one that stands in `kept`, or returns false if they conflict.
@@ -55,7 +58,9 @@ bool settle(Case& kept, Case other) {
 }  // namespace
 
 Merged merge(std::vector<NamedRun> runs) {
-  Merged merged{.missing_shards = find_missing_shards(runs), .commit = runs.front().run.origin.commit};
+  Merged merged{.shard = join_shards(runs), .commit = runs.front().run.origin.commit};
+  if (merged.shard) merged.missing_shards = name_missing(*merged.shard);
+  if (!merged.missing_shards) merged.shard.reset();
   std::map<std::string, std::pair<std::size_t, std::string_view>> known;  // By id: its place, and where it came from.
   std::vector<std::string> conflicts;
   for (auto& [name, run] : runs) {

@@ -80,14 +80,6 @@ bool ResultsFolder::is_used() const {
   return fs::exists(path_ / record::kFileName) || !files_like(path_ / "cases", kCasePattern).empty();
 }
 
-std::vector<record::Case> ResultsFolder::saved_cases() const {
-  std::vector<record::Case> cases;
-  if (fs::exists(path_ / record::kFileName)) cases = record::read_run(path_, record::EmptyShard::allowed).cases;
-  for (const auto& file : files_like(path_ / "cases", kCasePattern))
-    cases.push_back(std::move(record::read_run(file).cases.front()));
-  return cases;
-}
-
 record::Case ResultsFolder::save(const record::Case& result) const {
   const auto file = path_ / "cases" / (stem_for(result.id) + ".json");
   make_folder(file.parent_path());
@@ -130,6 +122,20 @@ void ResultsFolder::clear() const {
   remove_like(path_ / "logs", {kLogPattern});
   fs::remove(path_ / record::kFileName);
   remove_saved_cases(path_);
+}
+
+record::Run read_saved(const fs::path& folder) {
+  auto run =
+      fs::exists(folder / record::kFileName) ? record::read_run(folder, record::EmptyShard::allowed) : record::Run();
+  std::map<std::string, std::size_t> places;
+  for (const auto& result : run.cases) places.emplace(result.id, places.size());
+  for (const auto& file : files_like(folder / "cases", kCasePattern)) {
+    auto result = std::move(record::read_run(file).cases.front());
+    const auto place = places.emplace(result.id, places.size()).first->second;
+    run.cases.resize(places.size());
+    run.cases[place] = std::move(result);
+  }
+  return run;
 }
 
 }  // namespace wisdom::suite

@@ -12,8 +12,6 @@
 namespace wisdom::suite {
 namespace {
 
-constexpr int kMostShards = 100'000;
-
 bool passes(const Planned& planned, const std::string& key, const std::string& value) {
   if (key.empty()) return planned.job.id.find(value) != std::string::npos;
   if (planned.labels.contains(key)) return planned.labels.at(key) == value;
@@ -34,10 +32,11 @@ std::vector<std::size_t> number_models(std::span<const Planned> cases) {
 
 record::Shard keep_shard(std::vector<Planned>& cases, std::string_view text) {
   record::Shard shard;
+  int index = 0;
   char slash = 0;
   std::istringstream stream{std::string(text)};
-  if (!(stream >> shard.index >> slash >> shard.count) || !stream.eof() || slash != '/' || shard.index < 1 ||
-      shard.index > shard.count || shard.count > kMostShards) {
+  if (!(stream >> index >> slash >> shard.count) || !stream.eof() || slash != '/' || index < 1 || index > shard.count ||
+      shard.count > kMostShards) {
     throw Error(Fault::input, fmt::format("--shard cannot be \"{}\"", text), "Give I/N with I from 1 to N, as in 1/4.");
   }
   const auto models = number_models(cases);
@@ -46,9 +45,10 @@ record::Shard keep_shard(std::vector<Planned>& cases, std::string_view text) {
   for (auto& planned : cases) {
     const auto model = static_cast<int>(models[ids.size()]);
     ids.push_back(planned.job.id);
-    if (model % shard.count == shard.index - 1) kept.push_back(std::move(planned));
+    if (model % shard.count == index - 1) kept.push_back(std::move(planned));
   }
   cases = std::move(kept);
+  shard.indices = {index};
   shard.suite = digest(ids);
   return shard;
 }

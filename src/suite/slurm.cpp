@@ -108,9 +108,9 @@ void await(const std::string& id, const Watcher& watcher) {
 
 void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
   const auto& main = ledger.folder();
-  const ResultsFolder own(task_file(main, task, ""), "");
+  const auto own = task_file(main, task, "");
   std::map<std::string, record::Case> results;
-  for (auto& result : own.saved_cases()) results[result.id] = result;
+  for (const auto saved = read_saved(own); const auto& result : saved.cases) results[result.id] = result;
   const auto log_file = task_file(main, task, ".log");
   const auto log = fs::exists(log_file) ? read_file(log_file, Fault::input) : "";
 
@@ -124,8 +124,7 @@ void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
       continue;
     }
     auto& result = found->second;
-    if (result.log_file)
-      result.log_file = main.add_log(result.id, read_file(own.path() / *result.log_file, Fault::input));
+    if (result.log_file) result.log_file = main.add_log(result.id, read_file(own / *result.log_file, Fault::input));
     ledger.keep(std::move(result));
   }
 }

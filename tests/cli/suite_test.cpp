@@ -222,10 +222,39 @@ TEST_CASE_METHOD(SuiteFixture, "shards merge into the whole, an empty one includ
     CHECK(run_program(folder, words({"--shard", index + "/3"}, index)).code == 0);
   CHECK(run_program(folder, {"merge", "1", "2", "3", "--out", "out"}).code == 0);
   CHECK(statuses() == "a:ok b:ok ");
-  const auto partial = run_program(folder, {"merge", "1", "3", "--out", "out"});
+  CHECK(run_program(folder, {"merge", "1", "3", "--out", "out"}).code == 2);
+  CHECK(statuses() == "a:ok b:ok ");
+  const auto partial = run_program(folder, {"merge", "1", "3", "--out", "out", "--overwrite"});
   CHECK(partial.code == 3);
-  CHECK_THAT(partial.err, ContainsSubstring("missing with all their cases: 2."));
+  CHECK_THAT(partial.err, ContainsSubstring("missing or never ended: 2."));
   CHECK_FALSE(fs::exists(folder / "out/models"));
+}
+
+TEST_CASE_METHOD(SuiteFixture, "a shard stays one through a retry, and a killed one gives what it finished", "[cli]") {
+  add("a", "", {{"model", "model"}});
+  add("b");
+  add("c", "", {{"model", "model"}, {"batch", 2}});
+  add("d", "", {{"worker", "sh worker.sh b "}, {"batch", 2}, {"text", "hang"}});
+  CHECK(run_program(folder, words({"--shard", "1/2"}, "1")).code == 3);
+  fs::copy("tests/fixtures/models/bert-mlm", folder / "suite/model");
+  CHECK(run_program(folder, {"suite", "1/failed.json", "--out", "1", "--retry-failed"}).code == 0);
+  {
+    const test::Program killed(folder, words({"--shard", "2/2"}, "2"));
+    test::eventually([&] { return killed.err().find("b: ok") != std::string::npos; });
+  }
+  const auto merged = run_program(folder, {"merge", "1", "2", "--out", "out"});
+  CHECK(merged.code == 3);
+  CHECK_THAT(merged.err, ContainsSubstring("never ended: 2."));
+  CHECK(cases().size() == 3);
+}
+
+TEST_CASE_METHOD(SuiteFixture, "a failed case that left the suite no longer fails it", "[cli]") {
+  add("good");
+  add("bad", "crash=config");
+  CHECK(run().code == 3);
+  suite["cases"].erase(1);
+  CHECK(run({"--resume"}).code == 0);
+  CHECK(statuses() == "good:ok ");
 }
 
 TEST_CASE("flags make a matrix, and only numbers and choices are split at commas", "[cli]") {

@@ -135,6 +135,7 @@ TEST_CASE("another workload or machine is not comparable, unless the difference 
   std::string aspect;
   SECTION("inputs") { aspect = "inputs", other.sentences[0].text = "other"; }
   SECTION("candidates") { aspect = "inputs", other.candidates = {3, "abc"}; }
+  SECTION("length") { aspect = "inputs", other.settings.length = 64; }
   SECTION("hardware") { aspect = "hardware", other.machine->cpu = "Other CPU"; }
   SECTION("device") { aspect = "device", other.settings.device = "cuda"; }
   SECTION("batch") { aspect = "batch", other.settings.batch = 2; }
@@ -171,6 +172,16 @@ TEST_CASE("a case that vanished or now fails is a regression, and a new one pass
   for (const auto& one : comparison.cases) verdicts += one.id + "=" + std::string(name_of(one.verdict)) + " ";
   CHECK(verdicts == "breaks=regression gone=regression mended=inconclusive new=pass kept=pass ");
   CHECK(comparison.verdict == Verdict::regression);
+}
+
+TEST_CASE("a case that never ran is a regression, and one that the last baseline knew to fail is none", "[compare]") {
+  const Case never{
+      .id = base.id, .failure = record::Failure{"resolve", "lost"}, .settings = {.model = "proverbs.ckpt"}};
+  CHECK(judged({base, never}).verdict == Verdict::regression);
+  auto known = failed(base);
+  known.expect_failure = "a known fault";
+  CHECK(judged({base, known}).verdict == Verdict::regression);
+  CHECK(judged({base, known, known}).verdict == Verdict::pass);
 }
 
 TEST_CASE("a budget is a limit on the new run alone", "[compare]") {

@@ -54,6 +54,14 @@ TEST_CASE("no pair begins once the time is up", "[paired]") {
   CHECK_THAT(b.warnings.at(0), ContainsSubstring("--time-limit"));
 }
 
+TEST_CASE("one side's hang doesn't use up the other's time", "[paired]") {
+  auto plan = plan_for("", "hang=inference");
+  for (auto& job : plan.jobs) job.settings.timeout = std::chrono::milliseconds(1500);
+  const auto [a, b] = run_pairs(plan);
+  CHECK(a.status == Status::ok);
+  CHECK(b.status == Status::timeout);
+}
+
 TEST_CASE("when one side fails, the other ends its process and stays whole", "[paired]") {
   const auto [a, b] = run_pairs(plan_for("crash=checkpoint", ""));
   CHECK(a.status == Status::crashed);

@@ -23,7 +23,7 @@ suite::NamedRun run_on(const std::string& host, const std::string& started, Stat
 
 suite::NamedRun shard(int index, const std::string& of = "suite") {
   auto named = run_on("node" + std::to_string(index), "1");
-  named.run.origin.shard = {index, 4, of};
+  named.run.origin.shard = {{index}, 4, of};
   named.run.cases[0].id = named.name;
   return named;
 }
@@ -35,6 +35,7 @@ TEST_CASE("merging keeps each case's machine, and names the shards that are miss
   REQUIRE(merged.cases.size() == 2);
   CHECK(merged.cases[1].machine->host == "node3");
   CHECK_THAT(merged.missing_shards.value(), ContainsSubstring(": 2, 4."));
+  CHECK_FALSE(suite::merge({{"part", {{.shard = merged.shard}, merged.cases}}, shard(2), shard(4)}).missing_shards);
   CHECK_FALSE(suite::merge({shard(4), shard(2), shard(3), shard(1)}).missing_shards);
   CHECK_THAT(test::error_of(Fault::input, [] { std::ignore = suite::merge({shard(1), shard(2, "other")}); }),
              ContainsSubstring("different suites"));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -133,9 +134,9 @@ struct Case {
   std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
 };
 
-/// One of the parts into which a suite was dealt.
+/// Which of the parts into which a suite was dealt a run holds: one, or several once they are merged.
 struct Shard {
-  int index = 1;  ///< From 1.
+  std::set<int> indices;  ///< From 1.
   int count = 1;
   std::string suite;  ///< A digest of the whole suite's ids.
 };

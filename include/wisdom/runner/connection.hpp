@@ -37,6 +37,8 @@ class Connection {
   /// The line leaves during the next `receive`.
   void send(std::string line);
   [[nodiscard]] std::string receive();
+  /// Moves the timeout later.
+  void extend(Duration by) { limits_.start += by; }
   /// Gives the worker a moment to leave by itself.
   void close();
 

@@ -51,8 +51,9 @@ class Measurement {
   void time_batches(std::size_t first, std::size_t count, int passes);
   void end_process();
 
-  /// Sends a signal to the running worker and its children, if there is one.
-  void signal(int number);
+  /// Stops the worker, if there is one, and the timeout's clock.
+  void pause();
+  void resume();
   [[nodiscard]] std::size_t batch_count() const { return batches_.size(); }
   [[nodiscard]] record::Case& result() { return result_; }
   [[nodiscard]] record::Case finish();
@@ -70,6 +71,7 @@ class Measurement {
   std::vector<protocol::Batch> batches_;
   record::Case result_;
   Limits limits_;
+  std::optional<Clock::time_point> paused_;
   NeighbourWatch neighbours_;
   std::vector<fs::path> files_;
   std::string stamps_;                 ///< Of those files, when they were identified.

@@ -19,6 +19,9 @@ class Ledger {
 
   [[nodiscard]] const ResultsFolder& folder() const { return folder_; }
 
+  /// The earlier run's, unless the plan adds cases to it.
+  [[nodiscard]] const std::optional<record::Shard>& shard() const { return shard_; }
+
   /// Of `chosen`, which are part of the plan, those to run; until then a new one is `not_run`.
   /// Adds to `remarks` what changed since they last ran.
   [[nodiscard]] std::vector<Planned> pending(std::span<const Planned> chosen, const Again& again,
@@ -30,13 +33,14 @@ class Ledger {
   /// Says why a case is still `not_run`, if it is.
   void excuse(const std::string& id, const std::string& why, std::string_view log);
 
-  /// In the plan's order, and then any that the plan no longer has.
+  /// In the plan's order, and then any that the plan no longer has, less those of them that failed.
   [[nodiscard]] std::vector<record::Case> take_cases(std::vector<std::string>& remarks);
 
  private:
   const ResultsFolder& folder_;
   std::vector<std::string> order_;
   std::size_t planned_;
+  std::optional<record::Shard> shard_;
   std::map<std::string, record::Case> cases_;
 };
 

@@ -14,6 +14,7 @@ struct NamedRun {
 
 struct Merged {
   std::vector<record::Case> cases;
+  std::optional<record::Shard> shard;         ///< While some are missing.
   std::optional<std::string> missing_shards;  ///< A sentence that names them.
   std::optional<std::string> commit;          ///< If all runs have the same.
 };

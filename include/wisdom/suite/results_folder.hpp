@@ -22,8 +22,6 @@ class ResultsFolder {
   [[nodiscard]] const fs::path& shown() const { return shown_; }
 
   [[nodiscard]] bool is_used() const;
-  /// The cases of `run.json`, then those saved since, which outdate any with their ids.
-  [[nodiscard]] std::vector<record::Case> saved_cases() const;
   /// Returns the case as any later reader will find it.
   [[nodiscard]] record::Case save(const record::Case& result) const;
   /// Adds to the case's log, and returns the file's name within the folder.
@@ -40,5 +38,8 @@ class ResultsFolder {
   fs::path shown_, path_;
   Descriptor lock_;
 };
+
+/// The folder's `run.json`, if it has one, with the cases that were saved since in place of those with their ids.
+[[nodiscard]] record::Run read_saved(const fs::path& folder);
 
 }  // namespace wisdom::suite

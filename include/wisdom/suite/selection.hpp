@@ -4,6 +4,8 @@
 
 namespace wisdom::suite {
 
+inline constexpr int kMostShards = 100'000;
+
 /// Keeps the models of shard "I/N", dealt out in turn. It may keep none. Throws `Fault::input`.
 record::Shard keep_shard(std::vector<Planned>& cases, std::string_view text);
 

@@ -43,8 +43,8 @@ class TextModel final : public worker::Model {
     });
     time_stage(Stage::tokenizer, [&] { setup_->read_tokenizer(); });
     graph_ = open();
+    read_ports();
     time_stage(Stage::prepare, [&] {
-      read_ports();
       task_ = make_task(*setup_, info_);
       framer_.emplace(*setup_->tokenizer, setup_->max_length(),
                       [this](std::string_view text, std::size_t most) { return task_->frame(text, most); });

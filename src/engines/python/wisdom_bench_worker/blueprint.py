@@ -77,6 +77,13 @@ class Blueprint:
             count -= int(config.get("pad_token_id", 1)) + 1
         return count if count > 0 else NO_LIMIT
 
+    def output_width(self) -> int | None:
+        """The last size of what the network gives the task, where the config says."""
+        if self.task == "classification":
+            return len(self.config.get("id2label") or {}) or None
+        keys = ("hidden_size", "dim", "d_model", "n_embd") if self.task == "embedding" else ("vocab_size",)
+        return next((int(self.config[key]) for key in keys if key in self.config), None)
+
     def limit(self, tokenizer: Tokenizer) -> int:
         return min(self.positions(), self.modules.max_length or tokenizer.limit())
 

@@ -15,6 +15,10 @@ class Classification(Task):
         super().__init__(tokenizer, limit)
         self._names = {int(index): str(name) for index, name in (config.get("id2label") or {}).items()}
         self._problem = config.get("problem_type")
+        # A decoder finds its last token by the config's padding id, and XLNet reads the last position.
+        if config.get("pad_token_id") is not None:
+            self._pad = config["pad_token_id"]
+        self.pads_left = config.get("model_type") == "xlnet"
 
     def forward(self, network: Network, tokens: Tokens) -> Array:
         logits = network.logits(tokens)

@@ -71,7 +71,9 @@ class OpenVinoBackend(Backend):
             if text:
                 blueprint, tokenizer = text
                 info.update(task=blueprint.task, architecture=blueprint.config.get("model_type"))
-                model = TextGraph(compiled, blueprint.make_task(tokenizer, Training(), read_tensors), info)
+                model = TextGraph(
+                    compiled, blueprint.make_task(tokenizer, Training(), read_tensors), info, blueprint.output_width()
+                )
             else:
                 model = TensorGraph(compiled, settings, info)
             return Overlapped(model, compiled, settings["requests"]) if "requests" in settings else model

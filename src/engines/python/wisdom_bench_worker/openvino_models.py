@@ -48,8 +48,11 @@ def declared_ports(compiled: Any) -> list[Port]:
 class Finished:
     """See `Network`: this one reads the first output of a request that has run."""
 
-    def __init__(self, request: Any) -> None:
+    def __init__(self, request: Any, width: int | None) -> None:
         self._output = request.get_output_tensor(0).data
+        if width is not None and self._output.shape[-1] != width:
+            cause = f"its first output has rows of {self._output.shape[-1]}, where the config gives {width}"
+            raise failed("the graph doesn't fit the task", cause, "Check --task, and that the graph has its head.")
 
     def hidden(self, tokens: Tokens) -> Array:
         if self._output.shape[:2] != tokens.ids.shape or self._output.ndim != 3:
@@ -68,18 +71,24 @@ class Finished:
 
 
 class TextGraph(TextModel):
-    def __init__(self, compiled: Any, task: Task, info: Json) -> None:
+    def __init__(self, compiled: Any, task: Task, info: Json, width: int | None) -> None:
         super().__init__(task, None, info)
+        self._width = width
         self._ports = declared_ports(compiled)
         if others := [port.name for port in self._ports if port.name not in TOKEN_INPUTS]:
             raise unsupported(f"the graph takes {list_some(others)}", f"text gives only {', '.join(TOKEN_INPUTS)}")
+        self._masks = any(port.name == "attention_mask" for port in self._ports)
         self._request = compiled.create_infer_request()
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
         self._request.infer(self._feed(tokens), share_inputs=True, share_outputs=True)
-        return tokens, self.task.forward(Finished(self._request), tokens)
+        return tokens, self.task.forward(Finished(self._request, self._width), tokens)
 
     def _feed(self, tokens: Tokens) -> Feed:
+        if not self._masks and not tokens.mask.all():
+            raise unsupported(
+                "cannot pad this batch", "the graph takes no attention_mask", "Use --batch 1 or --length."
+            )
         return [getattr(tokens, TOKEN_INPUTS[port.name]).astype(port.dtype, copy=False) for port in self._ports]
 
     def begin(self, job: Texts) -> tuple[Feed, Tokens]:
@@ -87,7 +96,7 @@ class TextGraph(TextModel):
         return self._feed(tokens), tokens
 
     def finish(self, request: Any, tokens: Tokens) -> Any:
-        return self.decode((tokens, self.task.forward(Finished(request), tokens)))
+        return self.decode((tokens, self.task.forward(Finished(request, self._width), tokens)))
 
 
 @dataclass

@@ -13,8 +13,9 @@ from transformers.dynamic_module_utils import get_class_from_dynamic_module
 from .blueprint import Blueprint
 from .channel import Json
 from .errors import failed, list_some, unsupported
+from .request import read_object
 from .reverse_dictionary import Training
-from .state_dict import read_state_dict, untrusted_pickle, would_ignore
+from .state_dict import check_may_unpickle, read_state_dict, untrusted_pickle, would_ignore
 from .torch_network import DTYPES
 
 STANDARD_NAMES = re.compile(r"(model\.safetensors|pytorch_model\.bin)(\.index\.json)?")
@@ -48,6 +49,10 @@ def find_class(blueprint: Blueprint, config: Any) -> tuple[Any, Any]:
         raise unsupported(
             f"transformers {transformers.__version__} has no {name} for {config.model_type}", advice=advice
         )
+    if remote:
+        blueprint.request.warnings.append(
+            f"This is transformers' own {config.model_type}; --trust-remote-code would run the model's {remote}."
+        )
     found = auto._model_mapping[type(config)]
     if isinstance(found, (tuple, list)):
         found = next((each for each in found if each.__name__ in (config.architectures or [])), found[0])
@@ -72,6 +77,11 @@ def load_model(blueprint: Blueprint, config: Any) -> tuple[Any, Training]:
 
     training = Training()
     if STANDARD_NAMES.fullmatch(path.name):
+        files = (
+            read_object(path, required=True).get("weight_map", {}).values() if path.suffix == ".json" else [path.name]
+        )
+        if not all(str(name).endswith(".safetensors") for name in files):
+            check_may_unpickle(path, request.trusted)
         options["use_safetensors"] = path.name.startswith("model.")
         if loader is not model_class:
             options["trust_remote_code"] = False

@@ -26,7 +26,6 @@ def import_backend(words: list[str]) -> Backend:
     # The front end has fetched every file. The hub's kernels are code that it hasn't.
     os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_OFFLINE="1", HF_HUB_DISABLE_TELEMETRY="1")
     os.environ.setdefault("USE_HUB_KERNELS", "NO")
-    os.environ["RAYON_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS", "0")  # Those of `tokenizers`.
     if words == ["transformers"]:
         need("torch", "torch transformers")
         need("transformers")

@@ -29,12 +29,16 @@ def untrusted_pickle(path: Path, error: Exception) -> Refusal:
     return unsupported(f"cannot load the checkpoint {path}", f"its pickle names the code {named[1]}", TRUST)
 
 
-def read_file(path: Path, trusted: bool) -> Any:
-    if path.suffix == ".safetensors":
-        return need("safetensors.torch").load_file(path)
+def check_may_unpickle(path: Path, trusted: bool) -> None:
     if not trusted and torch.__version__ < "2.6":  # It compares as a version.
         cause = "before 2.6, torch cannot keep a pickle from running code"
         raise unsupported(f"cannot load the checkpoint {path}", cause, TRUST)
+
+
+def read_file(path: Path, trusted: bool) -> Any:
+    if path.suffix == ".safetensors":
+        return need("safetensors.torch").load_file(path)
+    check_may_unpickle(path, trusted)
     try:
         # Mapped, so that optimizer state is never read.
         return torch.load(str(path), map_location="cpu", weights_only=not trusted, mmap=zipfile.is_zipfile(path))

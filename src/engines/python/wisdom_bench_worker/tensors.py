@@ -86,7 +86,11 @@ def fit(tensor: Json, port: Port) -> Array:
     values = np.frombuffer(base64.b64decode(tensor["data"]), tensor["dtype"]).reshape(tensor["shape"])
     if tensor.get("image"):
         values = lay_out_image(values, port)
-    values = values.astype(port.dtype)
+    given, values = values, values.astype(port.dtype)
+    if port.dtype.kind != "f" and not np.array_equal(given, values):
+        raise failed(
+            f'cannot feed the input "{port.name}"', f"it takes {port.dtype}, which cannot hold the file's values"
+        )
     if port.shape is None:
         return values
     if OPEN not in port.shape and values.size == math.prod(port.shape):

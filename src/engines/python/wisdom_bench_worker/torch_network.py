@@ -17,8 +17,6 @@ DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16, 
 
 
 def check_device(request: Request) -> None:
-    if request.settings["device"] == "cpu":
-        return
     if not torch.cuda.is_available():
         cause = f"torch {torch.__version__} " + ("finds no GPU" if torch.version.cuda else "was built without CUDA")
         raise unsupported("cannot compute on cuda", cause, "Leave out --device, or use --python with a CUDA build.")
@@ -59,7 +57,6 @@ class TorchNetwork:
     """See `Network`. Copying a result to the host waits for the device."""
 
     def __init__(self, model: Any, request: Request, *, head_on_slots: bool) -> None:
-        check_precision(model, request)
         if request.settings["precision"] == "int8":
             quantize(model, request)
         self._device = torch.device(request.settings["device"])

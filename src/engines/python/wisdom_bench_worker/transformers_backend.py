@@ -25,7 +25,7 @@ from .task import Task
 from .text_model import TextModel, TokenizerAlone
 from .tokenizer import adapt
 from .tokenizer_files import build_tokenizer, describe_tokenizer
-from .torch_network import TorchNetwork, check_device
+from .torch_network import TorchNetwork, check_device, check_precision
 
 
 @contextmanager
@@ -70,8 +70,10 @@ class TransformersBackend(Backend):
             return self._load_model(request, stages, obtain_tokenizer)
 
     def _load_model(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
+        if request.settings["device"] != "cpu":
+            with stages.timing("prepare"):  # It starts the driver.
+                check_device(request)
         with stages.timing("config"):
-            check_device(request)
             config = read_config(request)
             blueprint = Blueprint.read(request, config.to_dict())
         tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request, config=config)))
@@ -84,13 +86,15 @@ class TransformersBackend(Backend):
         def read_tensors(path: Any) -> dict[str, Any]:
             return {name: tensor.float().numpy() for name, tensor in read_file(path, request.trusted).items()}
 
-        with stages.timing("prepare"):
+        with stages.untimed():
+            check_precision(model, request)
             info = {
                 "task": blueprint.task,
                 "architecture": config.model_type,
                 "precision": request.settings["precision"],
                 "parameters": sum(weight.numel() for weight in model.parameters()),
             }
+        with stages.timing("prepare"):
             network = TorchNetwork(model, request, head_on_slots=blueprint.task == "reverse-dictionary")
             task: Task
             if blueprint.task in GENERATIVE:
