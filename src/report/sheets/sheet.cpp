@@ -20,9 +20,12 @@ constexpr std::size_t kLongestText = 32'000;
 
 /// Excel reads "_x0041_" as "A", unless its first underscore is itself spelt that way.
 void keep_escapes_literal(std::string& text) {
+  constexpr std::string_view kUnderscoreTail = "x005F_";
   for (auto at = text.find("_x"); at != std::string::npos; at = text.find("_x", at + 2)) {
     const auto rest = std::string_view(text).substr(at + 2);
-    if (rest.find_first_not_of("0123456789abcdefABCDEF") == 4 && rest[4] == '_') text.insert(at + 1, "x005F_");
+    if (rest.find_first_not_of("0123456789abcdefABCDEF") != 4 || rest[4] != '_') continue;
+    text.insert(at + 1, kUnderscoreTail);
+    at += kUnderscoreTail.size();
   }
 }
 
