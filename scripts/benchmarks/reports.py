@@ -13,6 +13,7 @@ from typing import Any
 
 from programs import BENCH, measure, print_table
 
+PASSES = 100
 SETTINGS = list(itertools.product(["libtorch", "onnxruntime"], [1, 2, 4, 8, 16]))
 
 
@@ -20,12 +21,17 @@ def varied(seed: dict[str, Any], number: int, settings_per_model: int) -> dict[s
     """A copy of a real case with its own name and times; one in 25 is a timeout."""
     model = f"example-org/encoder-{number // settings_per_model}"
     backend, batch = SETTINGS[number % settings_per_model]
-    factor = random.Random(number).uniform(1, 20)
+    noise = random.Random(number)
+    factor = noise.uniform(1, 20)
+
+    def passes_like(ns: int) -> list[int]:
+        return [round(ns * factor * noise.uniform(1, 1.2)) for _ in range(PASSES)]
+
     case = seed | {
         "id": f"{model} backend={backend} batch={batch}",
-        "settings": seed["settings"] | {"model": model, "backend": backend, "batch": batch},
+        "settings": seed["settings"] | {"model": model, "backend": backend, "batch": batch, "repeats": PASSES},
         "sentences": [
-            sentence | {"samples_ns": [[round(ns * factor) for ns in passes] for passes in sentence["samples_ns"]]}
+            sentence | {"samples_ns": [passes_like(passes[0]) for passes in sentence["samples_ns"]]}
             for sentence in seed["sentences"]
         ],
     }
@@ -56,7 +62,7 @@ def time_reports(folder: Path) -> tuple[float, float]:
 
 def main() -> None:
     cases = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
-    seed = measure("--model", "demo", "--processes", 6, "--repeats", 100)
+    seed = measure("--model", "demo", "--processes", 6, "--repeats", 1)
     rows = []
     for settings_per_model in (len(SETTINGS), 1):
         with tempfile.TemporaryDirectory() as name:

@@ -27,7 +27,13 @@ def measure(count: int, processes: int, repeats: int) -> list[object]:
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.monotonic() - start
     assert status == 0
-    return [count, processes, 12 * processes * repeats, f"{1e3 * seconds / count:.1f} ms", f"{usage.ru_maxrss * 1024 / 1e6:.0f} MB"]
+    return [
+        count,
+        processes,
+        12 * processes * repeats,
+        f"{1e3 * seconds / count:.1f} ms",
+        f"{usage.ru_maxrss * 1024 / 1e6:.0f} MB",
+    ]
 
 
 if __name__ == "__main__":

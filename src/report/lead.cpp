@@ -72,9 +72,9 @@ void add_range(std::vector<Paragraph>& lines, Entries entries, const Measure& me
   if (entries.empty()) return;
   const auto median = [&](const Entry* entry) { return measure.value(*entry)->median; };
   const auto [least, most] = std::ranges::minmax(entries, {}, median);
-  if (least == most) {
-    lines.push_back(
-        {fmt::format("{} takes {} for {}.{}", subject, measure.text(median(least)), case_name(*least->result), more)});
+  if (const auto text = measure.text(median(least)); text == measure.text(median(most))) {
+    const auto which = entries.size() == 1 ? case_name(*least->result) : "each case that has the figure";
+    lines.push_back({fmt::format("{} takes {} for {}.{}", subject, text, which, more)});
     return;
   }
   lines.push_back({fmt::format("{} takes between {} and {}.{}", subject, measure.text(median(least)),

@@ -178,7 +178,9 @@ def test_the_workbook_holds_the_record_s_figures_and_a_reason_for_each_gap(repor
     book = openpyxl.load_workbook(file) if reader == "openpyxl" else through_libreoffice(file, tmp_path / "converted")
     assert book.sheetnames == "Summary Cases Load Sentences Failures Machine Samples Terms Charts".split()  # noqa: SIM905
     assert len(book["Charts"]._charts) == 2
-    assert all(book[name].freeze_panes and book[name].auto_filter.ref for name in book.sheetnames[:-1])
+    assert all(book[name].auto_filter.ref for name in book.sheetnames[:-1])
+    # A headless LibreOffice has no window, and so saves no panes.
+    assert reader == "LibreOffice" or all(book[name].freeze_panes for name in book.sheetnames[:-1])
 
     for result, row, load in zip(cases, table(book["Cases"]), table(book["Load"]), strict=True):
         assert (row["case"], row["status"], row["batch"]) == (

@@ -68,7 +68,9 @@ def slurm(tmp_path_factory):
     folder = tmp_path_factory.mktemp("slurm")
     for name in ("state", "spool"):
         (folder / name).mkdir()
-    (folder / "slurm.conf").write_text(CONFIG.format(host=host, ports=free_ports(), user=getpass.getuser(), folder=folder))
+    (folder / "slurm.conf").write_text(
+        CONFIG.format(host=host, ports=free_ports(), user=getpass.getuser(), folder=folder)
+    )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
         daemons = [subprocess.Popen([programs[0], "-D"]), subprocess.Popen([programs[1], "-D", "-N", "node"])]
@@ -86,7 +88,9 @@ def slurm(tmp_path_factory):
 @pytest.fixture
 def command(tmp_path):
     """Of a suite of three models, whose second waits while the file `hold` exists."""
-    (tmp_path / "worker.sh").write_text(f"echo $1 >>starts; while [ $1 = b -a -e hold ]; do sleep 0.1; done; exec {WORKER}")
+    (tmp_path / "worker.sh").write_text(
+        f"echo $1 >>starts; while [ $1 = b -a -e hold ]; do sleep 0.1; done; exec {WORKER}"
+    )
     cases = [{"name": name, "worker": f"sh worker.sh {name}", "batch": [1, 2]} for name in "abc"]
     (tmp_path / "suite.json").write_text(json.dumps({"defaults": {"processes": 1, "repeats": 1}, "cases": cases}))
     return ["suite", "suite.json", "--out", "the 결과 100%", "--executor", "slurm"]
