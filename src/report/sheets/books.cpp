@@ -40,7 +40,9 @@ Sheet terms_sheet(std::size_t samples_left_out) {
 std::vector<SheetChart> charts_of(const Survey& survey) {
   const auto total = survey.entries.size();
   const auto rows = std::min(total, kMostBars);
-  const auto scope = rows < total ? fmt::format(", the first {} of {} cases", rows, total) : "";
+  auto scope = rows < total ? fmt::format(", the first {} of {} cases", rows, total) : "";
+  const auto failed = [](const Entry& entry) { return entry.result->failure.has_value(); };
+  if (std::ranges::any_of(std::span(survey.entries).first(rows), failed)) scope += " (no bar: the case isn't ok)";
   SheetChart stages{
       ChartKind::stacked_bars, "Stages to the first answer" + scope, "Load", "case", {}, "time (ms)", 0, rows};
   for (const auto name : protocol::kStageNames) stages.values.push_back(spaced(name) + " (ms)");
