@@ -108,7 +108,7 @@ Exit run(const Arguments& arguments) {
     run_here(pending, ledger, console_watcher());
   }
   run.cases = ledger.take_cases(remarks);
-  tell_warnings(remarks);
+  if (again.changed) tell_warnings(remarks);
   return close_run(run, folder, arguments);
 }
 

@@ -19,6 +19,10 @@ Tone tone_of(Verdict verdict) {
   return verdict == Verdict::pass ? Tone::plain : verdict == Verdict::inconclusive ? Tone::warning : Tone::bad;
 }
 
+std::string title_of(const CaseComparison& comparison) {
+  return comparison.id + (comparison.generated ? " (generated, random weights)" : "");
+}
+
 /// The weightiest reason, or for a plain pass its changes.
 std::string gist(const CaseComparison& comparison) {
   if (!comparison.reasons.empty()) return comparison.reasons.front();
@@ -84,7 +88,7 @@ void add_lines(Document& document, std::string_view label, std::span<const std::
 
 /// All but the first reason, which stands in the verdict line or the overview.
 void add_details(Document& document, const CaseComparison& comparison) {
-  document.emplace_back(Heading{comparison.id});
+  document.emplace_back(Heading{title_of(comparison)});
   if (!comparison.changes.empty()) document.emplace_back(figure_table(comparison));
   const bool load_in_doubt = std::ranges::any_of(comparison.changes, [](const auto& change) {
     return change.verdict != Verdict::pass && change.interval &&
@@ -101,7 +105,7 @@ void add_details(Document& document, const CaseComparison& comparison) {
 Table overview(std::span<const CaseComparison> cases, std::size_t most) {
   Table table{.columns = {{"case", Align::left, 60}, {"verdict"}, {"why"}}};
   for (const auto& one : cases.first(std::min(cases.size(), most))) {
-    table.rows.push_back({{one.id, spaced(name_of(one.verdict)), gist(one)}, tone_of(one.verdict)});
+    table.rows.push_back({{title_of(one), spaced(name_of(one.verdict)), gist(one)}, tone_of(one.verdict)});
   }
   if (cases.size() > most)
     table.footer = fmt::format("… and {} more, none of them worse; --out writes them all", cases.size() - most);

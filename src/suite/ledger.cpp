@@ -26,14 +26,17 @@ std::optional<std::string_view> what_changed(const Planned& planned, const Case&
 
 }  // namespace
 
-Ledger::Ledger(const ResultsFolder& folder, std::span<const Planned> plan) : folder_(folder), planned_(plan.size()) {
+Ledger::Ledger(const ResultsFolder& folder, std::span<const Planned> plan) : folder_(folder) {
   std::map<std::string_view, const Planned*> by_id;
   for (const auto& planned : plan) {
     order_.push_back(planned.job.id);
+    planned_.insert(planned.job.id);
     by_id[planned.job.id] = &planned;
   }
   auto earlier = read_saved(folder.path());
+  std::vector<std::string> saved_order;
   for (auto& saved : earlier.cases) {
+    saved_order.push_back(saved.id);
     if (const auto found = by_id.extract(saved.id)) {
       // All but the source, which says how it was measured.
       auto source = std::move(saved.source);
@@ -45,7 +48,10 @@ Ledger::Ledger(const ResultsFolder& folder, std::span<const Planned> plan) : fol
     auto& place = cases_[saved.id];
     place = std::move(saved);
   }
-  if (by_id.empty()) shard_ = earlier.origin.shard;
+  if (!by_id.empty()) return;
+  shard_ = earlier.origin.shard;
+  // The plan is a part of the earlier run, as `failed.json` is.
+  if (order_.size() > plan.size()) order_ = std::move(saved_order);
 }
 
 std::vector<Planned> Ledger::pending(std::span<const Planned> chosen, const Again& again,
@@ -92,12 +98,12 @@ std::vector<Case> Ledger::take_cases(std::vector<std::string>& remarks) {
   std::vector<Case> cases;
   std::size_t kept = 0;
   std::size_t dropped = 0;
-  for (std::size_t at = 0; at < order_.size(); ++at) {
-    auto found = cases_.extract(order_[at]);
+  for (const auto& id : order_) {
+    auto found = cases_.extract(id);
     if (!found) continue;
     // A failure that the suite no longer has could never be mended, and would fail it for ever.
-    const bool drop = at >= planned_ && failed_unexpectedly(found.mapped());
-    if (at >= planned_) ++(drop ? dropped : kept);
+    const bool drop = !planned_.contains(id) && failed_unexpectedly(found.mapped());
+    if (!planned_.contains(id)) ++(drop ? dropped : kept);
     if (!drop) cases.push_back(std::move(found.mapped()));
   }
   if (kept + dropped > 0) {

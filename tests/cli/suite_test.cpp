@@ -112,6 +112,7 @@ TEST_CASE_METHOD(SuiteFixture, "failed.json runs the failed cases, with their id
   CHECK(run_program(folder, {"merge", "out", "again", "--out", "merged"}).code == 0);
   CHECK(run_program(folder, {"suite", "out/failed.json", "--out", "out", "--retry-failed"}).code == 0);
   CHECK(cases().size() == 3);
+  CHECK(cases()[0].id == "good");
   CHECK_FALSE(fs::exists(folder / "out/failed.json"));
   std::ignore = starts();
   CHECK(run({"--resume"}).code == 0);

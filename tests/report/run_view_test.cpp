@@ -53,12 +53,12 @@ TEST_CASE("failures are told apart by the settings that they share", "[report]")
 
 TEST_CASE("a numeric sweep has the slope of its latencies", "[report]") {
   // The made-up latency is 20.5 ms.
-  const record::Run run{.cases = {made({{"length", "256"}}, 5), made({{"length", "0016"}}, 1.25),
+  const record::Run run{.cases = {made({{"length", "320"}}, 6), made({{"length", "0016"}}, 1.25),
                                   made({{"length", "64"}}, 2), made({{"batch", "2"}})}};
   const auto sweeps = report::find_sweeps(run);
   REQUIRE(sweeps.size() == 1);
   CHECK(sweeps[0].slope_ns == Catch::Approx(20.5e6 / 64));
-  CHECK(describe(sweeps[0]) == "25.6 ms at 16 → 102 ms at 256: +320 µs for each token");
+  CHECK(describe(sweeps[0]) == "25.6 ms at 16 → 123 ms at 320: +320 µs for each token");
 }
 
 TEST_CASE("a precision is set against its own back end's fp32, and a back end against the first", "[report]") {

@@ -39,7 +39,7 @@ class Ledger {
  private:
   const ResultsFolder& folder_;
   std::vector<std::string> order_;
-  std::size_t planned_;
+  std::set<std::string> planned_;
   std::optional<record::Shard> shard_;
   std::map<std::string, record::Case> cases_;
 };
