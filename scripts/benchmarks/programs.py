@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
@@ -12,9 +13,11 @@ ROOT = Path(__file__).parents[2]
 BENCH = ROOT / "build/bin/wisdom-bench"
 
 
-def wall_seconds(*command: object) -> float:
+def wall_seconds(*command: object, codes: Sequence[int] = (0,)) -> float:
     start = time.monotonic()
-    subprocess.run([str(word) for word in command], check=True, capture_output=True)
+    done = subprocess.run([str(word) for word in command], capture_output=True, check=False)
+    if done.returncode not in codes:
+        sys.exit(done.stderr.decode())
     return time.monotonic() - start
 
 

@@ -1,4 +1,4 @@
-"""Time, memory and size of all the reports of a large suite: reports.py [CASES]"""
+"""Time, memory and size of all the reports of a large suite, and the time to compare two: reports.py [CASES]"""
 
 import itertools
 import json
@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from programs import BENCH, measure, print_table
+from programs import BENCH, measure, print_table, wall_seconds
 
 PASSES = 100
 SETTINGS = list(itertools.product(["libtorch", "onnxruntime"], [1, 2, 4, 8, 16]))
@@ -71,9 +71,10 @@ def main() -> None:
             seconds, peak = time_reports(folder)
             record, page = ((folder / file).stat().st_size / 1e6 for file in ("run.json", "report.html"))
             label = f"{cases:,} cases of {len(list(folder.glob('models/*'))):,} models, {record:.0f} MB"
-            rows.append((label, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{page:.2f} MB"))
-    target = ("target for 1,000 cases", "5 s", "500 MB", "3 MB")
-    print_table(["record", "all reports", "peak memory", "overview"], [*rows, target])
+            comparing = wall_seconds(BENCH, "compare", folder, folder, codes=(0, 3))
+            rows.append((label, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{page:.2f} MB", f"{comparing:.1f} s"))
+    target = ("target for 1,000 cases", "5 s", "500 MB", "3 MB", "5 s")
+    print_table(["record", "all reports", "peak memory", "overview", "`compare` with itself"], [*rows, target])
 
 
 if __name__ == "__main__":

@@ -37,5 +37,5 @@ def measure(count: int, processes: int, repeats: int) -> list[object]:
 
 
 if __name__ == "__main__":
-    rows = [measure(count, 1, 100) for count in SIZES] + [measure(count, 6, 10) for count in SIZES]
+    rows = [measure(count, 1, 100) for count in SIZES] + [measure(SIZES[0], 6, 100)]
     print_table(["cases", "processes in each", "samples in each", "time for each", "front end's peak memory"], rows)
