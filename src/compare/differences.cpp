@@ -24,6 +24,7 @@ struct Aspect {
 
 std::string describe_inputs(const Case& result) {
   std::vector<std::string> texts;
+  texts.reserve(result.sentences.size());
   for (const auto& sentence : result.sentences) texts.push_back(sentence.text);
   auto text = fmt::format("{} #{:.8}", counted(texts.size(), "sentence"), digest(texts));
   if (result.settings.length) text += fmt::format(" at {} tokens", *result.settings.length);
@@ -102,6 +103,7 @@ std::string describe(const protocol::Output& output) {
 std::span<const std::string_view> aspect_names() {
   static const auto names = [] {
     std::vector<std::string_view> all;
+    all.reserve(aspects.size());
     for (const auto& aspect : aspects) all.push_back(aspect.name);
     return all;
   }();

@@ -12,7 +12,6 @@ namespace {
 
 using compare::CaseComparison;
 using compare::format_change;
-using compare::Quantity;
 using compare::Verdict;
 
 Tone tone_of(Verdict verdict) {

@@ -12,7 +12,7 @@ std::string model_name(const record::Case& result) {
 }
 
 std::string outcome(const record::Case& result) {
-  const auto status = spaced(name_of(result.status));
+  auto status = spaced(name_of(result.status));
   if (!result.failure || result.status == record::Status::not_run) return status;
   return fmt::format("{} in {}", status, spaced(result.failure->stage));
 }

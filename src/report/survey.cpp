@@ -22,7 +22,8 @@ void add_baseline(Survey& survey, const record::Run& baseline) {
       survey.gone.push_back(std::move(one));
     }
   }
-  if (baseline.cases.size() == 1 && survey.entries.size() == 1) by_id[baseline.cases.front().id] = &survey.entries[0];
+  if (baseline.cases.size() == 1 && survey.entries.size() == 1)
+    by_id[baseline.cases.front().id] = &survey.entries.front();
   for (const auto& before : baseline.cases) {
     if (!before.failure && by_id.contains(before.id)) by_id[before.id]->before = summarize(before);
   }

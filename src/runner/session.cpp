@@ -90,9 +90,9 @@ protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
     if (type == "stage") stage_ = name_of(load_stage(message));
     if (type == "stage_done" || type == "imports" || type == "untimed") {
       const auto time = message.at("ns").get<Duration>();
+      accounted += time;
       // The slack is for clocks that tick at slightly different rates.
-      if ((accounted += time) > (Clock::now() - start) * 1.05)
-        throw std::invalid_argument("less time has passed than that");
+      if (accounted > (Clock::now() - start) * 1.05) throw std::invalid_argument("less time has passed than that");
       if (type != "untimed") stages_[type == "imports" ? Stage::startup : load_stage(message)] += time;
     }
     if (type == "done") get_if_present(message, "model", model);

@@ -18,7 +18,8 @@ const fs::path kFixtures = "tests/fixtures/graphs";
 template <class T>
 std::vector<T> values_of(const protocol::Tensor& tensor) {
   const auto* first = reinterpret_cast<const T*>(tensor.bytes.data());
-  return {first, first + tensor.bytes.size() / sizeof(T)};
+  const std::span values(first, tensor.bytes.size() / sizeof(T));
+  return {values.begin(), values.end()};
 }
 
 std::string refusal(const fs::path& path) {

@@ -12,10 +12,8 @@ using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("a list reads the same however an editor saved it", "[inputs]") {
   const test::Scratch folder;
-  for (const char* content :
-       {"산 넘어 산\nb c\n", "산 넘어 산\nb c", "\xEF\xBB\xBF산 넘어 산\r\nb c\r\n", "산 넘어 산\rb c\r",
-        "\n \n  산 넘어 산\u00a0\n\n\xEF\xBB\xBF"
-        "b c\t\n\n"}) {
+  for (const char* content : {"산 넘어 산\nb c\n", "산 넘어 산\nb c", "\xEF\xBB\xBF산 넘어 산\r\nb c\r\n",
+                              "산 넘어 산\rb c\r", "\n \n  산 넘어 산\u00a0\n\n\ufeffb c\t\n\n"}) {
     CHECK(inputs::read_lines(folder.write("list.txt", content)) == std::vector{"산 넘어 산"s, "b c"s});
   }
 }

@@ -75,7 +75,7 @@ TEST_CASE("the CSV has a row of ten columns for each value", "[report]") {
   CHECK_THAT(csv, ContainsSubstring(",1,sentence,10000000,ns,1,4,\"왜 하필이면 오늘이야\"\r\n"));
   const int rows = 1 + 2 * (3 + 7 + 1 + 2);
   CHECK(std::ranges::count(csv, '\n') == rows);
-  CHECK(std::ranges::count(csv, ',') == rows * 9);
+  CHECK(std::ranges::count(csv, ',') == rows * 9L);
 }
 
 TEST_CASE("users' text in the CSV is never a formula, and never ends its field", "[report]") {

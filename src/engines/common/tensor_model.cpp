@@ -41,7 +41,8 @@ class TensorModel final : public worker::Model {
     for (const auto& [dtype, shape, data, name] : graph_->results()) {
       if (items_ > 1 && (shape.empty() || static_cast<std::size_t>(shape.front()) % items_ != 0)) continue;
       const auto share =
-          std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<std::size_t>()) / items_;
+          static_cast<std::size_t>(std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>())) /
+          items_;
       for (std::size_t item = 0; item < items_; ++item) {
         append_elements(dtype, data, item * share, std::min(share, kMostValuesOfOutput), answers[item].output.vector);
       }

@@ -115,9 +115,10 @@ class CasesSheet {
       for (std::size_t at = 0; const auto* entry : entries_)
         add_interval(sheet_.rows[at++], measure->value(*entry), measure->sheet_unit);
     }
-    for (const auto& [name, field] : {std::pair{"p90", &record::Calls::p90}, {"p99", &record::Calls::p99}}) {
+    for (const auto& percentile : {std::pair{"p90", &record::Calls::p90}, {"p99", &record::Calls::p99}}) {
+      const char* name = percentile.first;
       add(fmt::format("{} of all calls (ms)", name), [&](const Entry& entry) {
-        const auto time = entry.result->failure ? std::nullopt : *entry.summary.calls.*field;
+        const auto time = entry.result->failure ? std::nullopt : *entry.summary.calls.*percentile.second;
         return time ? number(*time / 1e6) : lacking(entry, fmt::format("too few calls for {}", name));
       });
     }
