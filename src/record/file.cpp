@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/threads.hpp"
 #include "wisdom/record/json.hpp"
 
 namespace wisdom::record {
@@ -13,18 +14,56 @@ namespace {
 
 constexpr std::size_t kLargestRecordBytes = std::size_t{4} << 30U;
 
-/// Frees each case's JSON on the way, which takes several times the room of its type.
-std::vector<Case> take_cases(Json& array) {
-  std::vector<Case> cases;
-  std::set<std::string> ids;
-  for (auto& json : array) {
-    const auto number = cases.size() + 1;
-    try {
-      const auto& result = cases.emplace_back(std::exchange(json, nullptr).get<Case>());
-      if (!ids.insert(result.id).second) throw std::invalid_argument("an earlier case has its id, " + result.id);
-    } catch (const std::exception& error) {
-      throw std::invalid_argument(fmt::format("case {}: {}", number, describe(error)));
+/// A record's text with its cases cut out, to be parsed one by one: as JSON values they take several times their room.
+struct Split {
+  std::string rest;  ///< With `{}` for each case.
+  std::vector<std::string_view> cases;
+};
+
+Split split_cases(std::string_view text) {
+  Split split;
+  std::string_view key;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      const auto quote = at++;
+      while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+      if (depth == 1) key = text.substr(quote, at + 1 - quote);
     }
+    if (letter == '[' || letter == '{') ++depth;
+    const bool at_case = depth == 3 && key == "\"cases\"";
+    if (at_case && letter == '{') {
+      split.rest += text.substr(start, at - start);
+      start = at;
+    }
+    if (at_case && letter == '}') {
+      split.cases.push_back(text.substr(start, at + 1 - start));
+      split.rest += "{}";
+      start = at + 1;
+    }
+    if (letter == ']' || letter == '}') --depth;
+  }
+  split.rest += text.substr(start);
+  return split;
+}
+
+std::vector<Case> read_cases(const std::vector<std::string_view>& texts,
+                             const std::function<Json(std::string_view)>& parse) {
+  std::vector<Case> cases(texts.size());
+  in_parallel(texts.size(), [&](std::size_t at) {
+    const auto json = parse(texts[at]);
+    try {
+      json.get_to(cases[at]);
+    } catch (const std::exception& error) {
+      throw std::invalid_argument(fmt::format("case {}: {}", at + 1, describe(error)));
+    }
+  });
+  std::set<std::string_view> ids;
+  for (const auto& result : cases) {
+    if (!ids.insert(result.id).second)
+      throw std::invalid_argument(fmt::format("case {}: an earlier case has its id, {}", ids.size() + 1, result.id));
   }
   return cases;
 }
@@ -55,7 +94,17 @@ Run read_run(const fs::path& path, EmptyShard empty_shard) {
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot read the record {}", file.string()), cause, advice);
   };
-  auto json = parse_json(read_file(file, Fault::input, kLargestRecordBytes), file.string(), Fault::input);
+  const auto text = read_file(file, Fault::input, kLargestRecordBytes);
+  const auto parse = [&](std::string_view part) {
+    try {
+      return parse_json(part, file.string(), Fault::input);
+    } catch (const Error&) {
+      std::ignore = parse_json(text, file.string(), Fault::input);  // It throws, with the place in the whole file.
+      throw;
+    }
+  };
+  const auto split = split_cases(text);
+  auto json = parse(split.rest);
   if (!json.contains("format") || !json["format"].is_number_integer() || json["format"] < 1) {
     throw refusal("it is JSON, but not a record of wisdom-bench", "Name a run.json, or the folder that holds one.");
   }
@@ -64,12 +113,15 @@ Run read_run(const fs::path& path, EmptyShard empty_shard) {
                   "Upgrade wisdom-bench.");
   }
   try {
-    if (!json["cases"].is_array()) throw std::invalid_argument("it has no list of cases");
-    Run run{.cases = take_cases(json["cases"])};
+    if (json["cases"] != Json(std::vector(split.cases.size(), Json::object())))
+      throw std::invalid_argument("it has no list of cases");
+    Run run{.cases = read_cases(split.cases, parse)};
     get_if_present(json, "origin", run.origin);
     if (run.cases.empty() && (!run.origin.shard || empty_shard == EmptyShard::refused))
       throw std::invalid_argument("it holds no case");
     return run;
+  } catch (const Error&) {
+    throw;
   } catch (const std::exception& error) {
     throw refusal(describe(error), "Use the file as wisdom-bench wrote it, or measure again.");
   }

@@ -1,13 +1,12 @@
 #include "wisdom/report/files.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 
 #include <fmt/format.h>
 
 #include "html/pages.hpp"
 #include "sheets/tables.hpp"
+#include "wisdom/core/threads.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
@@ -38,20 +37,6 @@ void write_model(const Survey& whole, const record::ModelCases& model, const fs:
   write_formats(survey_part(whole, model.cases, part), folder, formats);
 }
 
-/// Calls `task` with each number below `count`, on a few threads, and throws what one of them threw.
-void share_out(std::size_t count, const std::function<void(std::size_t)>& task) {
-  // More than there are cores on a small machine, since each file waits for the disk.
-  constexpr std::size_t kThreads = 4;
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> threads(std::min(count, kThreads));
-  for (auto& thread : threads) {
-    thread = std::async(std::launch::async | std::launch::deferred, [&] {
-      for (auto at = next++; at < count; at = next++) task(at);
-    });
-  }
-  for (auto& thread : threads) thread.get();
-}
-
 }  // namespace
 
 void write_reports(const record::Run& run, const fs::path& folder, const ReportOptions& options) {
@@ -64,7 +49,7 @@ void write_reports(const record::Run& run, const fs::path& folder, const ReportO
     return;
   }
   make_folder(folder / "models");
-  share_out(models.size() + 1, [&](std::size_t at) {
+  in_parallel(models.size() + 1, [&](std::size_t at) {
     if (at == 0) {
       write_formats(survey, folder, options.formats);
     } else {

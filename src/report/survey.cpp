@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/threads.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/models.hpp"
 #include "wisdom/report/phrases.hpp"
@@ -37,12 +38,13 @@ Survey survey_run(const record::Run& run, const record::Run* baseline) {
   Survey survey{.run = &run, .whole_cases = run.cases.size()};
   survey.entries.reserve(run.cases.size());
   for (const auto& result : run.cases) {
-    survey.entries.push_back({&result, summarize(result)});
+    survey.entries.push_back({&result});
     if (result.failure) continue;
     for (const auto& sentence : result.sentences) {
       for (const auto& samples : sentence.samples) survey.whole_samples += samples.size();
     }
   }
+  in_parallel(run.cases.size(), [&](std::size_t at) { survey.entries[at].summary = summarize(run.cases[at]); });
   const auto models = by_model(run);
   for (const auto& model : models) {
     for (std::size_t place = 0; const auto* result : model.cases) {

@@ -27,7 +27,7 @@ constexpr int kMostWarmUpPasses = 20;
 constexpr int kMostAskedWarmUpPasses = 1000;
 
 /// The probe takes a fortieth of the process's time, within these bounds.
-constexpr Duration kShortestProbe = 2ms;
+constexpr Duration kShortestProbe = 1ms;
 constexpr Duration kLongestProbe = 60ms;
 
 void add_new(std::vector<std::string>& warnings, const std::vector<std::string>& more) {

@@ -41,12 +41,22 @@ TEST_CASE("a file that is no whole record is refused with the cause", "[record]"
   CHECK_THAT(refusal(whole.dump().substr(0, 900)), ContainsSubstring("cut off"));
   CHECK_THAT(refusal(R"({"benchmarks": []})"), ContainsSubstring("not a record"));
   CHECK_THAT(refusal("[1]"), ContainsSubstring("not a record"));
+  CHECK_THAT(with("/cases/1", 5), ContainsSubstring("no list of cases"));
+  CHECK_THAT(refusal("{\"format\": 1,\n\"cases\": [\n{oops}]}"), ContainsSubstring("line 3"));
   CHECK_THAT(with("/format", 2), ContainsSubstring("Upgrade"));
   CHECK_THAT(with("/cases", Json::array()), ContainsSubstring("no case"));
   CHECK_THAT(with("/cases/1", whole["cases"][0]), ContainsSubstring("case 2: an earlier case has its id"));
   CHECK_THAT(with("/cases/0/status", "fine"), ContainsSubstring("no status \"fine\""));
   CHECK_THAT(with("/cases/0/processes/0/stages_ns/config", -1), ContainsSubstring("processes: stages_ns: -1"));
   CHECK_THAT(with("/cases/0/sentences/0/samples_ns", {{1}}), ContainsSubstring("one array per process"));
+}
+
+TEST_CASE("a record reads the same however it is laid out, and whatever its texts hold", "[record]") {
+  const test::Scratch folder;
+  auto odd = test::made_up_case();
+  odd.id = R"(}], "cases": [{\)";
+  const Json json{{"format", 1}, {"cases", {odd, test::made_up_case()}}, {"other", {{"cases", {{{"id", 1}}}}}}};
+  CHECK(Json(record::read_run(folder.write("run.json", json.dump(2))).cases) == json["cases"]);
 }
 
 TEST_CASE("a hub token never reaches a record", "[record]") {
