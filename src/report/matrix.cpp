@@ -30,12 +30,27 @@ struct Placed {
   Heads heads;
 };
 
+/// Settings that only say how a back end gets at the model. Where each back end has one value, they part no rows.
+std::vector<std::string> implied_by_backend(const record::ModelCases& model) {
+  std::vector<std::string> names{"onnx", "python", "script", "trust-remote-code"};
+  std::map<std::pair<std::string, std::string>, std::string> values;  // By back end and name.
+  for (const auto* result : model.cases) {
+    auto workload = workload_of(result->settings);
+    std::erase_if(names, [&](const std::string& name) {
+      return values.try_emplace({result->settings.backend, name}, workload[name]).first->second != workload[name];
+    });
+  }
+  return names;
+}
+
 /// The model's other workload settings, as far as they differ between its cases.
 std::vector<std::string> variants_of(const record::ModelCases& model) {
   std::vector<protocol::SettingTexts> workloads;
   std::map<std::pair<std::string, std::string>, std::size_t> uses;
+  const auto implied = implied_by_backend(model);
   for (const auto* result : model.cases) {
     auto& workload = workloads.emplace_back(workload_of(result->settings));
+    for (const auto& name : implied) workload.erase(name);
     for (const char* name : {"model", "backend", "worker", "device", "precision", "batch", "threads"})
       workload.erase(name);
     for (const auto& setting : workload) ++uses[setting];

@@ -7,6 +7,7 @@
 #include "support/golden.hpp"
 #include "wisdom/report/alternatives.hpp"
 #include "wisdom/report/failures.hpp"
+#include "wisdom/report/files.hpp"
 #include "wisdom/report/sweeps.hpp"
 
 using namespace wisdom;
@@ -81,4 +82,14 @@ TEST_CASE("the closing summary gives each case, then the failures by cause", "[r
     if (result.failure || result.settings.batch == 1) run.cases.push_back(result);
   }
   test::check_golden("tests/report/golden/run.txt", to_terminal(report::run_view(run, 60), report::Colour::off));
+}
+
+TEST_CASE("back ends share a row of the matrix, unless one of them ran with two graphs", "[report]") {
+  record::Run run{.cases = {made({{"backend", "libtorch"}}), made({{"backend", "onnxruntime"}, {"onnx", "one"}})}};
+  const auto has_hole = [&] {
+    return report::report_text({&run, 1}, report::Format::markdown, nullptr).find("not asked for") != std::string::npos;
+  };
+  CHECK_FALSE(has_hole());
+  run.cases.push_back(made({{"backend", "onnxruntime"}, {"onnx", "other"}}));
+  CHECK(has_hole());
 }
