@@ -131,11 +131,7 @@ Exit close_run(const record::Run& run, const suite::ResultsFolder& folder, const
     report::write_reports(run, folder.path());
     show_text({Paragraph{where_it_went(run, folder)}});
   }
-  if (arguments.has("--json")) {
-    record::RunWriter writer(run.origin, print);
-    for (const auto& result : run.cases) writer.add(result);
-    writer.finish();
-  }
+  if (arguments.has("--json")) stream_run(run, print);
   return code;
 }
 

@@ -70,22 +70,18 @@ std::vector<Case> read_cases(const std::vector<std::string_view>& texts,
 
 }  // namespace
 
-RunWriter::RunWriter(const Origin& origin, std::function<void(std::string_view)> write) : write_(std::move(write)) {
-  write_(fmt::format(R"({{"format":{},"origin":{},"cases":[)", kFormat, without_credentials(dump_json(origin))));
+void stream_run(const Run& run, const std::function<void(std::string_view)>& write) {
+  write(fmt::format(R"({{"format":{},"origin":{},"cases":[)", kFormat, without_credentials(dump_json(run.origin))));
+  for (std::string_view separator = "\n"; const auto& result : run.cases) {
+    write(std::exchange(separator, ",\n"));
+    write(without_credentials(dump_json(result)));
+  }
+  write("\n]}\n");
 }
-
-void RunWriter::add(const Case& result) {
-  write_(std::exchange(separator_, ",\n"));
-  write_(without_credentials(dump_json(result)));
-}
-
-void RunWriter::finish() { write_("\n]}\n"); }
 
 void write_run(const Run& run, const fs::path& file) {
   PendingFile pending(file);
-  RunWriter writer(run.origin, [&](std::string_view text) { pending.append(text); });
-  for (const auto& result : run.cases) writer.add(result);
-  writer.finish();
+  stream_run(run, [&](std::string_view text) { pending.append(text); });
   pending.commit();
 }
 

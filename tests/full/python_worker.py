@@ -9,6 +9,7 @@ import sys
 
 import pytest
 from conftest import ROOT
+from patching import apply_patches
 from worker_client import LONGEST_SILENCE_S, flatten
 
 # Another interpreter, such as one with transformers 4, is then checked against this one's libraries.
@@ -75,17 +76,9 @@ class PythonWorker:
 
 
 def stage_model(folder, fixture, patches=None):
-    """A copy of a fixture, patched as make_models.py describes."""
+    """A copy of a fixture, with the patches applied."""
     staged = shutil.copytree(FIXTURES / fixture, folder / "model")
-    for file, patch in (patches or {}).items():
-        path = staged / file
-        if patch is None:
-            path.unlink()
-            continue
-        if isinstance(patch, dict):
-            merged = (json.loads(path.read_text()) if path.exists() else {}) | patch
-            patch = {key: value for key, value in merged.items() if value is not None}
-        path.write_text(json.dumps(patch))
+    apply_patches(staged, patches)
     return staged
 
 

@@ -10,18 +10,8 @@ namespace wisdom::record {
 
 inline constexpr std::string_view kFileName = "run.json";
 
-/// Hands a record's text to `write` piece by piece, a case a line, so that no more than one case is in memory.
-class RunWriter {
- public:
-  RunWriter(const Origin& origin, std::function<void(std::string_view)> write);
-
-  void add(const Case& result);
-  void finish();
-
- private:
-  std::function<void(std::string_view)> write_;
-  std::string_view separator_ = "\n";
-};
+/// Hands a record's text to `write` piece by piece, a case a line, so that it is never whole in memory.
+void stream_run(const Run& run, const std::function<void(std::string_view)>& write);
 
 /// Atomically.
 void write_run(const Run& run, const fs::path& file);
