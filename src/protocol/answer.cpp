@@ -18,19 +18,23 @@ std::vector<float> read_vector(std::string_view text) {
   return vector;
 }
 
+std::vector<double> read_scores(const Json& json, const char* key, const std::vector<std::string>& labels) {
+  const auto scores = json.value(key, Json::array());
+  // JSON has no NaN: writers put null in its place.
+  if (std::ranges::any_of(scores, &Json::is_null)) throw NotANumber();
+  if (scores.size() != labels.size()) throw std::invalid_argument("labels and scores differ in number");
+  return scores;
+}
+
 Output read_output(const Json& json) {
   Output output;
   get_if_present(json, "labels", output.labels);
+  get_if_present(json, "token_labels", output.token_labels);
   get_if_present(json, "text", output.text);
   if (json.contains("vector")) output.vector = read_vector(json["vector"].get<std::string>());
-  const auto scores = json.value("scores", Json::array());
-  // JSON has no NaN: writers put null in its place.
-  if (std::ranges::any_of(scores, &Json::is_null) ||
-      !std::ranges::all_of(output.vector, [](float component) { return std::isfinite(component); })) {
-    throw NotANumber();
-  }
-  scores.get_to(output.scores);
-  if (output.scores.size() != output.labels.size()) throw std::invalid_argument("labels and scores differ in number");
+  if (!std::ranges::all_of(output.vector, [](float component) { return std::isfinite(component); })) throw NotANumber();
+  output.scores = read_scores(json, "scores", output.labels);
+  output.token_scores = read_scores(json, "token_scores", output.token_labels);
   output.labels.resize(std::min(output.labels.size(), kMostLabels));
   output.scores.resize(output.labels.size());
   return output;
@@ -42,6 +46,8 @@ void to_json(Json& json, const Answer& answer) {
   Json output = Json::object();
   put_if_present(output, "labels", answer.output.labels);
   put_if_present(output, "scores", answer.output.scores);
+  put_if_present(output, "token_labels", answer.output.token_labels);
+  put_if_present(output, "token_scores", answer.output.token_scores);
   put_if_present(output, "text", answer.output.text);
   if (!answer.output.vector.empty()) output["vector"] = to_base64(std::as_bytes(std::span(answer.output.vector)));
 
@@ -51,6 +57,8 @@ void to_json(Json& json, const Answer& answer) {
   put_if_present(json, "cut_tokens", answer.cut_tokens);
   put_if_present(json, "text_tokens", answer.text_tokens);
   put_if_present(json, "unknown_tokens", answer.unknown_tokens);
+  put_if_present(json, "output_tokens", answer.output_tokens);
+  put_if_present(json, "reference_rank", answer.reference_rank);
   put_if_present(json, "note", answer.note);
 }
 
@@ -60,6 +68,8 @@ void from_json(const Json& json, Answer& answer) {
   get_if_present(json, "cut_tokens", answer.cut_tokens);
   get_if_present(json, "text_tokens", answer.text_tokens);
   get_if_present(json, "unknown_tokens", answer.unknown_tokens);
+  get_if_present(json, "output_tokens", answer.output_tokens);
+  get_if_present(json, "reference_rank", answer.reference_rank);
   get_if_present(json, "note", answer.note);
 }
 

@@ -18,6 +18,8 @@ struct Restricted {
 };
 
 const std::vector<Restricted>& restricted() {
+  static const std::vector<std::string_view> generators{"libtorch", "transformers", "script", "auto", kWorker};
+  static const std::vector<std::string_view> fairseq{"libtorch", "script", "auto", kWorker};
   static const std::vector<Restricted> table{
       {"script", {"script"}},
       {"python", {"transformers", "openvino", "script", "auto"}},
@@ -25,10 +27,19 @@ const std::vector<Restricted>& restricted() {
       {"tokenizer-restore", {"transformers", "openvino", "script", "auto", kWorker}},
       {"onnx", {"onnxruntime", "openvino", kWorker}},
       {"requests", {"openvino", kWorker}},
-      {"max-new-tokens", {"transformers", "script", "auto", kWorker}, {"text-generation", "translation"}},
-      {"beam", {"transformers", "script", "auto", kWorker}, {"text-generation", "translation"}},
-      {"source-lang", {"transformers", "script", "auto", kWorker}, {"translation"}},
-      {"target-lang", {"transformers", "script", "auto", kWorker}, {"translation"}},
+      {"optimize", {"libtorch", "auto", kWorker}},
+      {"max-new-tokens", generators, {"text-generation", "translation"}},
+      {"min-new-tokens", generators, {"text-generation", "translation"}},
+      {"beam", generators, {"text-generation", "translation"}},
+      {"source-lang", generators, {"translation"}},
+      {"target-lang", generators, {"translation"}},
+      {"data", fairseq, {"translation"}},
+      {"bpe-codes", fairseq, {"translation"}},
+      {"sentencepiece-model", fairseq, {"translation"}},
+      {"nonbreaking-prefixes", fairseq, {"translation"}},
+      {"lowercase", fairseq, {"translation"}},
+      {"moses-no-dash-splits", fairseq, {"translation"}},
+      {"pretokenized", fairseq, {"translation"}},
   };
   return table;
 }
@@ -70,12 +81,7 @@ bool runs_in_python(std::string_view backend) {
 }
 
 std::string_view flag_for_python(const Settings& settings) {
-  for (const auto& option : restricted()) {
-    if ((option.name == "tokenizer-restore" || !option.tasks.empty()) && is_set(settings, option.name)) {
-      return option.name;
-    }
-  }
-  return {};
+  return settings.tokenizer_restore ? "tokenizer-restore" : "";
 }
 
 void check_backend(const Settings& settings) {

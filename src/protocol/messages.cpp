@@ -57,6 +57,8 @@ void to_json(Json& json, const ModelInfo& model) {
   put_if_present(json, "parameters", model.parameters);
   put_if_present(json, "candidates", model.candidates);
   put_if_present(json, "warm_up_passes", model.warm_up_passes);
+  put_if_present(json, "device", model.device);
+  put_if_present(json, "driver", model.driver);
   put_if_present(json, "notes", model.notes);
   put_if_present(json, "warnings", model.warnings);
 }
@@ -68,18 +70,24 @@ void from_json(const Json& json, ModelInfo& model) {
   get_if_present(json, "parameters", model.parameters);
   get_if_present(json, "candidates", model.candidates);
   get_if_present(json, "warm_up_passes", model.warm_up_passes);
+  get_if_present(json, "device", model.device);
+  get_if_present(json, "driver", model.driver);
   get_if_present(json, "notes", model.notes);
   get_if_present(json, "warnings", model.warnings);
 }
 
 void to_json(Json& json, const Input& input) {
   json = {{"text", input.text}};
+  put_if_present(json, "pair", input.pair);
+  put_if_present(json, "reference", input.reference);
   put_if_present(json, "tokens", input.tokens);
   if (input.tensors) json["tensors"] = *input.tensors;
 }
 
 void from_json(const Json& json, Input& input) {
   json.at("text").get_to(input.text);
+  get_if_present(json, "pair", input.pair);
+  get_if_present(json, "reference", input.reference);
   get_if_present(json, "tokens", input.tokens);
   if (json.contains("tensors")) input.tensors = std::make_shared<const Tensors>(json.at("tensors").get<Tensors>());
 }

@@ -13,11 +13,14 @@ std::span<const Option> options() {
        &Settings::task,
        "TASK",
        "What the model is to do (default: read from its files)",
-       {"embedding", "classification", "fill-mask", "reverse-dictionary", "text-generation", "translation",
-        "tokenize"}},
+       {"embedding", "classification", "token-classification", "fill-mask", "reverse-dictionary", "text-generation",
+        "translation", "tokenize"}},
 
       {"sentences", &Settings::sentences, "FILE", "The inputs, one a line (default: a built-in set)"},
       {"text", &Settings::text, "STRING", "One input; may repeat"},
+      {"pairs", &Settings::pairs, "FILE", "Inputs of two texts, as for a cross-encoder: one a line, a tab between"},
+      {"text-pair", &Settings::text_pair, "STRING", "The second text of every input, or of each in turn; may repeat"},
+      {"references", &Settings::references, "FILE", "The right answers, one a line, to score the model's against"},
       {"candidates", &Settings::candidates, "FILE", "One a line; makes a masked language model a reverse dictionary"},
       {"slots", &Settings::slots, "K", "A reverse dictionary's mask slots, if its checkpoint doesn't say", {}, 100'000},
       {"length", &Settings::length, "N", "Repeat or cut each input to exactly so many tokens", {}, 1'000'000},
@@ -30,9 +33,17 @@ std::span<const Option> options() {
       {"input", &Settings::input, "NAME=FILE", "A tensor from a .npy, .csv, PNG or JPEG file; may repeat"},
       {"shape", &Settings::shape, "NAME=SIZES", "The shape of a seeded tensor, as in x=1x3x224x224; may repeat"},
       {"max-new-tokens", &Settings::max_new_tokens, "N", "The most tokens to generate for an input", {}, 1'000'000},
+      {"min-new-tokens", &Settings::min_new_tokens, "N", "The fewest tokens to generate for an input", {}, 1'000'000},
       {"beam", &Settings::beam, "N", "Hypotheses that a search keeps", {}, 1000},
       {"source-lang", &Settings::source_lang, "CODE", "The language to translate from"},
       {"target-lang", &Settings::target_lang, "CODE", "The language to translate to"},
+      {"data", &Settings::data, "DIR", "A fairseq model's dictionaries (default: beside its checkpoint)"},
+      {"bpe-codes", &Settings::bpe_codes, "FILE", "Its subword-nmt or fastBPE codes"},
+      {"sentencepiece-model", &Settings::sentencepiece_model, "FILE", "Its SentencePiece model, in place of codes"},
+      {"nonbreaking-prefixes", &Settings::nonbreaking_prefixes, "FILE", "Moses' list for the source language"},
+      {"lowercase", &Settings::lowercase, "", "Lower-case a fairseq model's inputs"},
+      {"moses-no-dash-splits", &Settings::moses_no_dash_splits, "", "Let Moses leave hyphenated words whole"},
+      {"pretokenized", &Settings::pretokenized, "", "Leave Moses out, on the way in and on the way out"},
 
       {"backend",
        &Settings::backend,
@@ -54,6 +65,8 @@ std::span<const Option> options() {
       {"batch", &Settings::batch, "N", "Inputs in each call (default 1)", {}, 65'536},
       {"precision", &Settings::precision, "NAME", "To compute in (default fp32)", {"fp32", "bf16", "fp16", "int8"}},
       {"device", &Settings::device, "NAME", "To compute on (default cpu)", {"cpu", "cuda"}},
+      {"optimize", &Settings::optimize, "LEVEL", "The native engine's packed weights (default full)", {"full", "none"}},
+      {"idle", &Settings::idle, "DURATION", "Pause so long before each timed call, as in 500ms"},
       {"cache", &Settings::cache, "MODE", "The model's files in the page cache (default warm)", {"warm", "cold"}},
       {"revalidate", &Settings::revalidate, "", "Time one hub request per file, as from_pretrained makes"},
 
@@ -81,6 +94,7 @@ std::span<const Option> options() {
        {},
        0,
        Role::effort},
+      {"profile", &Settings::profile, "", "Show where the time goes, from one extra process", {}, 0, Role::effort},
   };
   return table;
 }

@@ -78,6 +78,12 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
 
 }  // namespace
 
+void time_step(std::string_view name, const std::function<void()>& work) {
+  const auto start = Clock::now();
+  work();
+  send("step", {{"name", name}, {"ns", Duration(Clock::now() - start)}});
+}
+
 int serve(const Engine& engine) {
   if (!has_front_end()) return 2;
   send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text", "tensors"}}});

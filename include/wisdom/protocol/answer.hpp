@@ -12,10 +12,12 @@ namespace wisdom::protocol {
 
 inline constexpr std::size_t kMostLabels = 10;
 
-/// One of: labels with their scores, best first; a text; a vector.
+/// One of: labels with their scores, best first; a label and its score for each token; a text; a vector.
 struct Output {
   std::vector<std::string> labels;
   std::vector<double> scores;
+  std::vector<std::string> token_labels;
+  std::vector<double> token_scores;
   std::optional<std::string> text;
   std::vector<float> vector;
 };
@@ -27,6 +29,8 @@ struct Answer {
   std::optional<int> cut_tokens;      ///< Of the text, that didn't fit the model.
   std::optional<int> text_tokens;     ///< Of `token_ids`, that came from the text.
   std::optional<int> unknown_tokens;  ///< Of `text_tokens`, that the vocabulary lacks.
+  std::optional<int> output_tokens;   ///< That it generated, the closing one included.
+  std::optional<int> reference_rank;  ///< Of the input's reference among all candidates, from 1.
   std::optional<std::string> note;    ///< What was done to the input beyond tokenizing it.
 };
 

@@ -41,8 +41,9 @@ struct LoadRequest {
 /// What a worker loaded, as opposed to what was asked of it.
 struct ModelInfo {
   std::optional<std::string> task, architecture, precision;
-  std::optional<std::int64_t> parameters;  ///< Those that the task uses.
-  std::optional<std::int64_t> candidates;  ///< How many it ranks, generated ones included.
+  std::optional<std::int64_t> parameters;     ///< Those that the task uses.
+  std::optional<std::int64_t> candidates;     ///< How many it ranks, generated ones included.
+  std::optional<std::string> device, driver;  ///< A GPU's name, and the version of its driver.
   std::vector<std::string> notes, warnings;
   std::optional<int> warm_up_passes;  ///< The fewest after which its runtime has stopped optimising.
 };
@@ -54,6 +55,8 @@ struct Input {
   std::string text;
   std::optional<int> tokens;               ///< The text is repeated or cut to exactly this many, special ones included.
   std::shared_ptr<const Tensors> tensors;  ///< For a model that takes them. The text then only describes the item.
+  std::optional<std::string> pair;         ///< The second text.
+  std::optional<std::string> reference;    ///< For a reverse dictionary, the candidate whose rank is wanted.
 };
 
 using Batch = std::vector<Input>;

@@ -17,12 +17,16 @@ namespace wisdom::protocol {
 /// What to measure, and how. `options()` describes each field.
 struct Settings {
   std::optional<std::string> model, revision, base_model, tokenizer, onnx, task;
-  std::optional<std::string> sentences, candidates;
-  std::vector<std::string> text;
+  std::optional<std::string> sentences, pairs, candidates, references;
+  std::vector<std::string> text, text_pair;
   std::optional<int> slots, length, candidate_count;
   std::vector<std::string> input, shape;
-  std::optional<int> max_new_tokens, beam;
+  std::optional<int> max_new_tokens, min_new_tokens, beam;
   std::optional<std::string> source_lang, target_lang;
+  std::optional<std::string> data, bpe_codes, sentencepiece_model, nonbreaking_prefixes;
+  bool lowercase = false;
+  bool moses_no_dash_splits = false;
+  bool pretokenized = false;
 
   std::string backend = "libtorch";
   std::optional<std::string> worker, python, script, tokenizer_restore;
@@ -32,7 +36,9 @@ struct Settings {
   int batch = 1;
   std::string precision = "fp32";
   std::string device = "cpu";
+  std::optional<std::string> optimize;
   std::string cache = "warm";
+  std::optional<Duration> idle;
   bool revalidate = false;
 
   int processes = 6;
@@ -41,6 +47,7 @@ struct Settings {
   std::optional<std::string> memory_limit;
   std::optional<int> retries;
   std::vector<std::string> budget;
+  bool profile = false;
 
   /// The names of the options that the user set, as opposed to defaults.
   std::set<std::string, std::less<>> given;

@@ -20,7 +20,8 @@ struct SpecialIds {
 /// One text as a model receives it.
 struct Encoding {
   Ids ids;
-  std::size_t cut_tokens = 0;  ///< How many didn't fit.
+  std::size_t cut_tokens = 0;            ///< How many didn't fit.
+  std::size_t first_segment = SIZE_MAX;  ///< How many ids are in segment 0. The others are in segment 1.
 };
 
 class Tokenizer {

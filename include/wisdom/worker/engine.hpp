@@ -13,6 +13,13 @@ namespace wisdom::worker {
 /// Which parts of an inference a model has. The others are neither called nor reported.
 enum class Parts { all, tokenize, forward };
 
+/// How the last `forward` of a model that generates went.
+struct Generation {
+  std::optional<Clock::time_point> encoded;  ///< When its encoder, if it has one, was done.
+  Clock::time_point first_token;             ///< When the decoder's first step had chosen its tokens.
+  int steps = 0;                             ///< Of the decoder, the first included.
+};
+
 /// A loaded model. One inference is `tokenize`, `forward` and `decode`, each working on what the last one left.
 class Model {
  public:
@@ -28,12 +35,19 @@ class Model {
   virtual void forward() {}
   virtual void decode() {}
 
+  [[nodiscard]] virtual std::optional<Generation> generation() const { return std::nullopt; }
+  /// The most that was ever allocated on a GPU.
+  [[nodiscard]] virtual std::optional<std::uint64_t> peak_device_bytes() const { return std::nullopt; }
+
   /// Of the last inference, one for each input. Not timed.
   [[nodiscard]] virtual std::vector<protocol::Answer> answers() const = 0;
 };
 
 /// Runs `work` as a stage. All that a load does must be inside one; a stage that is entered again adds up.
 using TimeStage = std::function<void(protocol::Stage stage, const std::function<void()>& work)>;
+
+/// Within a stage, runs `work` and reports its time under that name as well.
+void time_step(std::string_view name, const std::function<void()>& work);
 
 struct Engine {
   protocol::EngineInfo info;

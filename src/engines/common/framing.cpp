@@ -54,10 +54,10 @@ protocol::Answer Framer::answer(const Framed& input, protocol::Output output) co
   const auto from_text = [&](std::int32_t id) {
     return id != special.start && id != special.separator && id != special.mask;
   };
-  const auto& [ids, cut_tokens] = input.encoding;
+  const auto& ids = input.encoding.ids;
   protocol::Answer answer{.token_ids = ids,
                           .output = std::move(output),
-                          .cut_tokens = static_cast<int>(cut_tokens),
+                          .cut_tokens = static_cast<int>(input.encoding.cut_tokens),
                           .text_tokens = static_cast<int>(std::ranges::count_if(ids, from_text)),
                           .unknown_tokens = static_cast<int>(std::ranges::count(ids, special.unknown))};
   if (!input.note.empty()) answer.note = input.note;

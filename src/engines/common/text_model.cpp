@@ -132,7 +132,7 @@ class TextModel final : public worker::Model {
     const bool real = place < ids.size();
     if (content == Content::ids) return real ? ids[place] : setup_->tokenizer->special().padding.value_or(0);
     if (content == Content::positions) return static_cast<std::int64_t>(place);
-    return real && (content == Content::mask || place >= input.first_segment) ? 1 : 0;
+    return real && (content == Content::mask || place >= input.encoding.first_segment) ? 1 : 0;
   }
 
   std::optional<TextSetup> setup_;

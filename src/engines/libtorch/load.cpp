@@ -70,7 +70,7 @@ class EncoderModel final : public worker::Model {
     tokens_ = {};
     for (const auto& input : batch) {
       const auto& framed = inputs_.emplace_back((*framer_)(input));
-      tokens_.add(framed.encoding.ids, framed.first_segment);
+      tokens_.add(framed.encoding.ids, framed.encoding.first_segment);
     }
   }
 

@@ -57,7 +57,7 @@ class ReverseDictionary final : public Task {
     ids.back() = separator_;
     ids.insert(ids.end(), description.begin(), description.begin() + static_cast<std::ptrdiff_t>(kept));
     ids.push_back(separator_);
-    return {.encoding = {std::move(ids), description.size() - kept}, .first_segment = slots_ + 2};
+    return {{std::move(ids), description.size() - kept, slots_ + 2}};
   }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,

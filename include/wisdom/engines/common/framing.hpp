@@ -12,8 +12,7 @@ namespace wisdom::engines {
 /// One text as the encoder receives it.
 struct Framed {
   text::Encoding encoding;
-  std::size_t first_segment = SIZE_MAX;  ///< How many ids are in segment 0.
-  std::size_t focus = 0;                 ///< The position that the head reads, where it reads one.
+  std::size_t focus = 0;  ///< The position that the head reads, where it reads one.
   std::string_view note;
 };
 
