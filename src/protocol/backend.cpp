@@ -58,10 +58,6 @@ void check_option(const Settings& settings, const Restricted& option) {
     throw Error(Fault::input, fmt::format("--{} means nothing to {}", option.name, engine),
                 fmt::format("Leave it out, or use --backend {}.", option.backends.front()));
   }
-  if (settings.task && !option.tasks.empty() && std::ranges::count(option.tasks, *settings.task) == 0) {
-    throw Error(Fault::input, fmt::format("--{} means nothing to --task {}", option.name, *settings.task),
-                fmt::format("Leave it out, or use --task {}.", fmt::join(option.tasks, " or ")));
-  }
 }
 
 }  // namespace
@@ -98,6 +94,16 @@ void check_backend(const Settings& settings) {
   }
   for (const auto& option : restricted()) {
     if (is_set(settings, option.name)) check_option(settings, option);
+  }
+  check_task(settings, Fault::input);
+}
+
+void check_task(const Settings& settings, Fault fault) {
+  for (const auto& option : restricted()) {
+    if (!settings.task || option.tasks.empty() || !is_set(settings, option.name)) continue;
+    if (std::ranges::count(option.tasks, *settings.task) > 0) continue;
+    throw Error(fault, fmt::format("--{} means nothing to --task {}", option.name, *settings.task),
+                fmt::format("Leave it out, or use --task {}.", fmt::join(option.tasks, " or ")));
   }
 }
 

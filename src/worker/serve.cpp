@@ -10,6 +10,9 @@ namespace {
 constexpr std::size_t kMostSamplesInChunk = 4096;
 constexpr auto kLongestChunk = std::chrono::seconds(1);
 
+/// Engines are also loaded by `micro` and by tests, which have nobody to tell about steps.
+bool serving = false;
+
 void time_stage(protocol::Stage stage, const std::function<void()>& work) {
   send("stage", {{"stage", name_of(stage)}});
   const auto start = Clock::now();
@@ -81,11 +84,12 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
 void time_step(std::string_view name, const std::function<void()>& work) {
   const auto start = Clock::now();
   work();
-  send("step", {{"name", name}, {"ns", Duration(Clock::now() - start)}});
+  if (serving) send("step", {{"name", name}, {"ns", Duration(Clock::now() - start)}});
 }
 
 int serve(const Engine& engine) {
   if (!has_front_end()) return 2;
+  serving = true;
   send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text", "tensors"}}});
   protocol::LineBuffer lines;
   std::unique_ptr<Model> model;

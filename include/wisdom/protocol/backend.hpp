@@ -19,6 +19,9 @@ namespace wisdom::protocol {
 /// Throws `Fault::input` for a setting that the back end would ignore.
 void check_backend(const Settings& settings);
 
+/// The same for the task, which an engine may know only once it has read the model's files.
+void check_task(const Settings& settings, Fault fault);
+
 /// For cases that come from one command: a setting that some of their back ends take is removed from the others,
 /// so that `--backend libtorch,transformers --python P` is no contradiction.
 void share_out(std::span<Settings> cases);

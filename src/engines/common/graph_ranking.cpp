@@ -56,6 +56,28 @@ class Classification final : public GraphTask {
   Labels labels_;
 };
 
+class TokenClassification final : public GraphTask {
+ public:
+  explicit TokenClassification(const TextSetup& setup) : setup_(setup), labels_(setup.config) {}
+
+  std::vector<float> head(std::span<const Result> results, const protocol::Shape& padded, std::size_t member,
+                          const Framed& input) const override {
+    const auto& logits = choose_result(results, {"logits"});
+    require_shape(logits, {padded[0], padded[1], labels_.count().size}, setup_);
+    return read_rows(logits, member * static_cast<std::size_t>(padded[1]), input.encoding.ids.size());
+  }
+
+  Framed frame(std::string_view text, std::size_t max_length) const override {
+    return {setup_.tokenizer->encode(text, max_length)};
+  }
+
+  protocol::Output decode(std::vector<float> values) const override { return label_tokens(values, labels_); }
+
+ private:
+  const TextSetup& setup_;
+  Labels labels_;
+};
+
 class FillMask final : public GraphTask {
  public:
   explicit FillMask(const TextSetup& setup)
@@ -88,6 +110,10 @@ class FillMask final : public GraphTask {
 
 std::unique_ptr<GraphTask> make_graph_classification(const TextSetup& setup, protocol::ModelInfo& /*info*/) {
   return std::make_unique<Classification>(setup);
+}
+
+std::unique_ptr<GraphTask> make_graph_token_classification(const TextSetup& setup, protocol::ModelInfo& /*info*/) {
+  return std::make_unique<TokenClassification>(setup);
 }
 
 std::unique_ptr<GraphTask> make_graph_fill_mask(const TextSetup& setup, protocol::ModelInfo& /*info*/) {

@@ -1,5 +1,8 @@
 #include "wisdom/engines/common/labels.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "wisdom/core/units.hpp"
@@ -31,6 +34,20 @@ Labels::Labels(const ConfigFile& config)
 
 std::string Labels::name(std::int64_t index) const {
   return names_.empty() ? fmt::format("LABEL_{}", index) : names_.at(std::to_string(index));
+}
+
+protocol::Output label_tokens(std::span<const float> logits, const Labels& labels) {
+  protocol::Output output;
+  const auto count = static_cast<std::size_t>(labels.count().size);
+  for (; !logits.empty(); logits = logits.subspan(count)) {
+    const auto row = logits.first(count);
+    const auto best = std::ranges::max_element(row);
+    double sum = 0;
+    for (const auto logit : row) sum += std::exp(logit - *best);
+    output.token_labels.push_back(labels.name(best - row.begin()));
+    output.token_scores.push_back(1 / sum);
+  }
+  return output;
 }
 
 std::string token_label(const text::Tokenizer& tokenizer, std::int64_t id) {

@@ -3,31 +3,45 @@
 #include <fmt/format.h>
 
 #include "wisdom/engines/common/sentence_modules.hpp"
+#include "wisdom/protocol/backend.hpp"
 
 namespace wisdom::engines {
 
-std::string choose_task(const protocol::LoadRequest& request, const ConfigFile& config) {
+namespace {
+
+std::string find_task(const protocol::LoadRequest& request, const ConfigFile& config) {
   const auto& settings = request.settings;
   const auto architectures = config.get<std::vector<std::string>>("architectures", {});
   const auto architecture = architectures.empty() ? "" : architectures.front();
-  // These have a "classifier" as well, whose weights would fit and mean something else.
-  const bool other_classifier =
-      architecture.ends_with("ForTokenClassification") || architecture.ends_with("ForMultipleChoice");
-
-  if (settings.task == "text-generation" || settings.task == "translation") {
-    throw unsupported(config.path(), fmt::format("{} is not implemented", *settings.task));
+  // All three have a "classifier", whose weights would fit the others' task and mean something else.
+  const auto head = architecture.ends_with("ForSequenceClassification") ? "classification"
+                    : architecture.ends_with("ForTokenClassification")  ? "token-classification"
+                    : architecture.ends_with("ForMultipleChoice")       ? "multiple choice"
+                                                                        : std::string();
+  if (settings.task && settings.task->ends_with("classification") && !head.empty() && settings.task != head) {
+    throw unsupported(config.path(), fmt::format("the head of {} is for {}", architecture, head));
   }
   if (settings.candidates) return "reverse-dictionary";
-  if (settings.task && !(settings.task == "classification" && other_classifier)) return *settings.task;
-  if (!settings.task && declares_embedding(*request.paths.folder)) return "embedding";
-  if (architecture.ends_with("ForSequenceClassification")) return "classification";
+  if (settings.task) return *settings.task;
+  if (declares_embedding(*request.paths.folder)) return "embedding";
+  if (head.ends_with("classification")) return head;
+  if (architecture.ends_with("LMHeadModel") || architecture.ends_with("ForCausalLM")) return "text-generation";
   if (architecture.ends_with("ForMaskedLM") || architecture.ends_with("ForPreTraining")) return "fill-mask";
-  if (architecture.empty() || (architecture.ends_with("Model") && !architecture.ends_with("LMHeadModel"))) {
+  if (architecture.empty() || architecture.ends_with("Model")) {
     return "embedding";
   }
   throw unsupported(config.path(), fmt::format("the head of {} is not implemented; --task embedding would time its "
                                                "encoder alone",
                                                architecture));
+}
+
+}  // namespace
+
+std::string choose_task(const protocol::LoadRequest& request, const ConfigFile& config) {
+  auto settings = request.settings;
+  settings.task = find_task(request, config);
+  protocol::check_task(settings, Fault::unsupported);
+  return *settings.task;
 }
 
 }  // namespace wisdom::engines

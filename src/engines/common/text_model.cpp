@@ -5,7 +5,6 @@
 #include "elements.hpp"
 #include "graph_models.hpp"
 #include "graph_task.hpp"
-#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::engines {
 namespace {
@@ -25,6 +24,7 @@ MakeTask maker_of_task(const TextSetup& setup) {
   static const std::map<std::string, MakeTask> tasks{
       {"embedding", make_graph_embedding},
       {"classification", make_graph_classification},
+      {"token-classification", make_graph_token_classification},
       {"fill-mask", make_graph_fill_mask},
   };
   if (tasks.contains(setup.task)) return tasks.at(setup.task);
@@ -39,6 +39,7 @@ class TextModel final : public worker::Model {
     time_stage(Stage::config, [&] {
       setup_.emplace(request, ConfigFile::if_present(fs::path(*request.paths.config_folder) / "config.json"));
       make_task = maker_of_task(*setup_);
+      first_position_ = padding_before_positions(setup_->config).value_or(-1) + 1;
       info_.task = setup_->task;
     });
     time_stage(Stage::tokenizer, [&] { setup_->read_tokenizer(); });
@@ -46,7 +47,7 @@ class TextModel final : public worker::Model {
     read_ports();
     time_stage(Stage::prepare, [&] {
       task_ = make_task(*setup_, info_);
-      framer_.emplace(*setup_->tokenizer, setup_->max_length(),
+      framer_.emplace(*setup_->tokenizer, setup_->task, setup_->max_length(),
                       [this](std::string_view text, std::size_t most) { return task_->frame(text, most); });
     });
   }
@@ -117,10 +118,7 @@ class TextModel final : public worker::Model {
   void check_lengths(const protocol::Batch& batch, std::size_t length) const {
     for (std::size_t at = 0; at < inputs_.size(); ++at) {
       const auto own = inputs_[at].encoding.ids.size();
-      if (own == 0) {
-        throw Error(Fault::model_files, fmt::format("\"{}\" has no tokens", clip(printable(batch[at].text), 40)),
-                    "Use another text.");
-      }
+      require_tokens(inputs_[at], batch[at]);
       if (own == length || std::ranges::count(ports_, Content::mask, &TokenPort::content) > 0) continue;
       throw Error(Fault::unsupported, fmt::format("cannot pad inputs for {}", *setup_->request.paths.weights),
                   "it has no attention_mask, so padding would change its answers", "Use --batch 1, or --length.");
@@ -131,7 +129,7 @@ class TextModel final : public worker::Model {
     const auto& ids = input.encoding.ids;
     const bool real = place < ids.size();
     if (content == Content::ids) return real ? ids[place] : setup_->tokenizer->special().padding.value_or(0);
-    if (content == Content::positions) return static_cast<std::int64_t>(place);
+    if (content == Content::positions) return first_position_ + static_cast<std::int64_t>(place);
     return real && (content == Content::mask || place >= input.encoding.first_segment) ? 1 : 0;
   }
 
@@ -139,6 +137,7 @@ class TextModel final : public worker::Model {
   std::unique_ptr<Graph> graph_;
   std::vector<TokenPort> ports_;
   std::size_t fixed_length_ = 0;
+  std::int64_t first_position_ = 0;
   std::unique_ptr<GraphTask> task_;
   std::optional<Framer> framer_;
   protocol::ModelInfo info_;

@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::int64_t kUsualPositions = 512;
 
+std::size_t usable_positions(const ConfigFile& config) {
+  const auto count = config.size("max_position_embeddings").value_or(kUsualPositions) - padding_before_positions(config).value_or(-1) - 1;
+  if (count < 1) throw config.damaged("max_position_embeddings", "it leaves no position after pad_token_id");
+  return static_cast<std::size_t>(count);
+}
+
 }  // namespace
 
 TextSetup::TextSetup(protocol::LoadRequest load_request, ConfigFile config_file)
@@ -18,7 +24,7 @@ TextSetup::TextSetup(protocol::LoadRequest load_request, ConfigFile config_file)
       config(std::move(config_file)),
       task(choose_task(request, config)),
       modules(task == "embedding" ? read_sentence_modules(*request.paths.folder) : SentenceModules()),
-      positions(static_cast<std::size_t>(config.size("max_position_embeddings").value_or(kUsualPositions))) {}
+      positions(usable_positions(config)) {}
 
 void TextSetup::read_tokenizer() {
   tokenizer = load_tokenizer(request.paths);
@@ -37,6 +43,15 @@ std::int32_t TextSetup::need(std::optional<std::int32_t> id, std::string_view na
               "Use the tokenizer that the model was trained with: see --tokenizer.");
 }
 
+std::optional<std::int64_t> padding_before_positions(const ConfigFile& config) {
+  const auto family = config.get<std::string>("model_type", "");
+  if (family == "mpnet") return 1;
+  if (family != "roberta" && family != "xlm-roberta" && family != "camembert") return std::nullopt;
+  const auto id = config.get("pad_token_id", 1);
+  if (id < 0) throw config.damaged("pad_token_id", "it is below zero");
+  return id;
+}
+
 std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& paths) {
   // Any other file that is named, such as vocab.txt or config.json, stands for its folder.
   const auto name = fs::path(paths.tokenizer_file.value_or("")).filename().string();
@@ -46,8 +61,8 @@ std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& path
 
 void require_cpu(const protocol::Settings& settings) {
   if (settings.device == "cpu") return;
-  throw Error(Fault::unsupported, fmt::format("the native engine cannot compute on {}", settings.device),
-              "it is built for the CPU alone", "Leave out --device, or use --backend transformers.");
+  throw Error(Fault::unsupported, fmt::format("cannot compute on {}", settings.device),
+              "graphs and tokenizers run on the CPU alone", "Leave out --device, or use --backend transformers.");
 }
 
 }  // namespace wisdom::engines

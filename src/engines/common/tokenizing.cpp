@@ -13,7 +13,7 @@ class Tokenizing final : public worker::Model {
  public:
   explicit Tokenizing(std::unique_ptr<text::Tokenizer> tokenizer)
       : tokenizer_(std::move(tokenizer)),
-        framer_(*tokenizer_, tokenizer_->max_length().value_or(kUnlimitedTokens),
+        framer_(*tokenizer_, "tokenize", tokenizer_->max_length().value_or(kUnlimitedTokens),
                 [this](std::string_view text, std::size_t most) { return Framed{tokenizer_->encode(text, most)}; }) {}
 
   protocol::ModelInfo info() const override { return {.task = "tokenize"}; }

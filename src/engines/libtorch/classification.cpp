@@ -12,16 +12,15 @@ class Classification final : public Task {
       : blueprint_(blueprint),
         labels_(blueprint.config),
         pooler_(weights, spec.pooler, spec.width, spec.width, spec.pooler_activation),
-        classifier_(weights, "classifier", spec.width, labels_.count()) {}
+        classifier_(weights, spec.classifier, spec.width, labels_.count()) {}
 
   Framed frame(std::string_view text, std::size_t max_length) const override {
     return {blueprint_.tokenizer->encode(text, max_length)};
   }
 
-  at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,
-                  std::span<const Framed> /*inputs*/) const override {
-    return classifier_(pooler_(hidden.index_select(0, as_tensor(batch.starts))));
-  }
+  Stretch wanted(const Framed& /*input*/) const override { return {0, 1}; }
+
+  at::Tensor head(const at::Tensor& hidden, const TokenBatch& /*batch*/) const override { return classifier_(pooler_(hidden)); }
 
   protocol::Output decode(const at::Tensor& entry) const override {
     return rank(to_scores(entry), [&](std::int64_t index) { return labels_.name(index); });
@@ -30,7 +29,7 @@ class Classification final : public Task {
  private:
   at::Tensor to_scores(const at::Tensor& logits) const {
     if (labels_.scoring() == Scoring::raw) return logits;
-    return labels_.scoring() == Scoring::sigmoid ? logits.sigmoid() : logits.softmax(0);
+    return labels_.scoring() == Scoring::sigmoid ? logits.sigmoid() : logits.softmax(1);
   }
 
   const Blueprint& blueprint_;

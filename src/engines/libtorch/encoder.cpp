@@ -1,72 +1,99 @@
 #include "wisdom/engines/libtorch/encoder.hpp"
 
-#include <ATen/ops/cat.h>
-#include <ATen/ops/from_blob.h>
-#include <ATen/ops/scaled_dot_product_attention.h>
+#include <utility>
+
+#include <ATen/record_function.h>
 #include <fmt/format.h>
 
 namespace wisdom::libtorch {
+namespace {
 
-void TokenBatch::add(std::span<const std::int32_t> sentence, std::size_t first_segment) {
-  starts.push_back(std::ssize(ids));
-  lengths.push_back(std::ssize(sentence));
-  for (std::size_t place = 0; place < sentence.size(); ++place) {
-    ids.push_back(sentence[place]);
-    positions.push_back(static_cast<std::int64_t>(place));
-    segments.push_back(place < first_segment ? 0 : 1);
+/// One row for each head, of the learned bias for each distance that the positions allow.
+at::Tensor take_distance_bias(Weights& weights, const EncoderSpec& spec) {
+  const auto& [name, buckets, bucket_of] = *spec.distance_bias;
+  const auto table = weights.take(name, {buckets, {spec.heads, fmt::format("the config sets {} attention heads", spec.heads)}});
+  std::vector<std::int64_t> rows;
+  for (auto distance = -spec.positions.size; distance <= spec.positions.size; ++distance) rows.push_back(bucket_of(distance));
+  return weights.adopt(table.index_select(0, as_tensor(rows)).t().contiguous());
+}
+
+Layer take_layer(Weights& weights, const EncoderSpec& spec, std::int64_t index, const Attention& attention) {
+  const auto in = [&](const std::string& name) { return fmt::format("{}.{}.{}", spec.layer_prefix, index, name); };
+  const auto& names = spec.layer;
+  return {fmt::format("layer {}", index),
+          {Linear::side_by_side(weights, {in(names.query), in(names.key), in(names.value)}, spec.width, spec.width),
+           attention,
+           {weights, in(names.attention_out), spec.width, spec.width},
+           {weights, in(names.attention_norm), spec.width, spec.norm_epsilon}},
+          {{weights, in(names.expand), spec.width, spec.inner_width, spec.activation},
+           {weights, in(names.contract), spec.inner_width, spec.width},
+           {weights, in(names.out_norm), spec.width, spec.norm_epsilon}}};
+}
+
+}  // namespace
+
+void TokenBatch::add(const text::Encoding& sentence, Stretch wanted, const EncoderSpec& spec) {
+  for (std::int64_t row = 0; row < wanted.count; ++row) kept.push_back(std::ssize(ids) + wanted.first + row);
+  kept_counts.push_back(wanted.count);
+  sight.add_sentence(std::ssize(sentence.ids));
+  auto position = spec.padding_id.value_or(-1);
+  for (std::size_t place = 0; const auto id : sentence.ids) {
+    ids.push_back(id);
+    positions.push_back(id == spec.padding_id ? id : ++position);
+    segments.push_back(place++ < sentence.first_segment ? 0 : 1);
   }
 }
 
-at::Tensor as_tensor(const std::vector<std::int64_t>& values) {
-  return at::from_blob(const_cast<std::int64_t*>(values.data()), {std::ssize(values)}, at::kLong);
-}
-
-EncoderLayer::EncoderLayer(Weights& weights, const EncoderSpec& spec, const std::string& prefix)
-    : heads_(spec.heads),
-      query_(weights, prefix + spec.layer.query, spec.width, spec.width),
-      key_(weights, prefix + spec.layer.key, spec.width, spec.width),
-      value_(weights, prefix + spec.layer.value, spec.width, spec.width),
-      attention_out_(weights, prefix + spec.layer.attention_out, spec.width, spec.width),
-      attention_norm_(weights, prefix + spec.layer.attention_norm, spec),
-      expand_(weights, prefix + spec.layer.expand, spec.width, spec.inner_width, spec.activation),
-      contract_(weights, prefix + spec.layer.contract, spec.inner_width, spec.width),
-      out_norm_(weights, prefix + spec.layer.out_norm, spec) {}
-
-at::Tensor EncoderLayer::attend(const at::Tensor& hidden, const TokenBatch& batch) const {
-  const auto by_head = [&](const at::Tensor& rows) { return rows.view({1, rows.size(0), heads_, -1}).transpose(1, 2); };
-  const auto query = by_head(query_(hidden));
-  const auto key = by_head(key_(hidden));
-  const auto value = by_head(value_(hidden));
-  std::vector<at::Tensor> sentences;
-  for (std::size_t index = 0; index < batch.starts.size(); ++index) {
-    const auto own = [&](const at::Tensor& all) { return all.narrow(2, batch.starts[index], batch.lengths[index]); };
-    const auto mixed = at::scaled_dot_product_attention(own(query), own(key), own(value));
-    sentences.push_back(mixed.transpose(1, 2).reshape({batch.lengths[index], -1}));
-  }
-  return sentences.size() == 1 ? sentences.front() : at::cat(sentences);
-}
-
-at::Tensor EncoderLayer::operator()(const at::Tensor& hidden, const TokenBatch& batch) const {
-  const auto attended = attention_norm_(attention_out_(attend(hidden, batch)).add_(hidden));
-  return out_norm_(contract_(expand_(attended)).add_(attended));
+void TokenBatch::clear() {
+  for (auto* values : {&ids, &positions, &segments, &kept, &kept_counts}) values->clear();
+  sight.clear();
 }
 
 Encoder::Encoder(Weights& weights, const EncoderSpec& spec)
-    : words_(weights.take(".embeddings.word_embeddings.weight", {spec.vocabulary, spec.width})),
-      positions_(weights.take(".embeddings.position_embeddings.weight", {spec.positions, spec.width})),
-      norm_(weights, ".embeddings.LayerNorm", spec) {
-  if (spec.segments) segments_ = weights.take(".embeddings.token_type_embeddings.weight", {*spec.segments, spec.width});
+    : words_(weights, ".embeddings.word_embeddings", spec.vocabulary, spec.width),
+      positions_(weights, ".embeddings.position_embeddings", spec.positions, spec.width),
+      norm_(weights, ".embeddings.LayerNorm", spec.width, spec.norm_epsilon) {
+  if (spec.segments) segments_.emplace(weights, ".embeddings.token_type_embeddings", *spec.segments, spec.width);
+  Attention attention(weights.compute(), spec.width.size, spec.heads);
+  if (spec.distance_bias) attention.distance_bias = take_distance_bias(weights, spec);
   for (std::int64_t index = 0; index < spec.layers; ++index) {
-    layers_.emplace_back(weights, spec, fmt::format("{}.{}.", spec.layer_prefix, index));
+    layers_.push_back(take_layer(weights, spec, index, attention));
   }
 }
 
+at::Tensor Encoder::embed(const TokenBatch& batch) const {
+  RECORD_USER_SCOPE("embeddings");
+  const auto sum = words_(batch.ids);
+  if (segments_) sum.add_((*segments_)(batch.segments));
+  return norm_(sum.add_(positions_(batch.positions)));
+}
+
 at::Tensor Encoder::operator()(const TokenBatch& batch) const {
-  auto hidden = words_.index_select(0, as_tensor(batch.ids));
-  if (segments_.defined()) hidden.add_(segments_.index_select(0, as_tensor(batch.segments)));
-  hidden = norm_(hidden.add_(positions_.index_select(0, as_tensor(batch.positions))));
-  for (const auto& layer : layers_) hidden = layer(hidden, batch);
-  return hidden;
+  auto hidden = embed(batch);
+  for (const auto& layer : std::span(layers_).first(layers_.size() - 1)) hidden = layer(hidden, batch.sight);
+  return layers_.back()(hidden, batch.sight, batch.kept);
+}
+
+MaskedLmHead::MaskedLmHead(Weights& weights, const EncoderSpec& spec, const ConfigFile& config)
+    : transform_(weights, spec.masked_lm.transform, spec.width, spec.width, spec.masked_lm.activation.value_or(spec.activation)),
+      norm_(weights, spec.masked_lm.norm, spec.width, spec.norm_epsilon) {
+  // safetensors keeps one name of each tied pair.
+  auto weight = spec.masked_lm.decoder + ".weight";
+  auto bias = spec.masked_lm.decoder + ".bias";
+  if (!weights.contains(weight) && config.get("tie_word_embeddings", true)) {
+    weight = ".embeddings.word_embeddings.weight";
+  }
+  if (!weights.contains(bias)) bias = spec.masked_lm.bias;
+  weight_ = weights.take(weight, {spec.vocabulary, spec.width});
+  bias_ = weights.take(bias, {spec.vocabulary});
+}
+
+void MaskedLmHead::prepare(Weights& weights, std::span<const std::int64_t> ids) {
+  const auto chosen = [&](at::Tensor& all) {
+    auto tensor = std::exchange(all, {});
+    return ids.empty() ? tensor : weights.adopt(tensor.index_select(0, as_tensor(ids)));
+  };
+  decoder_.emplace(weights.matrix({chosen(weight_)}), chosen(bias_));
 }
 
 }  // namespace wisdom::libtorch

@@ -11,20 +11,18 @@ class FillMask final : public Task {
         mask_(blueprint.need(tokenizer_.special().mask, "mask")),
         head_(weights, blueprint.spec, blueprint.config) {}
 
+  void prepare(Weights& weights, protocol::ModelInfo& /*info*/) override { head_.prepare(weights); }
+
   Framed frame(std::string_view text, std::size_t max_length) const override {
     return engines::frame_with_mask(tokenizer_, mask_, text, max_length);
   }
 
-  at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch, std::span<const Framed> inputs) const override {
-    auto rows = batch.starts;
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      rows[index] += static_cast<std::int64_t>(inputs[index].focus);
-    }
-    return head_(hidden.index_select(0, as_tensor(rows)));
-  }
+  Stretch wanted(const Framed& input) const override { return {static_cast<std::int64_t>(input.focus), 1}; }
+
+  at::Tensor head(const at::Tensor& hidden, const TokenBatch& /*batch*/) const override { return head_(hidden); }
 
   protocol::Output decode(const at::Tensor& entry) const override {
-    return rank(entry.softmax(0), [&](std::int64_t id) { return engines::token_label(tokenizer_, id); });
+    return rank(entry.softmax(1), [&](std::int64_t id) { return engines::token_label(tokenizer_, id); });
   }
 
  private:

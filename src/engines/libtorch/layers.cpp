@@ -1,69 +1,59 @@
 #include "wisdom/engines/libtorch/layers.hpp"
 
-#include <ATen/ops/gelu.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/layer_norm.h>
-#include <ATen/ops/linear.h>
-#include <ATen/ops/silu.h>
+#include <ATen/record_function.h>
+
+#include "kernels/kernels.hpp"
 
 namespace wisdom::libtorch {
-namespace {
 
-at::Tensor activate(at::Tensor input, Activation activation) {
-  switch (activation) {
-    case Activation::gelu:
-      return at::gelu_(input);
-    case Activation::gelu_tanh:
-      return at::gelu_(input, "tanh");
-    case Activation::relu:
-      return input.relu_();
-    case Activation::silu:
-      return at::silu_(input);
-    case Activation::tanh:
-      return input.tanh_();
-    case Activation::none:
-      break;
-  }
-  return input;
+Linear::Linear(std::shared_ptr<Matrix> matrix, at::Tensor bias, Activation activation)
+    : matrix_(std::move(matrix)), bias_(std::move(bias)), activation_(activation) {
+  matrix_->use_in_products();
 }
-
-Linear take_decoder(Weights& weights, const EncoderSpec& spec, const ConfigFile& config) {
-  // safetensors keeps one name of each tied pair.
-  auto weight = spec.masked_lm.decoder + ".weight";
-  auto bias = spec.masked_lm.decoder + ".bias";
-  if (!weights.contains(weight) && config.get("tie_word_embeddings", true)) {
-    weight = ".embeddings.word_embeddings.weight";
-  }
-  if (!weights.contains(bias)) bias = spec.masked_lm.bias;
-  return {weights.take(weight, {spec.vocabulary, spec.width}), weights.take(bias, {spec.vocabulary})};
-}
-
-}  // namespace
-
-Linear::Linear(at::Tensor weight, at::Tensor bias, Activation activation)
-    : weight_(std::move(weight)), bias_(std::move(bias)), activation_(activation) {}
 
 Linear::Linear(Weights& weights, const std::string& name, const Extent& inputs, const Extent& outputs,
-               Activation activation)
-    : weight_(weights.take(name + ".weight", {outputs, inputs})),
-      bias_(weights.take(name + ".bias", {outputs})),
-      activation_(activation) {}
-
-at::Tensor Linear::operator()(const at::Tensor& input) const {
-  return activate(at::linear(input, weight_, bias_), activation_);
+               Activation activation, Layout layout)
+    : Linear(weights.matrix({weights.take(name + ".weight", layout == Layout::outputs_first ? std::vector{outputs, inputs} : std::vector{inputs, outputs})}, layout),
+             {}, activation) {
+  bias_ = weights.take(name + ".bias", {outputs});
 }
 
-LayerNorm::LayerNorm(Weights& weights, const std::string& name, const EncoderSpec& spec)
-    : weight_(weights.take(name + ".weight", {spec.width})),
-      bias_(weights.take(name + ".bias", {spec.width})),
-      epsilon_(spec.norm_epsilon) {}
+Linear Linear::side_by_side(Weights& weights, const std::vector<std::string>& names, const Extent& inputs,
+                            const Extent& outputs) {
+  std::vector<at::Tensor> parts, biases;
+  for (const auto& name : names) {
+    parts.push_back(weights.take(name + ".weight", {outputs, inputs}));
+    biases.push_back(weights.take(name + ".bias", {outputs}));
+  }
+  return {weights.matrix(std::move(parts)), weights.adopt(at::cat(biases))};
+}
+
+Table::Table(std::shared_ptr<Matrix> matrix) : matrix_(std::move(matrix)) { matrix_->use_as_table(); }
+
+Table::Table(Weights& weights, const std::string& name, const Extent& count, const Extent& width)
+    : Table(weights.matrix({weights.take(name + ".weight", {count, width})})) {}
+
+LayerNorm::LayerNorm(Weights& weights, const std::string& name, const Extent& width, double epsilon)
+    : weight_(weights.take(name + ".weight", {width})),
+      bias_(weights.take(name + ".bias", {width})),
+      epsilon_(epsilon),
+      packed_(weights.compute().packed) {}
 
 at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
-  return at::layer_norm(input, weight_.sizes(), weight_, bias_, epsilon_);
+  if (!packed_) return at::layer_norm(input, weight_.sizes(), weight_, bias_, epsilon_);
+  RECORD_FUNCTION("wisdom::layer_norm", c10::ArrayRef<const c10::IValue>{});
+  TORCH_CHECK(input.is_contiguous() && input.dim() == 2 && input.size(1) == weight_.size(0), "a norm got the wrong shape");
+  auto output = scratch_rows(input.size(0), input.size(1));
+  kernels::normalize({.input = input.const_data_ptr<float>(),
+                      .rows = input.size(0),
+                      .width = input.size(1),
+                      .weight = weight_.const_data_ptr<float>(),
+                      .bias = bias_.const_data_ptr<float>(),
+                      .epsilon = static_cast<float>(epsilon_),
+                      .output = output.data_ptr<float>()});
+  return output;
 }
-
-MaskedLmHead::MaskedLmHead(Weights& weights, const EncoderSpec& spec, const ConfigFile& config)
-    : transform_(weights, spec.masked_lm.transform, spec.width, spec.width, spec.activation),
-      norm_(weights, spec.masked_lm.norm, spec),
-      decoder_(take_decoder(weights, spec, config)) {}
 
 }  // namespace wisdom::libtorch

@@ -28,7 +28,7 @@ class ReverseDictionary final : public Task {
     slots_ = read_slots(weights);
   }
 
-  void prepare(protocol::ModelInfo& info) override {
+  void prepare(Weights& weights, protocol::ModelInfo& info) override {
     std::vector<text::Ids> spellings;
     spellings.reserve(candidates_.size());
     for (const auto& candidate : candidates_) spellings.push_back(blueprint_.tokenizer->pieces(candidate));
@@ -40,10 +40,12 @@ class ReverseDictionary final : public Task {
       throw bad_candidates(fmt::format("{} slots leave no room for a description in the model's {} positions", slots_,
                                        blueprint_.max_length()));
     }
-    build_table(spellings);
-    info.candidates = table_.size(1);
+    const auto table = build_table(spellings);
+    const auto by_candidate = as_tensor(table).view({-1, static_cast<std::int64_t>(slots_)});
+    info.candidates = by_candidate.size(0);
+    choose_columns(weights, table);
     warn_of_unknown_tokens(spellings, info);
-    if (trained_table_.defined() && !blueprint_.request.settings.candidate_count && !trained_table_.equal(table_.t())) {
+    if (trained_table_.defined() && !blueprint_.request.settings.candidate_count && !trained_table_.equal(by_candidate)) {
       info.warnings.emplace_back(
           "The candidates differ from those in the checkpoint's wisdom2subwords; yours are used.");
     }
@@ -60,24 +62,56 @@ class ReverseDictionary final : public Task {
     return {{std::move(ids), description.size() - kept, slots_ + 2}};
   }
 
-  at::Tensor head(const at::Tensor& hidden, const TokenBatch& batch,
-                  std::span<const Framed> /*inputs*/) const override {
-    const auto slots = static_cast<std::int64_t>(slots_);
-    std::vector<std::int64_t> rows;
-    for (const auto start : batch.starts) {
-      for (std::int64_t slot = 1; slot <= slots; ++slot) rows.push_back(start + slot);
-    }
-    return head_(hidden.index_select(0, as_tensor(rows))).view({std::ssize(batch.starts), slots, -1});
+  Stretch wanted(const Framed& /*input*/) const override { return {1, static_cast<std::int64_t>(slots_)}; }
+
+  at::Tensor head(const at::Tensor& hidden, const TokenBatch& /*batch*/) const override { return head_(hidden); }
+
+  std::optional<int> rank_of(const std::string& candidate, const at::Tensor& entry) const override {
+    const auto found = std::ranges::find(candidates_, candidate);
+    if (found == candidates_.end()) return std::nullopt;
+    const auto scores = score(entry);
+    return 1 + scores.gt(scores[0][found - candidates_.begin()]).sum().item<int>();
   }
 
   protocol::Output decode(const at::Tensor& entry) const override {
-    return rank(entry.gather(1, table_).sum(0).softmax(0), [&](std::int64_t index) {
+    return rank(score(entry).softmax(1), [&](std::int64_t index) {
       const auto past = index - std::ssize(candidates_);
       return past < 0 ? candidates_[static_cast<std::size_t>(index)] : fmt::format("generated #{}", past + 1);
     });
   }
 
  private:
+  /// [1, candidates]. Slot by slot, since one slot's logits fit the cache.
+  at::Tensor score(const at::Tensor& logits) const {
+    const auto count = columns_.size() / slots_;
+    auto scores = scratch_rows(1, static_cast<std::int64_t>(count)).zero_();
+    auto* sums = scores.data_ptr<float>();
+    for (std::size_t slot = 0; slot < slots_; ++slot) {
+      const auto* row = logits.const_data_ptr<float>() + slot * logits.size(1);
+      const auto* columns = columns_.data() + slot * count;
+      for (std::size_t candidate = 0; candidate < count; ++candidate) sums[candidate] += row[columns[candidate]];
+    }
+    return scores;
+  }
+
+  /// The head computes the logits of the candidates' tokens alone, unless those are most of the vocabulary.
+  void choose_columns(Weights& weights, const std::vector<std::int64_t>& table) {
+    std::vector<std::int32_t> column_of(blueprint_.tokenizer->size(), -1);
+    std::vector<std::int64_t> used;
+    for (const auto id : table) {
+      if (column_of[id] >= 0) continue;
+      column_of[id] = static_cast<std::int32_t>(used.size());
+      used.push_back(id);
+    }
+    if (2 * used.size() > column_of.size()) used.clear();
+    head_.prepare(weights, used);
+    for (std::size_t slot = 0; slot < slots_; ++slot) {
+      for (auto at = slot; at < table.size(); at += slots_) {
+        columns_.push_back(used.empty() ? static_cast<std::int32_t>(table[at]) : column_of[table[at]]);
+      }
+    }
+  }
+
   /// Zero where the candidates are to decide.
   std::size_t read_slots(const Weights& weights) const {
     const auto& file = weights.file();
@@ -96,7 +130,8 @@ class ReverseDictionary final : public Task {
     return static_cast<std::size_t>(trained.value_or(given.value_or(0)));
   }
 
-  void build_table(const std::vector<text::Ids>& spellings) {
+  /// For each candidate its ids, then masks.
+  std::vector<std::int64_t> build_table(const std::vector<text::Ids>& spellings) const {
     std::vector<std::int64_t> table;
     for (std::size_t index = 0; const auto& spelling : spellings) {
       if (spelling.empty() || spelling.size() > slots_) {
@@ -107,7 +142,7 @@ class ReverseDictionary final : public Task {
       table.resize(++index * slots_, mask_);
     }
     add_generated(table);
-    table_ = as_tensor(table).view({-1, static_cast<std::int64_t>(slots_)}).t().clone(at::MemoryFormat::Contiguous);
+    return table;
   }
 
   /// Up to `--candidate-count`. They are drawn from the whole vocabulary, since copies of a few would stay in the
@@ -149,7 +184,7 @@ class ReverseDictionary final : public Task {
   MaskedLmHead head_;
   at::Tensor trained_table_;
   std::size_t slots_ = 0;
-  at::Tensor table_;  ///< [slots, candidates]: each candidate's ids, then masks.
+  std::vector<std::int32_t> columns_;  ///< [slots, candidates]: which of the head's logits counts.
 };
 
 }  // namespace

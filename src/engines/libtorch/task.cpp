@@ -20,6 +20,7 @@ std::unique_ptr<Task> make_task(const Blueprint& blueprint, Weights& weights) {
   static const std::map<std::string, std::unique_ptr<Task> (*)(const Blueprint&, Weights&)> tasks{
       {"embedding", make_embedding},
       {"classification", make_classification},
+      {"token-classification", make_token_classification},
       {"fill-mask", make_fill_mask},
       {"reverse-dictionary", make_reverse_dictionary},
   };
@@ -28,6 +29,9 @@ std::unique_ptr<Task> make_task(const Blueprint& blueprint, Weights& weights) {
   if (ranks_candidates && blueprint.task == "fill-mask" && !settings.task) {
     throw weights.fault("it is a reverse dictionary, and holds no candidates to rank",
                         "Add --candidates FILE, or time its language model alone with --task fill-mask.");
+  }
+  if (!tasks.contains(blueprint.task)) {
+    throw unsupported(blueprint.config.path(), fmt::format("{} is not implemented for an encoder", blueprint.task));
   }
   return tasks.at(blueprint.task)(blueprint, weights);
 }

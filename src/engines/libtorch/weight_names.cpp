@@ -12,19 +12,6 @@ namespace {
 
 constexpr std::string_view kAnchor = ".embeddings.word_embeddings.weight";
 
-/// With a dot in front, so that every part of it starts with one.
-std::string modern_name(std::string_view in_file) {
-  auto name = "." + std::string(in_file);
-  for (const std::string_view wrapper : {".module.", "._orig_mod."}) {
-    for (auto at = name.find(wrapper); at != std::string::npos; at = name.find(wrapper, at)) {
-      name.erase(at, wrapper.size() - 1);
-    }
-  }
-  if (name.ends_with("LayerNorm.gamma")) name.replace(name.rfind('.'), std::string::npos, ".weight");
-  if (name.ends_with("LayerNorm.beta")) name.replace(name.rfind('.'), std::string::npos, ".bias");
-  return name;
-}
-
 std::string list_some(std::span<const std::string> names) {
   constexpr std::size_t kShown = 6;
   const auto shown = fmt::format("{}", fmt::join(names.first(std::min(names.size(), kShown)), ", "));
@@ -57,6 +44,18 @@ std::string find_encoder_prefix(const checkpoint::Checkpoint& file) {
 
 }  // namespace
 
+std::string modern_name(std::string_view in_file) {
+  auto name = "." + std::string(in_file);
+  for (const std::string_view wrapper : {".module.", "._orig_mod."}) {
+    for (auto at = name.find(wrapper); at != std::string::npos; at = name.find(wrapper, at)) {
+      name.erase(at, wrapper.size() - 1);
+    }
+  }
+  if (name.ends_with("LayerNorm.gamma")) name.replace(name.rfind('.'), std::string::npos, ".weight");
+  if (name.ends_with("LayerNorm.beta")) name.replace(name.rfind('.'), std::string::npos, ".bias");
+  return name;
+}
+
 bool belongs_to_head(std::string_view name, const EncoderSpec& spec) {
   return std::ranges::any_of(spec.head_prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
@@ -79,7 +78,8 @@ WeightNames name_weights(const checkpoint::Checkpoint& file, const EncoderSpec& 
     }
     if (name == ".embeddings.position_ids" || name == ".embeddings.token_type_ids") continue;
     const bool known = name.starts_with(".embeddings.") || name.starts_with(spec.layer_prefix) ||
-                       belongs_to_head(name, spec) || name == kCandidateTable;
+                       belongs_to_head(name, spec) || name == kCandidateTable ||
+ (spec.distance_bias && name == spec.distance_bias->name);
     if (!known || !names.emplace(name, in_file).second) strangers.push_back(in_file);
   }
   if (!strangers.empty()) refuse(file, std::move(strangers));

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "wisdom/core/units.hpp"
+#include "wisdom/worker/engine.hpp"
 
 namespace wisdom::libtorch {
 namespace {
@@ -23,12 +24,14 @@ const std::map<Dtype, at::ScalarType> kScalarTypes{
 
 }  // namespace
 
-Weights::Weights(const fs::path& path)
-    : file_(std::make_shared<const checkpoint::Checkpoint>(checkpoint::open_checkpoint(path))) {
-  for (const auto& [name, view] : file_->tensors) names_[name] = name;
+Weights::Weights(checkpoint::Checkpoint opened, Compute compute, std::optional<WeightNames> names)
+    : file_(std::make_shared<const checkpoint::Checkpoint>(std::move(opened))), compute_(std::move(compute)) {
+  if (names) {
+    names_ = std::move(*names);
+  } else {
+    for (const auto& [name, view] : file_->tensors) names_[name] = name;
+  }
 }
-
-Weights::Weights(const fs::path& path, const EncoderSpec& spec) : Weights(path) { names_ = name_weights(*file_, spec); }
 
 Error Weights::fault(std::string_view cause, std::string_view advice) const {
   return {Fault::model_files, fmt::format("cannot load the checkpoint {}", file_->path.string()), cause, advice};
@@ -55,8 +58,22 @@ at::Tensor Weights::take(const std::string& name, const std::vector<Extent>& sha
     }
   }
   auto& tensor = by_place_[{view.bytes.data(), view.shape, view.strides}];
-  if (!tensor.defined()) tensor = convert(view, at::kFloat);
+  if (!tensor.defined()) {
+    tensor = adopt(convert(view, at::kFloat));
+    parameters_ += tensor.numel();
+  }
   return tensor;
+}
+
+at::Tensor Weights::adopt(at::Tensor made) { return tensors_.emplace_back(std::move(made)); }
+
+std::shared_ptr<Matrix> Weights::matrix(std::vector<at::Tensor> parts, Layout layout) {
+  std::vector<const void*> identities;
+  identities.reserve(parts.size());
+  for (const auto& part : parts) identities.push_back(part.unsafeGetTensorImpl());
+  auto& known = matrices_[{identities, layout}];
+  if (!known) known = std::make_shared<Matrix>(std::move(parts), layout);
+  return known;
 }
 
 at::Tensor Weights::take_ids(const std::string& name) { return convert(find(name), at::kLong); }
@@ -72,29 +89,37 @@ at::Tensor Weights::convert(const checkpoint::TensorView& view, at::ScalarType w
   auto* place = const_cast<std::byte*>(view.bytes.data());
   at::Tensor tensor;
   if (reinterpret_cast<std::uintptr_t>(place) % at::elementSize(type) == 0) {
-    tensor = at::from_blob(place, view.shape, view.strides, [owner = file_](void* /*data*/) {}, type);
+    // Mapped pages count as memory, so they go when the tensor has been packed or converted.
+    const auto release = [owner = file_, &view](void* /*data*/) { checkpoint::release(view); };
+    tensor = at::from_blob(place, view.shape, view.strides, release, type);
   } else {
     tensor = at::empty({static_cast<std::int64_t>(view.bytes.size() / at::elementSize(type))}, type);
     std::memcpy(tensor.data_ptr(), place, view.bytes.size());
     tensor = tensor.as_strided(view.shape, view.strides);
+    checkpoint::release(view);
   }
-  tensor = tensor.to(wanted).contiguous();
-  if (tensor.data_ptr() != place) checkpoint::release(view);
-  return tensor;
+  return tensor.to(wanted).contiguous();
 }
 
-std::int64_t Weights::parameters() const {
-  std::int64_t count = 0;
-  for (const auto& [place, tensor] : by_place_) count += tensor.numel();
-  return count;
-}
-
-void Weights::check_all_taken(const EncoderSpec& spec, const fs::path& config) const {
+void Weights::check_all_taken(std::string_view model, const std::function<bool(const std::string&)>& spare) const {
   for (const auto& [name, in_file] : names_) {
-    if (taken_.contains(name) || belongs_to_head(name, spec) || name == kCandidateTable) continue;
-    throw fault(fmt::format("tensor \"{}\" has no place in the encoder of {} that {} describes", in_file,
-                            counted(static_cast<std::size_t>(spec.layers), "layer"), config.string()),
-                kUseItsConfig);
+    if (taken_.contains(name) || (spare && spare(name))) continue;
+    throw fault(fmt::format("tensor \"{}\" has no place in {}", in_file, model), kUseItsConfig);
+  }
+}
+
+void Weights::prepare() {
+  by_place_.clear();
+  if (compute_.packed) {
+    tensors_.clear();
+    worker::time_step("packing", [&] {
+      for (const auto& [parts, packable] : matrices_) packable->pack(compute_.precision == "int8");
+    });
+  } else if (compute_.device.is_cuda() || compute_.type != at::kFloat) {
+    worker::time_step(compute_.device.is_cuda() ? "copy to device" : "conversion", [&] {
+      for (const auto& tensor : tensors_) tensor.set_data(tensor.to(compute_.device).to(compute_.type));
+      compute_.synchronize();
+    });
   }
 }
 

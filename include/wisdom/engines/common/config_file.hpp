@@ -8,10 +8,9 @@
 #include <vector>
 
 #include "wisdom/core/json.hpp"
+#include "wisdom/engines/common/activation.hpp"
 
 namespace wisdom::engines {
-
-enum class Activation { none, gelu, gelu_tanh, relu, silu, tanh };
 
 /// One dimension of a weight, and where it is set, so that a contradiction can be explained.
 struct Extent {

@@ -25,16 +25,19 @@ std::size_t prepare_pooling(const TextSetup& setup, protocol::ModelInfo& info);
 [[nodiscard]] Framed frame_with_mask(const text::Tokenizer& tokenizer, std::int32_t mask, std::string_view text,
                                      std::size_t max_length);
 
+/// Throws for an input that gives the model nothing to read.
+void require_tokens(const Framed& framed, const protocol::Input& input);
+
 /// Frames inputs, and repeats or cuts those that ask for a number of tokens.
 class Framer {
  public:
   /// Cuts to at most `max_length` ids, which must leave room for those of an empty text.
   using Frame = std::function<Framed(std::string_view text, std::size_t max_length)>;
 
-  Framer(const text::Tokenizer& tokenizer, std::size_t max_length, Frame frame)
-      : tokenizer_(tokenizer), max_length_(max_length), frame_(std::move(frame)) {}
+  Framer(const text::Tokenizer& tokenizer, std::string task, std::size_t max_length, Frame frame)
+      : tokenizer_(tokenizer), task_(std::move(task)), max_length_(max_length), frame_(std::move(frame)) {}
 
-  /// Throws `Fault::unsupported` for a length that the model or the text cannot have.
+  /// Throws `Fault::unsupported` for a length that the model or the text cannot have, and for a pair that the task cannot take.
   [[nodiscard]] Framed operator()(const protocol::Input& input);
 
   [[nodiscard]] protocol::Answer answer(const Framed& input, protocol::Output output) const;
@@ -43,6 +46,7 @@ class Framer {
   [[nodiscard]] std::string repeat(const std::string& text, int tokens) const;
 
   const text::Tokenizer& tokenizer_;
+  std::string task_;
   std::size_t max_length_;
   Frame frame_;
   /// By length and text, so that only an input's first call pays for finding the number of copies.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 
 #include "wisdom/engines/common/config_file.hpp"
+#include "wisdom/protocol/answer.hpp"
 #include "wisdom/text/tokenizer.hpp"
 
 namespace wisdom::engines {
@@ -25,6 +27,9 @@ class Labels {
   Extent count_;
   Scoring scoring_ = Scoring::softmax;
 };
+
+/// The best label of each token and its probability, from logits [tokens, labels].
+[[nodiscard]] protocol::Output label_tokens(std::span<const float> logits, const Labels& labels);
 
 /// A masked language model's label for an id, which may lie beyond the vocabulary.
 [[nodiscard]] std::string token_label(const text::Tokenizer& tokenizer, std::int64_t id);

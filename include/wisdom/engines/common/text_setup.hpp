@@ -31,6 +31,9 @@ struct TextSetup {
   std::unique_ptr<text::Tokenizer> tokenizer;
 };
 
+/// RoBERTa and its kin count positions on from their padding id. Empty for the other families.
+[[nodiscard]] std::optional<std::int64_t> padding_before_positions(const ConfigFile& config);
+
 [[nodiscard]] std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& paths);
 
 /// Throws `Fault::unsupported` for any device but the CPU.

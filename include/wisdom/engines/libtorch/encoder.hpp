@@ -1,42 +1,33 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <vector>
 
-#include "wisdom/engines/libtorch/layers.hpp"
+#include "wisdom/engines/libtorch/blocks.hpp"
+#include "wisdom/text/tokenizer.hpp"
 
 namespace wisdom::libtorch {
 
+/// Some adjacent tokens of a sentence.
+struct Stretch {
+  std::int64_t first = 0, count = 0;
+};
+
 /// A batch with its sentences end to end, so that no work goes into padding.
 struct TokenBatch {
+  /// `wanted` is what the head reads.
+  void add(const text::Encoding& sentence, Stretch wanted, const EncoderSpec& spec);
+  /// Keeps the memory.
+  void clear();
+
   std::vector<std::int64_t> ids, positions, segments;
-  std::vector<std::int64_t> starts, lengths;  ///< Of each sentence.
-
-  /// The first `first_segment` ids are in segment 0, and the rest in segment 1.
-  void add(std::span<const std::int32_t> sentence, std::size_t first_segment);
+  Sight sight;
+  std::vector<std::int64_t> kept;         ///< The rows that the head reads.
+  std::vector<std::int64_t> kept_counts;  ///< How many of those each sentence has.
 };
 
-/// Points into `values`.
-[[nodiscard]] at::Tensor as_tensor(const std::vector<std::int64_t>& values);
-
-class EncoderLayer {
- public:
-  EncoderLayer(Weights& weights, const EncoderSpec& spec, const std::string& prefix);
-
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const TokenBatch& batch) const;
-
- private:
-  [[nodiscard]] at::Tensor attend(const at::Tensor& hidden, const TokenBatch& batch) const;
-
-  std::int64_t heads_;
-  Linear query_, key_, value_, attention_out_;
-  LayerNorm attention_norm_;
-  Linear expand_, contract_;
-  LayerNorm out_norm_;
-};
-
-/// A post-norm transformer encoder, from ids to hidden states [tokens, width].
+/// A post-norm transformer encoder, from ids to the hidden states of the rows that are kept.
 class Encoder {
  public:
   Encoder(Weights& weights, const EncoderSpec& spec);
@@ -44,9 +35,29 @@ class Encoder {
   [[nodiscard]] at::Tensor operator()(const TokenBatch& batch) const;
 
  private:
-  at::Tensor words_, positions_, segments_;
+  [[nodiscard]] at::Tensor embed(const TokenBatch& batch) const;
+
+  Table words_, positions_;
+  std::optional<Table> segments_;
   LayerNorm norm_;
-  std::vector<EncoderLayer> layers_;
+  std::vector<Layer> layers_;
+};
+
+/// From hidden states [rows, width] to logits [rows, vocabulary].
+class MaskedLmHead {
+ public:
+  MaskedLmHead(Weights& weights, const EncoderSpec& spec, const ConfigFile& config);
+
+  /// Before `Weights::prepare`. With `ids`, it gives the logits of those alone, in their order.
+  void prepare(Weights& weights, std::span<const std::int64_t> ids = {});
+
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden) const { return (*decoder_)(norm_(transform_(hidden))); }
+
+ private:
+  Linear transform_;
+  LayerNorm norm_;
+  at::Tensor weight_, bias_;  ///< Until `prepare`.
+  std::optional<Linear> decoder_;
 };
 
 }  // namespace wisdom::libtorch

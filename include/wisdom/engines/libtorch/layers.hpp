@@ -1,30 +1,53 @@
 #pragma once
 
+#include <memory>
+#include <span>
 #include <string>
+#include <vector>
 
+#include "wisdom/engines/libtorch/rows.hpp"
 #include "wisdom/engines/libtorch/weights.hpp"
 
+/// Layers take and give dense [rows, width] tensors, with a row for each token and no padding.
 namespace wisdom::libtorch {
 
-/// activation(x Wᵀ + b), from [rows, inputs] to [rows, outputs].
+/// activation(x Wᵀ + b) + residual, from [rows, inputs] to [rows, outputs].
 class Linear {
  public:
   Linear(Weights& weights, const std::string& name, const Extent& inputs, const Extent& outputs,
-         Activation activation = Activation::none);
+         Activation activation = Activation::none, Layout layout = Layout::outputs_first);
   /// `bias` may be undefined.
-  Linear(at::Tensor weight, at::Tensor bias, Activation activation = Activation::none);
+  Linear(std::shared_ptr<Matrix> matrix, at::Tensor bias, Activation activation = Activation::none);
 
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& input) const;
+  /// Several layers of one shape as one, such as query, key and value.
+  [[nodiscard]] static Linear side_by_side(Weights& weights, const std::vector<std::string>& names, const Extent& inputs,
+                                           const Extent& outputs);
+
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& input, const at::Tensor& residual = {}) const {
+    return matrix_->multiply(input, bias_, activation_, residual);
+  }
 
  private:
-  at::Tensor weight_;
+  std::shared_ptr<Matrix> matrix_;
   at::Tensor bias_;
   Activation activation_;
 };
 
+/// From ids to rows, which the caller may change.
+class Table {
+ public:
+  Table(Weights& weights, const std::string& name, const Extent& count, const Extent& width);
+  explicit Table(std::shared_ptr<Matrix> matrix);
+
+  [[nodiscard]] at::Tensor operator()(std::span<const std::int64_t> ids) const { return matrix_->look_up(ids); }
+
+ private:
+  std::shared_ptr<Matrix> matrix_;
+};
+
 class LayerNorm {
  public:
-  LayerNorm(Weights& weights, const std::string& name, const EncoderSpec& spec);
+  LayerNorm(Weights& weights, const std::string& name, const Extent& width, double epsilon);
 
   [[nodiscard]] at::Tensor operator()(const at::Tensor& input) const;
 
@@ -32,19 +55,7 @@ class LayerNorm {
   at::Tensor weight_;
   at::Tensor bias_;
   double epsilon_;
-};
-
-/// From hidden states [rows, width] to logits [rows, vocabulary].
-class MaskedLmHead {
- public:
-  MaskedLmHead(Weights& weights, const EncoderSpec& spec, const ConfigFile& config);
-
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden) const { return decoder_(norm_(transform_(hidden))); }
-
- private:
-  Linear transform_;
-  LayerNorm norm_;
-  Linear decoder_;
+  bool packed_;
 };
 
 }  // namespace wisdom::libtorch

@@ -15,6 +15,9 @@ using WeightNames = std::map<std::string, std::string, std::less<>>;
 /// A reverse dictionary's table of its candidates' tokens, which later checkpoints hold.
 inline constexpr std::string_view kCandidateTable = "^wisdom2subwords";
 
+/// Without what wrappers add, and with a dot in front, so that every part of it starts with one.
+[[nodiscard]] std::string modern_name(std::string_view in_file);
+
 /// Names every tensor as `EncoderSpec` does, whatever wrapped the model and however old its keys are. A tensor
 /// outside the model gets '^' before its name. Buffers that the config implies are left out.
 /// Refuses a checkpoint with weights that the family doesn't have, since a score without them would be wrong.

@@ -1,37 +1,46 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include <ATen/core/Tensor.h>
-
+#include "wisdom/engines/libtorch/compute.hpp"
+#include "wisdom/engines/libtorch/matrix.hpp"
 #include "wisdom/engines/libtorch/weight_names.hpp"
 
 namespace wisdom::libtorch {
 
-/// Hands out a checkpoint's tensors, and keeps count of those taken. Nothing is ever made up for a missing one.
+/// Hands a checkpoint's tensors to the layers, keeps count of those taken, and then prepares them all to compute.
+/// Nothing is ever made up for a missing one.
 class Weights {
  public:
-  /// An encoder's, by the names of `name_weights`.
-  Weights(const fs::path& path, const EncoderSpec& spec);
-  /// Any other, by the names in the file.
-  explicit Weights(const fs::path& path);
+  /// Without `names`, tensors are called as in the file.
+  Weights(checkpoint::Checkpoint opened, Compute compute, std::optional<WeightNames> names = {});
 
   [[nodiscard]] const checkpoint::Checkpoint& file() const { return *file_; }
+  [[nodiscard]] const Compute& compute() const { return compute_; }
   [[nodiscard]] bool contains(std::string_view name) const { return names_.contains(name); }
 
   /// Dense fp32 with all its pages in memory: where it lies in the file if it can be, else a copy.
+  /// `prepare` changes this very tensor, and no view of it.
   [[nodiscard]] at::Tensor take(const std::string& name, const std::vector<Extent>& shape);
   /// A small table of ids, of any shape.
   [[nodiscard]] at::Tensor take_ids(const std::string& name);
+  /// Lets `prepare` treat a dense fp32 tensor that a layer made as it treats those taken.
+  [[nodiscard]] at::Tensor adopt(at::Tensor made);
+  /// Of tensors that were taken or adopted. The same tensors give the same matrix.
+  [[nodiscard]] std::shared_ptr<Matrix> matrix(std::vector<at::Tensor> parts, Layout layout = Layout::outputs_first);
 
   /// Of the tensors taken, counting tied ones once.
-  [[nodiscard]] std::int64_t parameters() const;
+  [[nodiscard]] std::int64_t parameters() const { return parameters_; }
 
-  /// Throws if a weight of the encoder itself is left over.
-  void check_all_taken(const EncoderSpec& spec, const fs::path& config) const;
+  /// Throws if a tensor is left over that isn't `spare`. `model` says what it has no place in.
+  void check_all_taken(std::string_view model, const std::function<bool(const std::string&)>& spare = {}) const;
+
+  /// The last thing in the `prepare` stage: packs the matrices, or converts and copies all tensors to the device.
+  void prepare();
 
   [[nodiscard]] Error fault(std::string_view cause, std::string_view advice) const;
 
@@ -40,9 +49,13 @@ class Weights {
   [[nodiscard]] at::Tensor convert(const checkpoint::TensorView& view, at::ScalarType wanted) const;
 
   std::shared_ptr<const checkpoint::Checkpoint> file_;  ///< Shared with the tensors that point into it.
+  Compute compute_;
   WeightNames names_;
   std::set<std::string> taken_;
+  std::int64_t parameters_ = 0;
   std::map<std::tuple<const std::byte*, std::vector<std::int64_t>, std::vector<std::int64_t>>, at::Tensor> by_place_;
+  std::vector<at::Tensor> tensors_;
+  std::map<std::pair<std::vector<const void*>, Layout>, std::shared_ptr<Matrix>> matrices_;
 };
 
 }  // namespace wisdom::libtorch

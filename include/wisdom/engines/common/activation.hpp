@@ -1,0 +1,7 @@
+#pragma once
+
+namespace wisdom::engines {
+
+enum class Activation { none, gelu, gelu_tanh, relu, silu, tanh };
+
+}  // namespace wisdom::engines

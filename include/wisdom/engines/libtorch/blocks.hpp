@@ -1,0 +1,46 @@
+#pragma once
+
+#include "wisdom/engines/libtorch/attention.hpp"
+#include "wisdom/engines/libtorch/layers.hpp"
+
+/// The halves of a transformer's layer, each with its residual and its norm. Every family is built from these.
+namespace wisdom::libtorch {
+
+enum class Norming {
+  before,  ///< x + f(norm(x))
+  after,   ///< norm(x + f(x))
+};
+
+struct AttentionBlock {
+  /// Self-attention, where `project` gives queries, keys and values. With a cache, `sight` names the cache's rows.
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight, KeyValueCache* cache = nullptr) const;
+  /// Attention to another stack's keys and values, where `project` gives the queries alone.
+  [[nodiscard]] at::Tensor across(const at::Tensor& hidden, const at::Tensor& keys_values, const Sight& sight) const;
+
+  Linear project;
+  Attention attention;
+  Linear out;
+  LayerNorm norm;
+  Norming norming = Norming::after;
+};
+
+struct FeedForwardBlock {
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden) const;
+
+  Linear expand, contract;
+  LayerNorm norm;
+  Norming norming = Norming::after;
+};
+
+/// Self-attention, then feed-forward.
+struct Layer {
+  /// Of the last layer, a head needs only some rows: if `kept` isn't empty, it returns those.
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight, std::span<const std::int64_t> kept = {},
+                                      KeyValueCache* cache = nullptr) const;
+
+  std::string name;  ///< In a profile.
+  AttentionBlock attention;
+  FeedForwardBlock feed_forward;
+};
+
+}  // namespace wisdom::libtorch

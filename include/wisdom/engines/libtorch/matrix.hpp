@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <ATen/core/Tensor.h>
+
+#include "wisdom/engines/common/activation.hpp"
+
+namespace wisdom::libtorch {
+
+using engines::Activation;
+
+enum class Layout {
+  outputs_first,
+  inputs_first,  ///< As GPT-2 stores its weights.
+};
+
+/// A layer's weights: as the checkpoint has them until they are packed. Tied layers share one.
+class Matrix {
+ public:
+  /// Several parts, each with its outputs first, give their outputs side by side.
+  Matrix(std::vector<at::Tensor> parts, Layout layout);
+
+  /// Each is called before `pack`, by the layers that use it so.
+  void use_in_products() { multiplied_ = true; }
+  void use_as_table() { looked_up_ = true; }
+
+  /// Lets go of the checkpoint's tensors, unless a table needs them beside int8.
+  void pack(bool as_int8);
+
+  /// activation(input Wᵀ + bias) + residual. `bias` and `residual` may be undefined.
+  [[nodiscard]] at::Tensor multiply(const at::Tensor& input, const at::Tensor& bias, Activation activation,
+                                    const at::Tensor& residual) const;
+  /// The weights of those outputs.
+  [[nodiscard]] at::Tensor look_up(std::span<const std::int64_t> ids) const;
+
+ private:
+  [[nodiscard]] at::Tensor multiply_plainly(const at::Tensor& input, const at::Tensor& bias) const;
+
+  std::vector<at::Tensor> parts_;
+  Layout layout_;
+  std::int64_t inputs_ = 0, outputs_ = 0;
+  bool multiplied_ = false, looked_up_ = false;
+  at::Tensor packed_;
+  bool int8_ = false;
+};
+
+}  // namespace wisdom::libtorch

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <ATen/record_function.h>
+#include <fmt/format.h>
+
+#include "gpt2.hpp"
+#include "wisdom/engines/common/framing.hpp"
+#include "wisdom/engines/common/generation_rules.hpp"
+#include "wisdom/engines/libtorch/network_model.hpp"
+
+namespace wisdom::libtorch {
+namespace {
+
+using engines::Framed;
+using protocol::Stage;
+
+/// Continues each prompt greedily. An answer that has ended costs nothing in its batch's later steps.
+class Gpt2Model final : public NetworkModel {
+ public:
+  Gpt2Model(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage)
+      : NetworkModel(request.settings) {
+    time_stage(Stage::config, [&] { read_config(request, config); });
+    time_stage(Stage::tokenizer, [&] {
+      setup_->read_tokenizer();
+      check_vocabulary(*setup_->tokenizer, spec_->vocabulary);
+      framer_.emplace(*setup_->tokenizer, setup_->task, setup_->max_length(), [this](std::string_view text, std::size_t most) {
+        return Framed{setup_->tokenizer->encode(text, most)};
+      });
+    });
+    load_weights(time_stage, [&] {
+      auto file = checkpoint::open_checkpoint(*request.paths.weights);
+      auto names = name_gpt2_weights(file);
+      Weights weights(std::move(file), compute, std::move(names));
+      network_.emplace(weights, *spec_);
+      weights.check_all_taken(fmt::format("the GPT-2 that {} describes", config.path().string()));
+      return weights;
+    });
+  }
+
+  void tokenize(const protocol::Batch& batch) override {
+    drafts_.resize(batch.size());
+    for (std::size_t index = 0; const auto& input : batch) {
+      auto& prompt = drafts_[index++].prompt = (*framer_)(input);
+      if (prompt.encoding.ids.empty() && rules_.start) prompt.encoding.ids = {*rules_.start};
+      engines::require_tokens(prompt, input);
+    }
+  }
+
+  void decode() override {
+    for (auto& draft : drafts_) {
+      draft.text = setup_->tokenizer->decode(std::span(draft.tokens).first(draft.tokens.size() - (has_ended(draft) ? 1 : 0)));
+    }
+  }
+
+  std::optional<worker::Generation> generation() const override { return generation_; }
+
+  std::vector<protocol::Answer> answers() const override {
+    std::vector<protocol::Answer> answers;
+    for (const auto& draft : drafts_) {
+      answers.push_back(framer_->answer(draft.prompt, {.text = draft.text}));
+      answers.back().output_tokens = static_cast<int>(draft.tokens.size());
+    }
+    return answers;
+  }
+
+ private:
+  struct Draft {
+    Framed prompt;
+    std::vector<std::int64_t> rows;  ///< Of its tokens in the key-value cache.
+    text::Ids tokens;
+    std::string text;
+  };
+
+  void read_config(const protocol::LoadRequest& request, const ConfigFile& config) {
+    spec_.emplace(config);
+    auto& setup = setup_.emplace(request, config);
+    if (setup.task != "text-generation") {
+      throw unsupported(config.path(), fmt::format("{} is not implemented for GPT-2; text-generation is", setup.task));
+    }
+    rules_ = read_generation_rules(setup);
+    if (rules_.most_tokens >= spec_->positions.size) {
+      throw Error(Fault::unsupported, fmt::format("cannot generate {} tokens", rules_.most_tokens), spec_->positions.source, "Lower --max-new-tokens.");
+    }
+    // What it reads and what it writes share its positions.
+    setup.positions = static_cast<std::size_t>(spec_->positions.size - rules_.most_tokens);
+    facts = {.task = setup.task, .architecture = "gpt2"};
+    facts.notes.push_back(fmt::format("Each answer is at most {} new tokens, found greedily.", rules_.most_tokens));
+  }
+
+  bool has_ended(const Draft& draft) const {
+    return !draft.tokens.empty() && std::ranges::count(rules_.ends, draft.tokens.back()) > 0;
+  }
+
+  void read_next(Draft& draft, std::span<const std::int32_t> ids) {
+    for (const auto id : ids) {
+      step_.ids.push_back(id);
+      step_.positions.push_back(std::ssize(draft.rows));
+      draft.rows.push_back(cached_rows_++);
+    }
+    step_.sight.add(std::ssize(ids), draft.rows, ids.size() > 1 ? Masking::causal : Masking::none);
+    step_.last.push_back(std::ssize(step_.ids) - 1);
+  }
+
+  std::int32_t choose(std::span<float> logits) const {
+    RECORD_USER_SCOPE("search");
+    if (std::ranges::any_of(logits, [](float logit) { return std::isnan(logit); })) throw protocol::NotANumber();
+    for (const auto end : rules_.ends) {
+      if (generation_.steps < rules_.least_tokens && end >= 0 && end < std::ssize(logits)) logits[end] = -std::numeric_limits<float>::infinity();
+    }
+    return static_cast<std::int32_t>(std::ranges::max_element(logits) - logits.begin());
+  }
+
+  void run() override {
+    network_->forget();
+    cached_rows_ = 0;
+    generation_ = {};
+    step_.clear();
+    for (auto& draft : drafts_) {
+      draft.rows.clear();
+      draft.tokens.clear();
+      read_next(draft, draft.prompt.encoding.ids);
+    }
+    while (!step_.ids.empty() && generation_.steps < rules_.most_tokens) {
+      const auto logits = to_host((*network_)(step_));
+      step_.clear();
+      for (std::span row(logits.data_ptr<float>(), logits.numel()); auto& draft : drafts_) {
+        if (has_ended(draft)) continue;
+        draft.tokens.push_back(choose(row.first(logits.size(1))));
+        row = row.subspan(logits.size(1));
+        if (!has_ended(draft)) read_next(draft, std::span(draft.tokens).last(1));
+      }
+      if (++generation_.steps == 1) generation_.first_token = Clock::now();
+    }
+  }
+
+  std::optional<Gpt2Spec> spec_;
+  std::optional<engines::TextSetup> setup_;
+  engines::GenerationRules rules_;
+  std::optional<engines::Framer> framer_;
+  std::optional<Gpt2> network_;
+
+  std::vector<Draft> drafts_;
+  Step step_;
+  std::int64_t cached_rows_ = 0;
+  worker::Generation generation_;
+};
+
+}  // namespace
+
+std::unique_ptr<worker::Model> load_gpt2(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage) {
+  return std::make_unique<Gpt2Model>(request, config, time_stage);
+}
+
+}  // namespace wisdom::libtorch

@@ -1,0 +1,105 @@
+#include "wisdom/engines/libtorch/matrix.hpp"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/gelu.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/silu.h>
+#include <ATen/record_function.h>
+
+#include "kernels/kernels.hpp"
+#include "wisdom/engines/libtorch/rows.hpp"
+
+namespace wisdom::libtorch {
+namespace {
+
+using kernels::Packing;
+
+at::Tensor activate(at::Tensor input, Activation activation) {
+  switch (activation) {
+    case Activation::gelu:
+      return at::gelu_(input);
+    case Activation::gelu_tanh:
+      return at::gelu_(input, "tanh");
+    case Activation::relu:
+      return input.relu_();
+    case Activation::silu:
+      return at::silu_(input);
+    case Activation::tanh:
+      return input.tanh_();
+    case Activation::none:
+      break;
+  }
+  return input;
+}
+
+const float* floats_or_null(const at::Tensor& tensor) { return tensor.defined() ? tensor.const_data_ptr<float>() : nullptr; }
+
+}  // namespace
+
+Matrix::Matrix(std::vector<at::Tensor> parts, Layout layout) : parts_(std::move(parts)), layout_(layout) {
+  const auto output_axis = layout == Layout::outputs_first ? 0 : 1;
+  inputs_ = parts_.front().size(1 - output_axis);
+  for (const auto& part : parts_) outputs_ += part.size(output_axis);
+}
+
+void Matrix::pack(bool as_int8) {
+  if (!multiplied_) return;
+  int8_ = as_int8;
+  std::vector<const float*> rows;
+  for (const auto& part : parts_) {
+    const auto* first = part.const_data_ptr<float>();
+    for (std::int64_t row = 0; row < part.size(0); ++row) rows.push_back(first + row * part.size(1));
+  }
+  const auto packing = int8_ ? Packing::int8 : Packing::fp32;
+  packed_ = at::empty({kernels::packed_bytes(inputs_, outputs_, packing)}, at::kByte);
+  kernels::pack({rows, parts_.front().size(1), layout_ == Layout::inputs_first}, packing, static_cast<std::byte*>(packed_.data_ptr()));
+  if (!(int8_ && looked_up_)) parts_.clear();
+}
+
+at::Tensor Matrix::multiply_plainly(const at::Tensor& input, const at::Tensor& bias) const {
+  if (parts_.size() == 1) return at::linear(input, layout_ == Layout::inputs_first ? parts_[0].t() : parts_[0], bias);
+  std::vector<at::Tensor> outputs;
+  outputs.reserve(parts_.size());
+  for (std::int64_t first = 0; const auto& part : parts_) {
+    outputs.push_back(at::linear(input, part, bias.defined() ? bias.narrow(0, first, part.size(0)) : bias));
+    first += part.size(0);
+  }
+  return at::cat(outputs, 1);
+}
+
+at::Tensor Matrix::multiply(const at::Tensor& input, const at::Tensor& bias, Activation activation,
+                            const at::Tensor& residual) const {
+  if (!packed_.defined()) {
+    const auto output = activate(multiply_plainly(input, bias), activation);
+    return residual.defined() ? output.add_(residual) : output;
+  }
+  RECORD_FUNCTION(int8_ ? "wisdom::linear_int8" : "wisdom::linear", c10::ArrayRef<const c10::IValue>{});
+  TORCH_CHECK(input.is_contiguous() && input.dim() == 2 && input.size(1) == inputs_, "a layer got the wrong shape");
+  auto output = scratch_rows(input.size(0), outputs_);
+  TORCH_CHECK(!residual.defined() || (residual.is_contiguous() && residual.sizes() == output.sizes()), "a residual has the wrong shape");
+  kernels::multiply({.input = input.const_data_ptr<float>(),
+                     .rows = input.size(0),
+                     .inputs = inputs_,
+                     .outputs = outputs_,
+                     .packed = static_cast<const std::byte*>(packed_.const_data_ptr()),
+                     .bias = floats_or_null(bias),
+                     .activation = activation,
+                     .residual = floats_or_null(residual),
+                     .output = output.data_ptr<float>()},
+                    int8_ ? Packing::int8 : Packing::fp32);
+  return output;
+}
+
+at::Tensor Matrix::look_up(std::span<const std::int64_t> ids) const {
+  if (!parts_.empty()) return select_rows(parts_.front(), ids);
+  check_rows(ids, outputs_);
+  auto rows = scratch_rows(std::ssize(ids), inputs_);
+  for (auto* row = rows.data_ptr<float>(); const auto id : ids) {
+    kernels::unpack_output(static_cast<const std::byte*>(packed_.const_data_ptr()), inputs_, id, row);
+    row += inputs_;
+  }
+  return rows;
+}
+
+}  // namespace wisdom::libtorch

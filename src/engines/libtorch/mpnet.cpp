@@ -1,0 +1,33 @@
+#include <algorithm>
+#include <bit>
+
+#include "wisdom/engines/libtorch/family.hpp"
+
+namespace wisdom::libtorch {
+namespace {
+
+/// Sixteen buckets in each direction: one for each distance below 8, and then two for each doubling.
+std::int64_t bucket_of(std::int64_t distance) {
+  const auto size = std::abs(distance);
+  const std::int64_t half_doublings = std::bit_width(static_cast<std::uint64_t>(size * size / 64)) - 1;
+  return (distance > 0 ? 16 : 0) + (size < 8 ? size : std::min<std::int64_t>(8 + half_doublings, 15));
+}
+
+}  // namespace
+
+EncoderSpec mpnet_spec(const ConfigFile& config) {
+  config.allow("relative_attention_num_buckets", {32});
+  auto spec = roberta_spec(config);
+  spec.prefix = "mpnet";
+  spec.vocabulary = read_extent(config, "vocab_size", 30527);
+  spec.segments.reset();
+  spec.distance_bias = {".encoder.relative_attention_bias.weight", read_extent(config, "relative_attention_num_buckets", 32), bucket_of};
+  spec.layer.query = "attention.attn.q";
+  spec.layer.key = "attention.attn.k";
+  spec.layer.value = "attention.attn.v";
+  spec.layer.attention_out = "attention.attn.o";
+  spec.layer.attention_norm = "attention.LayerNorm";
+  return spec;
+}
+
+}  // namespace wisdom::libtorch
