@@ -18,6 +18,7 @@ struct AddedToken {
   bool single_word = false;  ///< Only between word boundaries.
   bool strip_left = false;   ///< Swallows the white space before it.
   bool strip_right = false;
+  bool special = false;  ///< Left out of decoded text.
 };
 
 /// Finds added tokens, leftmost and then longest.

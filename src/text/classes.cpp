@@ -39,6 +39,22 @@ SpecialIds special_ids(const TokenList& list, const std::vector<AddedToken>& add
   return {model.unknown(), id_of("pad_token"), id_of("cls_token"), id_of("sep_token"), id_of("mask_token")};
 }
 
+/// transformers passes segments on only to a model whose inputs it lists with `token_type_ids`.
+bool gives_segments(const Section& config, bool by_default) {
+  if (!config["model_input_names"]) return by_default;
+  return std::ranges::any_of(config["model_input_names"].items(),
+                             [](const Section& name) { return name.text() == "token_type_ids"; });
+}
+
+void drop_segments(Frame& frame) {
+  for (auto& slot : frame.pair) slot.segment = 0;
+}
+
+void clean_up_if_asked(const Section& config, Decoder& decoder) {
+  if (!config["clean_up_tokenization_spaces"].flag_or(false)) return;
+  decoder = [decode = decoder](Tokens tokens) { return clean_up_spaces(decode(tokens)); };
+}
+
 Section bert_parts(const Section& config, const std::string& unknown) {
   const bool lower_case = config["do_lower_case"].flag_or(true);
   Json parts;
@@ -51,6 +67,7 @@ Section bert_parts(const Section& config, const std::string& unknown) {
                     {"unk_token", unknown},
                     {"continuing_subword_prefix", "##"},
                     {"max_input_chars_per_word", 100U}};
+  parts["decoder"] = {{"type", "WordPiece"}, {"prefix", "##"}};
   return {std::move(parts), config.file()};
 }
 
@@ -73,7 +90,10 @@ std::unique_ptr<Tokenizer> make_bert_tokenizer(const Section& config, TokenizerF
   auto parts = make_parts(bert_parts(config, *list.role("unk_token")), std::move(file.vocabulary));
   const auto added = list.numbered(parts.model->vocabulary());
   const auto special = special_ids(list, added, *parts.model);
-  parts.frame = {{*special.start}, {*special.separator}};
+  parts.frame = bert_frame(*special.start, *special.separator);
+  const bool distilled = config["tokenizer_class"] && config["tokenizer_class"].text().starts_with("DistilBert");
+  if (!gives_segments(config, !distilled)) drop_segments(parts.frame);
+  clean_up_if_asked(config, parts.decoder);
   return make_pipeline(std::move(parts), added, special, read_truncation(config, file.declared));
 }
 
@@ -83,6 +103,8 @@ std::unique_ptr<Tokenizer> make_declared_tokenizer(const Section& config, Tokeni
   if (const auto padding = file.declared["padding"]["pad_token"]) sources.fallback_roles["pad_token"] = padding.text();
   const TokenList list(sources);
   auto parts = make_parts(file.declared, std::move(file.vocabulary));
+  if (!gives_segments(config, false)) drop_segments(parts.frame);
+  clean_up_if_asked(config, parts.decoder);
   const auto added = list.numbered(parts.model->vocabulary());
   const auto special = special_ids(list, added, *parts.model);
   return make_pipeline(std::move(parts), added, special, read_truncation(config, file.declared));

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <functional>
+
 #include "parts.hpp"
 #include "refusals.hpp"
 
@@ -12,37 +15,72 @@ std::int32_t id_of_pair(const Section& pair) {
   return items[1].id();
 }
 
+Layout read_layout(const Section& items, const Section& special_tokens) {
+  Layout layout;
+  for (const auto& item : items.items()) {
+    const bool is_text = item.has("Sequence");
+    const auto piece = item[is_text ? "Sequence" : "SpecialToken"];
+    const auto segment = piece["type_id"].count();
+    const auto name = piece["id"].text();
+    if (is_text) {
+      if (name != "A" && name != "B") throw piece["id"].damaged(R"(is neither "A" nor "B")");
+      layout.push_back({name == "A" ? kFirstText : kSecondText, segment});
+    } else {
+      const auto ids = special_tokens[name]["ids"];
+      if (!ids) throw ids.damaged("is missing");
+      for (const auto& id : ids.items()) layout.push_back({id.id(), segment});
+    }
+    if (layout.size() > kMaxFrameIds)
+      throw items.damaged(fmt::format("adds over the limit of {} tokens", kMaxFrameIds));
+  }
+  return layout;
+}
+
+bool holds(const Layout& layout, std::ptrdiff_t first_texts, std::ptrdiff_t second_texts) {
+  return std::ranges::count(layout, kFirstText, &Slot::id) == first_texts &&
+         std::ranges::count(layout, kSecondText, &Slot::id) == second_texts;
+}
+
 }  // namespace
 
+Frame plain_frame() { return {{{kFirstText}}, {{kFirstText}, {kSecondText, 1}}}; }
+
+Frame bert_frame(std::int32_t start, std::int32_t separator) {
+  return {{{start}, {kFirstText}, {separator}}, {{start}, {kFirstText}, {separator}, {kSecondText, 1}, {separator, 1}}};
+}
+
+Frame roberta_frame(std::int32_t start, std::int32_t separator) {
+  return {{{start}, {kFirstText}, {separator}},
+          {{start}, {kFirstText}, {separator}, {separator}, {kSecondText}, {separator}}};
+}
+
 Frame make_bert_frame(const Section& declared) {
-  return {{id_of_pair(declared["cls"])}, {id_of_pair(declared["sep"])}};
+  return bert_frame(id_of_pair(declared["cls"]), id_of_pair(declared["sep"]));
+}
+
+Frame make_roberta_frame(const Section& declared) {
+  return roberta_frame(id_of_pair(declared["cls"]), id_of_pair(declared["sep"]));
 }
 
 Frame make_template_frame(const Section& declared) {
-  const auto single = declared["single"];
-  Frame frame;
-  int texts = 0;
-  for (const auto& item : single.items()) {
-    const bool is_text = item.has("Sequence");
-    const auto piece = item[is_text ? "Sequence" : "SpecialToken"];
-    // An encoding carries no segment ids: engines take them all to be 0.
-    if (piece["type_id"].count() != 0) {
-      throw unsupported(declared.file(), "a TemplateProcessing that gives a single text a type_id other than 0");
-    }
-    if (is_text) {
-      if (piece["id"].text() != "A") throw piece["id"].damaged("is not \"A\"");
-      ++texts;
-      continue;
-    }
-    const auto ids = declared["special_tokens"][piece["id"].text()]["ids"];
-    if (!ids) throw ids.damaged("is missing");
-    for (const auto& id : ids.items()) (texts == 0 ? frame.before : frame.after).push_back(id.id());
-    if (frame.before.size() + frame.after.size() > kMaxFrameIds) {
-      throw single.damaged(fmt::format("adds over the limit of {} tokens", kMaxFrameIds));
-    }
+  Frame frame{read_layout(declared["single"], declared["special_tokens"]),
+              read_layout(declared["pair"], declared["special_tokens"])};
+  if (std::ranges::any_of(frame.single, std::identity(), &Slot::segment)) {
+    throw unsupported(declared.file(), "a TemplateProcessing that gives a single text a type_id other than 0");
   }
-  if (texts != 1) throw unsupported(declared.file(), "a TemplateProcessing that doesn't hold the text exactly once");
+  if (!holds(frame.single, 1, 0)) {
+    throw unsupported(declared.file(), "a TemplateProcessing that doesn't hold the text exactly once");
+  }
   return frame;
+}
+
+void check_pair_layout(const Layout& pair, const fs::path& file) {
+  if (!holds(pair, 1, 1)) {
+    throw unsupported(file, "a TemplateProcessing that doesn't hold each text of a pair exactly once");
+  }
+  if (!std::ranges::is_sorted(pair, {}, &Slot::segment) || pair.back().segment > 1) {
+    throw unsupported(file, "a TemplateProcessing whose type_ids for a pair aren't 0s and then 1s");
+  }
 }
 
 }  // namespace wisdom::text

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/ranges.h>
+
 #include "refusals.hpp"
 
 namespace wisdom::text {
@@ -21,7 +23,10 @@ Normalizer no_normalizer(const Section& /*declared*/) {
 PreTokenizer no_pre_tokenizer(const Section& /*declared*/) {
   return [](std::string_view text, const WordSink& sink) { sink(text); };
 }
-Frame no_frame(const Section& /*declared*/) { return {}; }
+Frame no_frame(const Section& /*declared*/) { return plain_frame(); }
+Decoder no_decoder(const Section& /*declared*/) {
+  return [](Tokens tokens) { return fmt::format("{}", fmt::join(tokens, " ")); };
+}
 
 constexpr std::array kNormalizers{
     Kind{"", &no_normalizer},
@@ -37,7 +42,13 @@ constexpr std::array kModels{
 constexpr std::array kPostProcessors{
     Kind{"", &no_frame},
     Kind{"BertProcessing", &make_bert_frame},
+    Kind{"RobertaProcessing", &make_roberta_frame},
     Kind{"TemplateProcessing", &make_template_frame},
+};
+constexpr std::array kDecoders{
+    Kind{"", &no_decoder},
+    Kind{"ByteLevel", &make_byte_level_decoder},
+    Kind{"WordPiece", &make_wordpiece_decoder},
 };
 
 std::string type_of(const Section& part) { return part ? part["type"].text() : ""; }
@@ -57,6 +68,16 @@ auto maker(const auto& kinds, const Section& declared, std::string_view key) {
   return kind->make;
 }
 
+/// Most models never decode, so a decoder that we lack stops only those that do.
+Decoder make_decoder(const Section& declared) {
+  try {
+    return maker(kDecoders, declared, "decoder")(declared["decoder"]);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::unsupported) throw;
+    return [error](Tokens /*tokens*/) -> std::string { throw error; };
+  }
+}
+
 }  // namespace
 
 Parts make_parts(const Section& declared, Vocabulary vocabulary) {
@@ -65,6 +86,7 @@ Parts make_parts(const Section& declared, Vocabulary vocabulary) {
       .pre_tokenizer = maker(kPreTokenizers, declared, "pre_tokenizer")(declared["pre_tokenizer"]),
       .model = maker(kModels, declared, "model")(declared["model"], std::move(vocabulary)),
       .frame = maker(kPostProcessors, declared, "post_processor")(declared["post_processor"]),
+      .decoder = make_decoder(declared),
   };
 }
 

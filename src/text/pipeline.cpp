@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <utility>
 
 #include "refusals.hpp"
 #include "unicode.hpp"
@@ -29,6 +30,13 @@ AddedTokenFinder normalized_finder(std::vector<AddedToken> tokens, const Parts& 
   return AddedTokenFinder(std::move(tokens));
 }
 
+/// How much of each text stays. Where both are cut, the longer gets the odd token, and the second on a tie.
+std::pair<std::size_t, std::size_t> share(std::size_t room, std::size_t first, std::size_t second) {
+  const auto shorter = std::min({first, second, room / 2});
+  const auto longer = std::min(std::max(first, second), room - shorter);
+  return first > second ? std::pair(longer, shorter) : std::pair(shorter, longer);
+}
+
 class Pipeline final : public Tokenizer {
  public:
   Pipeline(Parts parts, const std::vector<AddedToken>& added, SpecialIds special, Truncation truncation)
@@ -40,13 +48,14 @@ class Pipeline final : public Tokenizer {
         truncation_(truncation),
         size_(parts_.model->vocabulary().id_limit()) {
     for (const auto& token : added) {
-      added_[token.id] = token.content;
+      added_[token.id] = token;
       size_ = std::max(size_, static_cast<std::size_t>(token.id) + 1);
     }
-    for (const auto* side : {&parts_.frame.before, &parts_.frame.after}) {
-      for (const auto id : *side) {
-        if (id >= 0 && std::cmp_less(id, size_)) continue;
-        throw damaged(source(), fmt::format("post_processor adds the id {}, but the highest is {}", id, size_ - 1));
+    for (const auto* layout : {&parts_.frame.single, &parts_.frame.pair}) {
+      for (const auto& slot : *layout) {
+        if (std::cmp_less(slot.id, size_)) continue;
+        throw damaged(source(),
+                      fmt::format("post_processor adds the id {}, but the highest is {}", slot.id, size_ - 1));
       }
     }
   }
@@ -71,27 +80,33 @@ class Pipeline final : public Tokenizer {
   }
 
   Encoding encode(std::string_view text, std::size_t max_length) const override {
-    const auto& [before, after] = parts_.frame;
-    const auto frame_size = before.size() + after.size();
-    if (max_length < frame_size) {
-      throw Error(Fault::input, fmt::format("cannot cut a text to a length of {}", max_length),
-                  fmt::format("{} puts {} special tokens around every text", source().string(), frame_size),
-                  "Allow a greater length.");
+    return framed(parts_.frame.single, pieces(text), {}, max_length);
+  }
+
+  Encoding encode_pair(std::string_view first, std::string_view second, std::size_t max_length) const override {
+    check_pair_layout(parts_.frame.pair, source());
+    return framed(parts_.frame.pair, pieces(first), pieces(second), max_length);
+  }
+
+  std::string decode(std::span<const std::int32_t> ids) const override {
+    std::vector<std::string> tokens;
+    tokens.reserve(ids.size());
+    for (const auto id : ids) {
+      std::string spelling(token(id));
+      if (const auto found = added_.find(id); found != added_.end()) {
+        const auto& added = found->second;
+        if (added.normalized) spelling = parts_.normalizer(spelling);
+        // The Rust library knows a special token by its spelling, and so misses one that the normalizer changes.
+        if (added.special && spelling == added.content) continue;
+      }
+      if (!spelling.empty()) tokens.push_back(std::move(spelling));
     }
-    const auto all = pieces(text);
-    const auto count = std::min(all.size(), max_length - frame_size);
-    const auto kept = truncation_.side == Side::right ? std::span(all).first(count) : std::span(all).last(count);
-    Encoding encoding{.cut_tokens = all.size() - count};
-    encoding.ids.reserve(frame_size + count);
-    for (const auto part : {std::span(before), kept, std::span(after)}) {
-      encoding.ids.insert(encoding.ids.end(), part.begin(), part.end());
-    }
-    return encoding;
+    return parts_.decoder(tokens);
   }
 
   std::string_view token(std::int32_t id) const override {
     const auto found = added_.find(id);
-    return found != added_.end() ? found->second : parts_.model->vocabulary().token(id);
+    return found != added_.end() ? found->second.content : parts_.model->vocabulary().token(id);
   }
 
   std::size_t size() const override { return size_; }
@@ -100,10 +115,37 @@ class Pipeline final : public Tokenizer {
   const fs::path& source() const override { return parts_.model->vocabulary().source(); }
 
  private:
+  Encoding framed(const Layout& layout, const Ids& first, const Ids& second, std::size_t max_length) const {
+    const auto frame_size =
+        static_cast<std::size_t>(std::ranges::count_if(layout, [](const Slot& slot) { return slot.id >= 0; }));
+    if (max_length < frame_size) {
+      throw Error(Fault::input, fmt::format("cannot cut a text to a length of {}", max_length),
+                  fmt::format("{} puts {} special tokens around it", source().string(), frame_size),
+                  "Allow a greater length.");
+    }
+    const auto [of_first, of_second] = share(max_length - frame_size, first.size(), second.size());
+    Encoding encoding{.cut_tokens = first.size() + second.size() - of_first - of_second};
+    encoding.ids.reserve(frame_size + of_first + of_second);
+    for (const auto& slot : layout) {
+      auto part = std::span(&slot.id, 1);
+      if (slot.id == kFirstText) part = kept(first, of_first);
+      if (slot.id == kSecondText) part = kept(second, of_second);
+      if (slot.segment != 0 && !part.empty()) {
+        encoding.first_segment = std::min(encoding.first_segment, encoding.ids.size());
+      }
+      encoding.ids.insert(encoding.ids.end(), part.begin(), part.end());
+    }
+    return encoding;
+  }
+
+  std::span<const std::int32_t> kept(std::span<const std::int32_t> ids, std::size_t count) const {
+    return truncation_.side == Side::right ? ids.first(count) : ids.last(count);
+  }
+
   Parts parts_;
   std::vector<AddedToken> declared_;
   AddedTokenFinder raw_, normalized_;
-  std::map<std::int32_t, std::string> added_;
+  std::map<std::int32_t, AddedToken> added_;
   SpecialIds special_;
   Truncation truncation_;
   std::size_t size_;

@@ -80,7 +80,8 @@ std::vector<AddedToken> TokenList::numbered(const Vocabulary& vocabulary) const 
   const auto add = [&](const Listed& listed) {
     auto token = listed.token;
     if (token.content.empty()) return;
-    token.normalized = listed.normalized.value_or(!listed.special && !with_role.contains(token.content));
+    token.special = listed.special || with_role.contains(token.content);
+    token.normalized = listed.normalized.value_or(!token.special);
     const auto [position, is_new] = positions.try_emplace(token.content, tokens.size());
     if (is_new) {
       const auto id = vocabulary.find(token.content);

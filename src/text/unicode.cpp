@@ -25,6 +25,17 @@ unsigned traits_of_category(utf8proc_category_t category) {
   return category >= UTF8PROC_CATEGORY_CC ? kControl : 0;
 }
 
+/// How many bytes at the start of `text`, which is no character, could have begun one; at least 1.
+std::size_t broken_size(std::string_view text) {
+  std::size_t size = 1;
+  utf8proc_int32_t code = 0;
+  for (; size < std::min<std::size_t>(text.size(), 3); ++size) {
+    const auto completed = std::string(text.substr(0, size + 1)).append("\x80\x80");
+    if (decode(completed, 0, code) < 0) break;
+  }
+  return size;
+}
+
 }  // namespace
 
 unsigned traits_of(char32_t code) {
@@ -82,6 +93,16 @@ std::size_t skip_spaces(std::string_view text, std::size_t at) {
   return at;
 }
 
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  result += text;
+  return result;
+}
+
 std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
   utf8proc_int32_t code = 0;
   for (std::size_t at = 0; at < text.size();) {
@@ -90,6 +111,16 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
     at += static_cast<std::size_t>(size);
   }
   return std::nullopt;
+}
+
+std::string replace_invalid_utf8(std::string_view text) {
+  std::string result;
+  while (const auto at = find_invalid_utf8(text)) {
+    result.append(text.substr(0, *at)).append("\uFFFD");
+    text.remove_prefix(*at + broken_size(text.substr(*at)));
+  }
+  result += text;
+  return result;
 }
 
 }  // namespace wisdom::text

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-// Unicode as Hugging Face's `tokenizers` sees it. Except for `find_invalid_utf8`, text must be valid UTF-8.
+// Unicode as Hugging Face's `tokenizers` sees it. Text must be valid UTF-8, except for the last two functions.
 namespace wisdom::text {
 
 /// The bits of `traits_of`.
@@ -56,6 +56,11 @@ void append_lower_case(std::string& text, char32_t code);
 /// The first position from `at` on that isn't white space.
 [[nodiscard]] std::size_t skip_spaces(std::string_view text, std::size_t at);
 
+/// `from` may not be empty.
+[[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
 [[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
+/// One U+FFFD for each stray byte, and for each start of a character that breaks off.
+[[nodiscard]] std::string replace_invalid_utf8(std::string_view text);
 
 }  // namespace wisdom::text

@@ -92,6 +92,14 @@ TEST_CASE("every kind of folder gives the ids that transformers gives", "[text]"
       INFO(sentences[index]);
       CHECK(tokenizer->pieces(sentences[index]) == expected["pieces"][index].get<Ids>());
       CHECK(tokenizer->encode(sentences[index], fixture["short_length"]).ids == expected["short"][index].get<Ids>());
+      if (index == 0) continue;
+      const auto pair = tokenizer->encode_pair(sentences[index], sentences[index - 1], fixture["pair_length"]);
+      CHECK(pair.ids == expected["pairs"][index - 1].get<Ids>());
+      const auto& first_segment = expected["first_segments"][index - 1];
+      CHECK(pair.first_segment == (first_segment.is_null() ? SIZE_MAX : first_segment.get<std::size_t>()));
+      if (index % 3 != 2) continue;
+      CHECK(tokenizer->decode(tokenizer->encode(sentences[index], SIZE_MAX).ids) ==
+            expected["decoded"][index / 3].get<std::string>());
     }
   }
 }
@@ -176,7 +184,8 @@ TEST_CASE("what we don't implement is refused by name", "[text]") {
   check_patch_refused(kFault, R"({"pre_tokenizer": {"type": "Metaspace"}})", "pre_tokenizer \"Metaspace\"");
   check_patch_refused(kFault, R"({"post_processor": {"type": "ByteLevel"}})", "post_processor \"ByteLevel\"");
   check_patch_refused(kFault, R"({"post_processor": {"single": []}})", "exactly once");
-  check_patch_refused(kFault, R"({"post_processor": {"single": [{"Sequence": {"type_id": 1}}]}})", "type_id");
+  check_patch_refused(kFault, R"({"post_processor": {"single": [{"Sequence": {"id": "A", "type_id": 1}}]}})",
+                      "type_id");
   check_patch_refused(kFault, R"({"decoder": {"type": "Kiwi"}, "model": {"type": null, "vocab": []}})", "Kiwi");
   check_patch_refused(kFault, R"({"added_tokens": [{"id": 3, "content": "\u200b"}]})", "leaves nothing");
   check_config_refused(kFault, R"({"tokenizer_class": "BertJapaneseTokenizer"})", "BertJapaneseTokenizer");

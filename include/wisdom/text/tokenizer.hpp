@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,13 @@ class Tokenizer {
   [[nodiscard]] virtual Ids pieces(std::string_view text) const = 0;
   /// The same cut and framed by special tokens, to at most `max_length` ids in all.
   [[nodiscard]] virtual Encoding encode(std::string_view text, std::size_t max_length) const = 0;
+  /// Two texts in one frame, cut `longest_first`. All is segment 0 where transformers gives the model no
+  /// `token_type_ids`. Throws `Fault::unsupported` for a template whose segments aren't 0s and then 1s.
+  [[nodiscard]] virtual Encoding encode_pair(std::string_view first, std::string_view second,
+                                             std::size_t max_length) const = 0;
+  /// UTF-8 text, without special tokens and ids that have no token. Throws `Fault::unsupported` for a decoder that
+  /// we lack.
+  [[nodiscard]] virtual std::string decode(std::span<const std::int32_t> ids) const = 0;
 
   /// The vocabulary's spelling, "##ing"; empty for an id that has none.
   [[nodiscard]] virtual std::string_view token(std::int32_t id) const = 0;
