@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -15,6 +16,11 @@ using Texts = std::vector<std::string>;
 
 constexpr double kTolerance = 1e-4;
 
+void check_close(const auto& values, const std::vector<double>& expected, double tolerance) {
+  REQUIRE(values.size() == expected.size());
+  for (std::size_t index = 0; index < values.size(); ++index) CHECK_THAT(values[index], WithinAbs(expected[index], tolerance));
+}
+
 void check_answer(const protocol::Answer& answer, const Json& expected) {
   CHECK(answer.token_ids == expected.at("token_ids").get<std::vector<std::int32_t>>());
   CHECK(answer.output.labels == expected.value("labels", Texts()));
@@ -25,37 +31,75 @@ void check_answer(const protocol::Answer& answer, const Json& expected) {
     CHECK_THAT(answer.output.scores[index],
                WithinAbs(scores[index], kTolerance) && WithinRel(scores[index], kTolerance));
   }
-  const auto vector = expected.value("vector", std::vector<double>());
-  REQUIRE(answer.output.vector.size() == vector.size());
-  for (std::size_t index = 0; index < vector.size(); ++index) {
-    CHECK_THAT(answer.output.vector[index], WithinAbs(vector[index], kTolerance));
+  check_close(answer.output.vector, expected.value("vector", std::vector<double>()), kTolerance);
+  CHECK(answer.output.token_labels == expected.value("token_labels", Texts()));
+  check_close(answer.output.token_scores, expected.value("token_scores", std::vector<double>()), kTolerance);
+  CHECK(answer.output.text.value_or("no text") == expected.value("text", "no text"));
+  CHECK(answer.output_tokens.value_or(0) == expected.value("output_tokens", 0));
+}
+
+/// Each is a text, or a list of two.
+protocol::Batch read_inputs(const Json& texts) {
+  protocol::Batch batch;
+  for (const auto& text : texts) {
+    batch.push_back(text.is_array() ? protocol::Input{.text = text[0], .pair = text[1].get<std::string>()} : protocol::Input{.text = text});
   }
+  return batch;
 }
 
 void check_cases(const std::string& task) {
   const auto inputs = read_expected("inputs");
-  const auto texts = inputs.at("texts").get<Texts>();
+  const std::string optimize = GENERATE("full", "none");
   for (const auto& fixture : read_expected(task)) {
-    DYNAMIC_SECTION(fixture.at("name").get<std::string>()) {
+    DYNAMIC_SECTION(fixture.at("name").get<std::string>() << ", --optimize " << optimize) {
       StagedModel staged(fixture.at("folder"));
       const auto patches = fixture.value("patches", Json::object());
       for (const auto& [file, changes] : patches.items()) staged.patch(file, changes);
       if (fixture.contains("weights")) staged.use_weights(fixture.at("weights"));
       if (fixture.contains("settings")) from_json(fixture.at("settings"), staged.request.settings);
       if (task == "reverse-dictionary") staged.use_candidates(inputs.at("candidates"));
+      if (optimize == "none") staged.request.settings.optimize = optimize;
 
       const auto model = staged.load();
       CHECK(model->info().task == task);
       CHECK(model->info().warnings.empty());
-      const auto together = infer(*model, texts);
-      REQUIRE(together.size() == texts.size());
-      for (std::size_t index = 0; index < texts.size(); ++index) {
-        INFO(texts[index]);
-        check_answer(infer(*model, {texts[index]}).at(0), fixture.at("answers").at(index));
+      const auto batch = read_inputs(fixture.value("texts", inputs.at("texts")));
+      const auto together = infer_batch(*model, batch);
+      REQUIRE(together.size() == batch.size());
+      for (std::size_t index = 0; index < batch.size(); ++index) {
+        INFO(batch[index].text);
+        check_answer(infer_batch(*model, {batch[index]}).at(0), fixture.at("answers").at(index));
         INFO("in a batch");
         check_answer(together[index], fixture.at("answers").at(index));
       }
     }
+  }
+}
+
+TEST_CASE("tokens are labelled as by transformers", "[engines]") { check_cases("token-classification"); }
+
+TEST_CASE("GPT-2 continues a text as transformers does", "[engines]") { check_cases("text-generation"); }
+
+TEST_CASE("a lower precision gives nearly the vectors of sentence-transformers, and says so", "[engines]") {
+  const auto [precision, tolerance] = GENERATE(table<std::string, double>({{"int8", 0.05}, {"bf16", 0.05}, {"fp16", 0.005}}));
+  StagedModel staged("bert-embedding");
+  staged.request.settings.precision = precision;
+  const auto model = staged.load();
+  CHECK(model->info().precision == precision);
+  const auto answers = infer(*model, read_expected("inputs").at("texts"));
+  const auto expected = read_expected("embedding").at(0).at("answers");
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    check_close(answers.at(index).output.vector, expected[index].at("vector"), tolerance);
+  }
+  CHECK(std::abs(answers[0].output.vector[0] - expected[0]["vector"][0].get<double>()) > 1e-6);
+}
+
+TEST_CASE("a reference's rank is its place among transformers' scores", "[engines]") {
+  const auto inputs = read_expected("inputs");
+  const auto model = StagedModel("bert-mlm").use_candidates(inputs.at("candidates")).load();
+  const Texts ranking = read_expected("reverse-dictionary").at(0).at("answers").at(0).at("labels");
+  for (int rank = 0; const auto& candidate : ranking) {
+    CHECK(infer_batch(*model, {{.text = inputs["texts"][0], .reference = candidate}}).at(0).reference_rank == ++rank);
   }
 }
 
@@ -112,7 +156,7 @@ TEST_CASE("a load goes through its four stages in order", "[engines]") {
   const StagedModel staged("bert-mlm");
   Texts stages;
   const auto model = load(staged.request, [&](protocol::Stage stage, const std::function<void()>& work) {
-    stages.emplace_back(name_of(stage));
+    if (stages.empty() || stages.back() != name_of(stage)) stages.emplace_back(name_of(stage));
     work();
   });
   CHECK(stages == Texts{"config", "tokenizer", "checkpoint", "prepare"});

@@ -91,6 +91,30 @@ TEST_CASE("an architecture or option that is not implemented is refused by name"
   check_option_refused(Fault::unsupported, "quantization_config", {{"bits", 4}}, "quantization_config");
 }
 
+TEST_CASE("GPT-2 refuses what would choose other tokens than the likeliest, and what doesn't fit", "[engines]") {
+  for (const std::string key : {"repetition_penalty", "no_repeat_ngram_size", "min_length"}) {
+    check_refused(StagedModel("gpt2").patch("generation_config.json", {{key, 2}}), Fault::unsupported, {key, "generation_config.json"});
+  }
+  check_refused(StagedModel("gpt2").patch("config.json", {{"n_layer", 1}}), Fault::model_files, {"h.1."});
+  StagedModel staged("gpt2");
+  staged.request.settings.max_new_tokens = 72;
+  check_refused(staged, Fault::unsupported, {"--max-new-tokens", "n_positions to 72"});
+  staged.request.settings.beam = 2;
+  check_refused(staged, Fault::unsupported, {"a beam of 2"});
+}
+
+TEST_CASE("a setting that the model's task or path would ignore is refused", "[engines]") {
+  const auto refuses = [](const Json& settings, const std::string& cause) {
+    StagedModel staged("bert-tagger");
+    from_json(settings, staged.request.settings);
+    check_refused(staged, Fault::unsupported, {cause});
+  };
+  refuses({{"beam", 2}}, "--beam means nothing to --task token-classification");
+  refuses({{"task", "classification"}}, "BertForTokenClassification");
+  refuses({{"precision", "int8"}, {"optimize", "none"}}, "--precision int8");
+  CHECK_THROWS_WITH(infer_batch(*StagedModel("bert-mlm").load(), {{.text = "tea", .pair = "rain"}}), Catch::Matchers::ContainsSubstring("takes no pairs"));
+}
+
 TEST_CASE("a tokenizer that is not implemented is refused by name", "[engines]") {
   check_refused(StagedModel("bert-mlm").patch("tokenizer_config.json", {{"tokenizer_class", "BertJapaneseTokenizer"}}),
                 Fault::unsupported, {"BertJapaneseTokenizer", "tokenizer_config.json"});

@@ -54,6 +54,11 @@ std::string StagedModel::refusal(Fault fault) const {
 std::vector<protocol::Answer> infer(worker::Model& model, const std::vector<std::string>& texts) {
   protocol::Batch batch;
   for (const auto& text : texts) batch.push_back({text});
+  return infer_batch(model, batch);
+}
+
+std::vector<protocol::Answer> infer_batch(worker::Model& model, const protocol::Batch& batch) {
+  model.stage(batch);
   model.tokenize(batch);
   model.forward();
   model.decode();

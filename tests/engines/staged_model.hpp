@@ -31,6 +31,7 @@ class StagedModel {
   protocol::LoadRequest request;
 };
 
+[[nodiscard]] std::vector<protocol::Answer> infer_batch(worker::Model& model, const protocol::Batch& batch);
 [[nodiscard]] std::vector<protocol::Answer> infer(worker::Model& model, const std::vector<std::string>& texts);
 
 }  // namespace wisdom::libtorch

@@ -39,7 +39,7 @@ def download():
     """Gives a hub model's folder."""
 
     def folder_of(name):
-        files = ["*.json", "vocab.txt", "model.safetensors"]
+        files = ["*.json", "vocab.txt", "merges.txt", "model.safetensors"]
         try:
             return Path(snapshot_download(name, allow_patterns=files, ignore_patterns=["onnx/*", "coreml/*"]))
         except OSError as error:

@@ -1,9 +1,16 @@
 """Real models' answers against the Python libraries'. `pytest -rP` shows the largest differences."""
 
+import numpy
 import pytest
 import reference_answers as reference
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    AutoModelForSequenceClassification,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+)
 from worker_client import worker_answers
 
 TOLERANCE = 1e-4
@@ -30,7 +37,7 @@ def texts(lines):
 
 
 def paired_numbers(answer, expected):
-    key = "vector" if "vector" in expected else "scores"
+    key = next(key for key in ("vector", "token_scores", "scores") if key in expected)
     pairs = list(zip(answer[key], expected[key], strict=True))
     if key == "scores":
         # Labels that all but tie may change places, and with the last label, one that isn't listed.
@@ -44,6 +51,7 @@ def check(texts, answers, expected):
     absolute = relative = 0
     for text, answer, wanted in zip(texts, answers, expected, strict=True):
         assert answer["token_ids"] == wanted["token_ids"], text
+        assert answer.get("token_labels") == wanted.get("token_labels"), text
         for ours, theirs in paired_numbers(answer, wanted):
             assert abs(ours - theirs) <= TOLERANCE, text
             absolute = max(absolute, abs(ours - theirs))
@@ -57,6 +65,8 @@ def check_worker(program, folder, texts, expected, **options):
     """All in batches, where the weights are read less often, and some alone."""
     check(texts, worker_answers(program, folder, texts, batch=25, **options), expected)
     check(texts[::50], worker_answers(program, folder, texts[::50], **options), expected[::50])
+    plain = worker_answers(program, folder, texts[::50], batch=4, settings={"optimize": "none"}, **options)
+    check(texts[::50], plain, expected[::50])
 
 
 def test_embeddings_are_those_of_sentence_transformers(download, texts, worker_program):
@@ -94,3 +104,51 @@ def test_a_lightning_checkpoint_ranks_candidates_with_its_own_k(download, texts,
     finally:
         checkpoint.unlink(missing_ok=True)  # pytest keeps its temporary folders, and this is 700 MB.
     check(some, answers, reference.reverse_dictionary(model, tokenizer, some, CANDIDATES, k))
+
+
+@pytest.mark.parametrize("name", ["FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"])
+def test_roberta_and_xlm_r_fill_masks_as_in_transformers(name, download, texts, worker_program):
+    folder = download(name)
+    masked = [text.replace(" ", " <mask> ", 1) if index % 3 else text for index, text in enumerate(texts[::5])]
+    model, tokenizer = AutoModelForMaskedLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    check_worker(worker_program, folder, masked, reference.fill_mask(model, tokenizer, masked))
+
+
+@pytest.mark.parametrize("name", ["all-mpnet-base-v2", "paraphrase-multilingual-MiniLM-L12-v2"])
+def test_mpnet_and_multilingual_embeddings_are_those_of_sentence_transformers(name, download, texts, worker_program):
+    folder = download(f"sentence-transformers/{name}")
+    expected = reference.embedding(SentenceTransformer(str(folder), device="cpu"), texts[::5])
+    check_worker(worker_program, folder, texts[::5], expected)
+
+
+def test_a_cross_encoder_scores_pairs_as_in_transformers(download, texts, worker_program):
+    folder = download("cross-encoder/ms-marco-MiniLM-L6-v2")
+    pairs = [(text, texts[-1 - index]) for index, text in enumerate(texts[::5])] + [(texts[-1], texts[-1])]
+    model, tokenizer = AutoModelForSequenceClassification.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    check_worker(worker_program, folder, pairs, reference.classification(model, tokenizer, pairs))
+
+
+def test_names_are_tagged_as_by_transformers(download, texts, worker_program):
+    folder, some = download("dslim/bert-base-NER"), ["Maria Curie left Warsaw for the Sorbonne.", *texts[::5]]
+    model, tokenizer = AutoModelForTokenClassification.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    expected = reference.token_classification(model, tokenizer, some)
+    assert {"B-PER", "B-LOC"} <= set(expected[0]["token_labels"])
+    check_worker(worker_program, folder, some, expected)
+
+
+def test_gpt2_writes_the_text_of_transformers(download, texts, worker_program):
+    folder, some = download("distilbert/distilgpt2"), ["The bakery on the corner", "", *texts[::50]]
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    expected = reference.generation(model, tokenizer, some, 16)
+    for batch, settings in [(1, {}), (6, {}), (6, {"optimize": "none"})]:
+        answers = worker_answers(worker_program, folder, some, batch=batch, settings=settings | {"max-new-tokens": 16})
+        assert [{key: answer[key] for key in expected[0]} for answer in answers] == expected
+
+
+def test_int8_keeps_embeddings_close(download, texts, worker_program):
+    folder, some = download("sentence-transformers/all-MiniLM-L6-v2"), texts[::5]
+    expected = reference.embedding(SentenceTransformer(str(folder), device="cpu"), some)
+    answers = worker_answers(worker_program, folder, some, batch=8, settings={"precision": "int8"})
+    cosines = [numpy.dot(ours["vector"], theirs["vector"]) for ours, theirs in zip(answers, expected, strict=True)]
+    print(f"cosine to fp32: median {numpy.median(cosines):.4f}, least {min(cosines):.4f}")
+    assert 0.98 < min(cosines) < 0.99999

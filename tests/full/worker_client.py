@@ -26,10 +26,10 @@ def flatten(answer):
     output = answer["output"]
     if "vector" in output:
         output["vector"] = array.array("f", base64.b64decode(output["vector"])).tolist()
-    return {"token_ids": answer["token_ids"], **output}
+    return answer | output
 
 
-def worker_answers(program, folder, texts, *, batch=1, weights=None, candidates=None):
+def worker_answers(program, folder, texts, *, batch=1, weights=None, candidates=None, settings=None):
     """Each text's answer from a fresh worker, in the form of reference_answers.py."""
     paths = {
         "folder": str(folder),
@@ -37,8 +37,9 @@ def worker_answers(program, folder, texts, *, batch=1, weights=None, candidates=
         "tokenizer_folder": str(folder),
         "weights": str(weights or folder / "model.safetensors"),
     }
-    settings = {"threads": 2, "candidates": "candidates.txt" if candidates else None}
-    batches = [[{"text": text} for text in texts[start : start + batch]] for start in range(0, len(texts), batch)]
+    settings = {"threads": 2, "candidates": "candidates.txt" if candidates else None} | (settings or {})
+    inputs = [{"text": text} if isinstance(text, str) else {"text": text[0], "pair": text[1]} for text in texts]
+    batches = [inputs[start : start + batch] for start in range(0, len(texts), batch)]
 
     ours, theirs = socket.socketpair()
     ours.settimeout(LONGEST_SILENCE_S)

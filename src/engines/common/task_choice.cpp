@@ -25,9 +25,9 @@ std::string find_task(const protocol::LoadRequest& request, const ConfigFile& co
   if (settings.task) return *settings.task;
   if (declares_embedding(*request.paths.folder)) return "embedding";
   if (head.ends_with("classification")) return head;
-  if (architecture.ends_with("LMHeadModel") || architecture.ends_with("ForCausalLM")) return "text-generation";
+  if (architecture == "GPT2LMHeadModel") return "text-generation";
   if (architecture.ends_with("ForMaskedLM") || architecture.ends_with("ForPreTraining")) return "fill-mask";
-  if (architecture.empty() || architecture.ends_with("Model")) {
+  if (architecture.empty() || (architecture.ends_with("Model") && !architecture.ends_with("LMHeadModel"))) {
     return "embedding";
   }
   throw unsupported(config.path(), fmt::format("the head of {} is not implemented; --task embedding would time its "
