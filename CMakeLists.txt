@@ -12,6 +12,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
+# For a copy of the programs that brings its own libraries.
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)

@@ -1,0 +1,154 @@
+"""The native engine beside transformers and ONNX Runtime. Each ratio is from one `ab`, whose sides take turns."""
+
+import argparse
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from programs import BENCH, ROOT, print_table
+
+Case = dict[str, Any]
+Sides = tuple[Case, Case]
+
+BERT = "google-bert/bert-base-uncased"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+WORDS = "the old man who keeps the shop on the corner sells out of bread long before nine".split()  # A token each.
+CANDIDATES = ["time is money", "less is more", "a storm in a teacup", "better late than never", "easy come, easy go"]
+CANDIDATES += ["no pain, no gain", "first things first", "haste makes waste", "live and learn", "out of the blue"]
+TRANSFORMERS = ["backend=transformers", f"python={sys.executable}"]
+EXPORT = f"""
+import sys, torch, transformers
+from onnxruntime.quantization import quantize_dynamic
+class Encoder(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.bert = transformers.AutoModel.from_pretrained({BERT!r}, attn_implementation="eager")
+    def forward(self, ids, mask, segments):
+        return self.bert(input_ids=ids, attention_mask=mask, token_type_ids=segments).last_hidden_state
+names = ["input_ids", "attention_mask", "token_type_ids"]
+example = tuple(torch.ones(1, 8, dtype=torch.long) for _ in names)
+axes = {{name: {{0: "batch", 1: "tokens"}} for name in [*names, "last_hidden_state"]}}
+options = {{"input_names": names, "output_names": ["last_hidden_state"], "dynamic_axes": axes, "dynamo": False}}
+torch.onnx.export(Encoder().eval(), example, sys.argv[1], **options)
+quantize_dynamic(sys.argv[1], sys.argv[2], op_types_to_quantize=["MatMul"])
+"""
+
+
+def exported_graphs() -> tuple[Path, Path]:
+    """BERT-base in fp32 and in dynamic int8. They are kept, since the export takes a minute."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "wisdom-bench", "benchmarks", "bert-onnx")
+    graphs = folder / "fp32.onnx", folder / "int8.onnx"
+    if not graphs[1].exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run([sys.executable, "-c", EXPORT, *graphs], check=True, capture_output=True)
+    return graphs
+
+
+def texts(*lengths: int) -> list[str]:
+    """Flags for sentences of so many tokens, two special ones included."""
+    return [word for length in lengths for word in ("--text", " ".join((WORDS * length)[: length - 2]))]
+
+
+def take_turns(pairs: int, flags: Sequence[object], differences: Sequence[str]) -> Sides:
+    with tempfile.TemporaryDirectory() as folder:
+        words = [*flags, *(word for item in differences for word in ("--vs", item)), "--threads", 2]
+        done = subprocess.run(
+            [BENCH, "ab", *map(str, [*words, "--processes", pairs, "--out", folder])], capture_output=True, text=True
+        )
+        records = [Path(folder, side, "run.json") for side in "ab"]
+        cases = [json.loads(path.read_text())["cases"][0] for path in records if path.exists()]
+    # Its verdict is about the difference under test, so its exit code says nothing here.
+    if [case["status"] for case in cases] != ["ok", "ok"]:
+        sys.exit(done.stdout + done.stderr)
+    return cases[0], cases[1]
+
+
+def ratio(sides: Sides, figure: Callable[[Case], list[float]], inverse: bool) -> str:
+    """Side A's figure over side B's: the median of the pairs' ratios, and both sides' medians."""
+    a, b = map(figure, sides)
+    ratios = [theirs / ours if inverse else ours / theirs for ours, theirs in zip(a, b, strict=True)]
+    return f"{median(ratios):.2f} ({median(a) / 1e6:,.1f} ms, {median(b) / 1e6:,.1f} ms)"
+
+
+def latencies(sides: Sides, inverse: bool = False) -> str:
+    def of_sentence(index: int) -> str:
+        length = len(sides[0]["sentences"][index]["token_ids"])
+        value = ratio(sides, lambda case: list(map(median, case["sentences"][index]["samples_ns"])), inverse)
+        return f"{length} tokens: {value}"
+
+    return "; ".join(map(of_sentence, range(len(sides[0]["sentences"]))))
+
+
+def first_answer(sides: Sides) -> str:
+    return ratio(sides, lambda case: [sum(process["stages_ns"].values()) for process in case["processes"]], True)
+
+
+def memory_beyond_weights(case: Case) -> str:
+    weights = 4 * case["model"]["parameters"]
+    return f"the weights plus {(case['summary']['peak_rss_bytes']['median'] - weights) / 1e6:.0f} MB"
+
+
+def overhead_per_sample() -> str:
+    """All the time that a worker takes for many calls of a model that does nothing, the sending of samples included."""
+    calls = 500_000
+    ours, theirs = socket.socketpair()
+    with theirs:
+        worker = subprocess.Popen(["sh", "-c", 'exec "$0" 3<&0', ROOT / "build/tests/test_worker"], stdin=theirs)
+    with worker, ours, ours.makefile("rwb") as channel:
+
+        def seconds(request: dict[str, Any]) -> float:
+            start = time.monotonic()
+            channel.write(json.dumps({"id": 1, **request}).encode() + b"\n")
+            channel.flush()
+            next(line for line in channel if b'"type":"done"' in line)
+            return time.monotonic() - start
+
+        seconds({"type": "load", "settings": {}, "paths": {}})
+        times = [seconds({"type": "infer", "batches": [[{"text": "a"}]], "passes": calls}) for _ in range(5)]
+    return f"{median(times) / calls * 1e6:.2f} µs"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", type=int, default=6, help="pairs of processes in each ab")
+    pairs = parser.parse_args().pairs
+    fp32, int8 = exported_graphs()
+    bert, short, mixed = ["--model", BERT, "--task", "embedding"], texts(16, 24), texts(16, 24, 64, 128)
+
+    packed = take_turns(pairs, [*bert, *short], TRANSFORMERS)
+    plain = take_turns(pairs, [*bert, *short, "--optimize", "none"], TRANSFORMERS)
+    small = take_turns(pairs, ["--model", MINILM, *short], TRANSFORMERS)
+    onnx = take_turns(pairs, [*bert, *mixed], ["backend=onnxruntime", f"onnx={fp32}"])
+    onnx_int8 = take_turns(pairs, [*bert, *mixed, "--precision", "int8"], ["backend=onnxruntime", f"onnx={int8}"])
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as file:
+        print(*CANDIDATES, sep="\n", file=file, flush=True)
+        flags = ["--model", BERT, "--candidates", file.name, "--slots", 11, *texts(8), "--candidate-count", 100_000]
+        ranking = take_turns(pairs, flags, ["candidate-count=10"])
+
+    print_table(
+        ["figure", "measured (ours, theirs)", "target"],
+        [
+            ("times faster than transformers", latencies(packed, inverse=True), "at least 1.5"),
+            ("the same for all-MiniLM-L6-v2", latencies(small, inverse=True), "at least 2"),
+            ("our time over ONNX Runtime's, fp32", latencies(onnx), "at most 1.25"),
+            ("the same in int8", latencies(onnx_int8), "at most 1.5"),
+            ("times sooner to the first answer than transformers", first_answer(packed), "at least 5"),
+            ("the same with `--optimize none`", first_answer(plain), "at least 7"),
+            ("times sooner to the first answer than ONNX Runtime fp32", first_answer(onnx), "over 1"),
+            ("peak memory with packed weights", memory_beyond_weights(packed[0]), "plus 350 MB at most"),
+            ("reverse dictionary, 100,000 candidates over 10", latencies(ranking), "at most 1.3"),
+            ("our overhead for each timed sample", overhead_per_sample(), "under 2 µs"),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
