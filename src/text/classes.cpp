@@ -31,14 +31,6 @@ Truncation read_truncation(const Section& config, const Section& declared) {
   return truncation;
 }
 
-SpecialIds special_ids(const TokenList& list, const std::vector<AddedToken>& added, const Model& model) {
-  const auto id_of = [&](const std::string& role) -> std::optional<std::int32_t> {
-    const auto token = std::ranges::find(added, list.role(role).value_or(""), &AddedToken::content);
-    return token != added.end() ? std::optional(token->id) : std::nullopt;
-  };
-  return {model.unknown(), id_of("pad_token"), id_of("cls_token"), id_of("sep_token"), id_of("mask_token")};
-}
-
 /// transformers passes segments on only to a model whose inputs it lists with `token_type_ids`.
 bool gives_segments(const Section& config, bool by_default) {
   if (!config["model_input_names"]) return by_default;
@@ -46,16 +38,79 @@ bool gives_segments(const Section& config, bool by_default) {
                              [](const Section& name) { return name.text() == "token_type_ids"; });
 }
 
-void drop_segments(Frame& frame) {
-  for (auto& slot : frame.pair) slot.segment = 0;
+/// The steps that all classes share. Between `build` and `finish`, a class sets its frame.
+class Builder {
+ public:
+  Builder(TokenSources sources, TokenizerFile file)
+      : config_(sources.config), file_(std::move(file)), list_(with_stored(std::move(sources), file_.declared)) {}
+
+  [[nodiscard]] const Section& declared() const { return file_.declared; }
+  [[nodiscard]] bool has(const std::string& role) const { return !list_.role(role).value_or("").empty(); }
+
+  [[nodiscard]] std::string token(const std::string& role) const {
+    if (has(role)) return *list_.role(role);
+    throw damaged(config_.file().parent_path(),
+                  fmt::format("{} is set to nothing, but this tokenizer needs one", role));
+  }
+
+  /// From a class's own parts, in the form of `tokenizer.json`.
+  void build_own(Json parts) {
+    const auto& source = file_.tables.vocabulary.source();
+    if (const auto wanted = parts["model"]["type"].get<std::string>(); wanted != file_.model) {
+      throw unsupported(source,
+                        fmt::format("a {} model under a tokenizer class that is made for {}", file_.model, wanted));
+    }
+    build(Section(std::move(parts), source));
+  }
+
+  void build(const Section& parts) {
+    parts_ = make_parts(parts, file_.model, std::move(file_.tables));
+    added_ = list_.numbered(*parts_.model);
+  }
+
+  [[nodiscard]] std::int32_t id(const std::string& role) const {
+    return std::ranges::find(added_, token(role), &AddedToken::content)->id;
+  }
+
+  void set_frame(Frame frame) { parts_.frame = std::move(frame); }
+
+  [[nodiscard]] std::unique_ptr<Tokenizer> finish(bool segments_by_default = false) {
+    if (!gives_segments(config_, segments_by_default)) {
+      for (auto& slot : parts_.frame.pair) slot.segment = 0;
+    }
+    // transformers ignores the option for BPE, whose spaces are real ones.
+    if (config_["clean_up_tokenization_spaces"].flag_or(false) && file_.model != "BPE") {
+      parts_.decoder = [decode = parts_.decoder](Tokens tokens) { return clean_up_spaces(decode(tokens)); };
+    }
+    const auto find = [this](const std::string& role) { return has(role) ? std::optional(id(role)) : std::nullopt; };
+    const auto unknown = parts_.model->unknown();
+    const SpecialIds special{unknown ? unknown : find("unk_token"), find("pad_token"), find("cls_token"),
+                             find("sep_token"), find("mask_token")};
+    return make_pipeline(std::move(parts_), added_, special, read_truncation(config_, file_.declared));
+  }
+
+ private:
+  static TokenSources with_stored(TokenSources sources, const Section& declared) {
+    sources.stored = declared["added_tokens"];
+    if (const auto padding = declared["padding"]["pad_token"]) {
+      sources.fallback_roles.try_emplace("pad_token", padding.text());
+    }
+    return sources;
+  }
+
+  Section config_;
+  TokenizerFile file_;
+  TokenList list_;
+  Parts parts_;
+  std::vector<AddedToken> added_;
+};
+
+Roles roberta_roles(const std::string& unknown) {
+  return {{"bos_token", "<s>"}, {"eos_token", "</s>"},  {"unk_token", unknown},  {"sep_token", "</s>"},
+          {"cls_token", "<s>"}, {"pad_token", "<pad>"}, {"mask_token", "<mask>"}};
 }
 
-void clean_up_if_asked(const Section& config, Decoder& decoder) {
-  if (!config["clean_up_tokenization_spaces"].flag_or(false)) return;
-  decoder = [decode = decoder](Tokens tokens) { return clean_up_spaces(decode(tokens)); };
-}
-
-Section bert_parts(const Section& config, const std::string& unknown) {
+Json bert_parts(const Section& config, const std::string& unknown) {
   const bool lower_case = config["do_lower_case"].flag_or(true);
   Json parts;
   parts["normalizer"] = {{"type", "BertNormalizer"},
@@ -68,46 +123,102 @@ Section bert_parts(const Section& config, const std::string& unknown) {
                     {"continuing_subword_prefix", "##"},
                     {"max_input_chars_per_word", 100U}};
   parts["decoder"] = {{"type", "WordPiece"}, {"prefix", "##"}};
-  return {std::move(parts), config.file()};
+  return parts;
+}
+
+Json byte_level_parts(const Section& config) {
+  Json parts;
+  parts["pre_tokenizer"] = {{"type", "ByteLevel"}, {"add_prefix_space", config["add_prefix_space"].flag_or(false)}};
+  parts["model"]["type"] = "BPE";
+  parts["decoder"]["type"] = "ByteLevel";
+  return parts;
+}
+
+Json xlm_roberta_parts(const Section& config, const Section& declared) {
+  Json parts;
+  // transformers doesn't look into a Sequence within a Sequence.
+  const auto stored = declared["normalizer"];
+  for (const auto& step : stored["normalizers"] ? stored["normalizers"].items() : steps_of(stored, "normalizers")) {
+    if (step["type"].text() != "Precompiled") continue;
+    parts["normalizer"] = {{"type", "Precompiled"}, {"precompiled_charsmap", step["precompiled_charsmap"].text()}};
+    break;
+  }
+  parts["decoder"] = {
+      {"type", "Metaspace"}, {"replacement", "\u2581"}, {"add_prefix_space", config["add_prefix_space"].flag_or(true)}};
+  parts["pre_tokenizer"] = {{"type", "Sequence"},
+                            {"pretokenizers", Json::array({Json{{"type", "WhitespaceSplit"}}, parts["decoder"]})}};
+  parts["model"] = {{"type", "Unigram"}, {"unk_id", 3U}};
+  return parts;
+}
+
+/// What `add_bos_token` and `add_eos_token` ask for, which count only where there is no `tokenizer.json`.
+Frame frame_of_options(const Section& config, const Builder& builder) {
+  Frame frame{{{kFirstText}}, {}};
+  if (config["add_bos_token"].flag_or(false) && builder.has("bos_token")) {
+    frame.single.insert(frame.single.begin(), {builder.id("bos_token")});
+  }
+  if (config["add_eos_token"].flag_or(false) && builder.has("eos_token")) {
+    frame.single.push_back({builder.id("eos_token")});
+  }
+  frame.pair = frame.single;
+  for (const auto& slot : frame.single) frame.pair.push_back({slot.id == kFirstText ? kSecondText : slot.id, 1});
+  return frame;
 }
 
 }  // namespace
 
 std::unique_ptr<Tokenizer> make_bert_tokenizer(const Section& config, TokenizerFile file) {
   if (!config["do_basic_tokenize"].flag_or(true)) throw unsupported(config.file(), "turning do_basic_tokenize off");
-  const TokenList list({.config = config,
-                        .stored = file.declared["added_tokens"],
-                        .keep_stored = false,
-                        .fallback_roles = {{"unk_token", "[UNK]"},
-                                           {"sep_token", "[SEP]"},
-                                           {"pad_token", "[PAD]"},
-                                           {"cls_token", "[CLS]"},
-                                           {"mask_token", "[MASK]"}}});
-  for (const auto* role : {"unk_token", "cls_token", "sep_token"}) {
-    if (!list.role(role).value_or("").empty()) continue;
-    throw damaged(config.file().parent_path(), fmt::format("{} is set to nothing, but BERT needs one", role));
-  }
-  auto parts = make_parts(bert_parts(config, *list.role("unk_token")), std::move(file.vocabulary));
-  const auto added = list.numbered(parts.model->vocabulary());
-  const auto special = special_ids(list, added, *parts.model);
-  parts.frame = bert_frame(*special.start, *special.separator);
+  const Roles roles{{"unk_token", "[UNK]"},
+                    {"sep_token", "[SEP]"},
+                    {"pad_token", "[PAD]"},
+                    {"cls_token", "[CLS]"},
+                    {"mask_token", "[MASK]"}};
+  Builder builder({.config = config, .fallback_roles = roles}, std::move(file));
+  builder.build_own(bert_parts(config, builder.token("unk_token")));
+  builder.set_frame(bert_frame(builder.id("cls_token"), builder.id("sep_token")));
   const bool distilled = config["tokenizer_class"] && config["tokenizer_class"].text().starts_with("DistilBert");
-  if (!gives_segments(config, !distilled)) drop_segments(parts.frame);
-  clean_up_if_asked(config, parts.decoder);
-  return make_pipeline(std::move(parts), added, special, read_truncation(config, file.declared));
+  return builder.finish(!distilled);
+}
+
+std::unique_ptr<Tokenizer> make_mpnet_tokenizer(const Section& config, TokenizerFile file) {
+  Builder builder({.config = config, .fallback_roles = roberta_roles("[UNK]"), .mask_strips_left = true},
+                  std::move(file));
+  builder.build_own(bert_parts(config, builder.token("unk_token")));
+  builder.set_frame(roberta_frame(builder.id("cls_token"), builder.id("sep_token")));
+  return builder.finish();
+}
+
+std::unique_ptr<Tokenizer> make_roberta_tokenizer(const Section& config, TokenizerFile file) {
+  Builder builder({.config = config, .fallback_roles = roberta_roles("<unk>")}, std::move(file));
+  builder.build_own(byte_level_parts(config));
+  builder.set_frame(roberta_frame(builder.id("cls_token"), builder.id("sep_token")));
+  return builder.finish();
+}
+
+std::unique_ptr<Tokenizer> make_gpt2_tokenizer(const Section& config, TokenizerFile file) {
+  const std::string end = "<|endoftext|>";
+  Builder builder({.config = config, .fallback_roles = {{"bos_token", end}, {"eos_token", end}, {"unk_token", end}}},
+                  std::move(file));
+  builder.build_own(byte_level_parts(config));
+  builder.set_frame(builder.declared() ? make_frame(builder.declared()) : frame_of_options(config, builder));
+  return builder.finish();
+}
+
+std::unique_ptr<Tokenizer> make_xlm_roberta_tokenizer(const Section& config, TokenizerFile file) {
+  Builder builder({.config = config, .fallback_roles = roberta_roles("<unk>")}, std::move(file));
+  builder.build_own(xlm_roberta_parts(config, builder.declared()));
+  builder.set_frame(roberta_frame(builder.id("bos_token"), builder.id("eos_token")));
+  return builder.finish();
 }
 
 std::unique_ptr<Tokenizer> make_declared_tokenizer(const Section& config, TokenizerFile file) {
   if (!file.declared) throw damaged(config.file(), "its tokenizer class needs tokenizer.json, which is missing");
-  TokenSources sources{.config = config, .stored = file.declared["added_tokens"], .keep_stored = true};
-  if (const auto padding = file.declared["padding"]["pad_token"]) sources.fallback_roles["pad_token"] = padding.text();
-  const TokenList list(sources);
-  auto parts = make_parts(file.declared, std::move(file.vocabulary));
-  if (!gives_segments(config, false)) drop_segments(parts.frame);
-  clean_up_if_asked(config, parts.decoder);
-  const auto added = list.numbered(parts.model->vocabulary());
-  const auto special = special_ids(list, added, *parts.model);
-  return make_pipeline(std::move(parts), added, special, read_truncation(config, file.declared));
+  // Only here does the Rust library read the file. For the other classes Python does, and exactly.
+  for (auto& score : file.tables.scores) score = as_rust_parses(score);
+  Builder builder({.config = config, .keep_stored = true}, std::move(file));
+  builder.build(builder.declared());
+  return builder.finish();
 }
 
 }  // namespace wisdom::text

@@ -3,14 +3,20 @@
 #include <memory>
 
 #include "section.hpp"
-#include "tokenizer_json.hpp"
+#include "tokenizer_file.hpp"
 #include "wisdom/text/tokenizer.hpp"
 
 // The classes of transformers, which differ in how much of the files they obey. `config` is tokenizer_config.json.
 namespace wisdom::text {
 
-/// `BertTokenizer`: the vocabulary comes from the file, and every other part from the config and its defaults.
+// These take the tables from the file, and every other part from the config and their own defaults.
 [[nodiscard]] std::unique_ptr<Tokenizer> make_bert_tokenizer(const Section& config, TokenizerFile file);
+[[nodiscard]] std::unique_ptr<Tokenizer> make_mpnet_tokenizer(const Section& config, TokenizerFile file);
+[[nodiscard]] std::unique_ptr<Tokenizer> make_roberta_tokenizer(const Section& config, TokenizerFile file);
+/// Keeps the file's post-processor too.
+[[nodiscard]] std::unique_ptr<Tokenizer> make_gpt2_tokenizer(const Section& config, TokenizerFile file);
+/// Keeps the file's `Precompiled` too, but no other normaliser.
+[[nodiscard]] std::unique_ptr<Tokenizer> make_xlm_roberta_tokenizer(const Section& config, TokenizerFile file);
 
 /// `TokenizersBackend`: the parts are those that `tokenizer.json` declares.
 [[nodiscard]] std::unique_ptr<Tokenizer> make_declared_tokenizer(const Section& config, TokenizerFile file);

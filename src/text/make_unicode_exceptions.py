@@ -12,7 +12,7 @@ from pathlib import Path
 import tokenizers
 from tokenizers import AddedToken, Tokenizer, models, normalizers, pre_tokenizers
 
-CONTROL, PUNCTUATION, MARK, WORD, INERT = 1, 2, 4, 8, 16  # As in unicode.hpp.
+CONTROL, PUNCTUATION, MARK, WORD, INERT, LETTER, NUMBER = 1, 2, 4, 8, 16, 32, 64  # As in unicode.hpp.
 DECOMPOSE = 16  # utf8proc's option.
 ROWS_PER_LINE = 4
 
@@ -54,7 +54,12 @@ class Utf8proc:
             | PUNCTUATION * (category[0] == "P")
             | MARK * (category == "Mn")
             | WORD * (category[0] in "LM" or category in ("Nd", "Nl", "Pc"))
+            | LETTER * (category[0] == "L")
+            | NUMBER * (category[0] == "N")
         )
+
+    def is_assigned(self, code: int) -> bool:
+        return bool(self.library.utf8proc_category_string(code) != b"Cn")
 
     def splits_or_moves(self, code: int) -> bool:
         parts = (ctypes.c_int32 * 4)()
@@ -71,6 +76,7 @@ class Rust:
         self.strip = normalizers.BertNormalizer(False, False, True, False).normalize_str
         self.nfd = normalizers.NFD().normalize_str
         self.split = pre_tokenizers.BertPreTokenizer().pre_tokenize_str
+        self.split_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False).pre_tokenize_str
         self.words = Tokenizer(models.WordLevel({"?": 0}, "?"))
         self.words.add_tokens([AddedToken("qq", single_word=True)])
 
@@ -81,6 +87,8 @@ class Rust:
             | PUNCTUATION * (len(self.split(f"a{letter}b")) == 3)
             | MARK * (self.strip(letter) == "")
             | WORD * (1 not in self.words.encode(f"qq{letter}").ids)
+            | LETTER * (len(self.split_bytes(f"a{letter}")) == 1)
+            | NUMBER * (len(self.split_bytes(f"1{letter}")) == 1)
         )
 
     def splits_or_moves(self, code: int) -> bool:
@@ -90,6 +98,8 @@ class Rust:
 
 def exceptions(ours: Utf8proc, theirs: Rust) -> Iterator[tuple[int, int]]:
     for code in itertools.chain(range(0x80, 0xD800), range(0xE000, 0x110000)):
+        if not ours.is_assigned(code):
+            continue
         traits = theirs.traits(code) | INERT * (ours.splits_or_moves(code) and not theirs.splits_or_moves(code))
         if traits != ours.traits(code):
             yield code, traits
@@ -103,7 +113,7 @@ def main() -> None:
             runs[-1][1] = code
         else:
             runs.append([code, code, traits])
-    rows = [f"{{0x{first:05X}, 0x{last:05X}, {traits:2}}}," for first, last, traits in runs]
+    rows = [f"{{0x{first:05X}, 0x{last:05X}, {traits:3}}}," for first, last, traits in runs]
     header = HEADER.format(
         tokenizers=tokenizers.__version__,
         unicode=utf8proc.library.utf8proc_unicode_version().decode(),

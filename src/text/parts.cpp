@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/ranges.h>
 
@@ -10,95 +11,142 @@
 namespace wisdom::text {
 namespace {
 
+constexpr std::size_t kMaxSteps = 16;
+/// Unicode's greatest expansion is by 11, but each step of a `Sequence` could multiply the last one's.
+constexpr std::size_t kMaxGrowth = 16;
+
 template <class Maker>
 struct Kind {
   std::string_view type;
   Maker make;
 };
 
-// The kind with no type stands for a part that is null.
-Normalizer no_normalizer(const Section& /*declared*/) {
-  return [](std::string_view text) { return std::string(text); };
-}
-PreTokenizer no_pre_tokenizer(const Section& /*declared*/) {
-  return [](std::string_view text, const WordSink& sink) { sink(text); };
-}
-Frame no_frame(const Section& /*declared*/) { return plain_frame(); }
-Decoder no_decoder(const Section& /*declared*/) {
-  return [](Tokens tokens) { return fmt::format("{}", fmt::join(tokens, " ")); };
-}
-
 constexpr std::array kNormalizers{
-    Kind{"", &no_normalizer},
     Kind{"BertNormalizer", &make_bert_normalizer},
+    Kind{"Lowercase", &make_lowercase},
+    Kind{"Precompiled", &make_precompiled},
+    Kind{"Replace", &make_replace},
+    Kind{"Strip", &make_strip},
 };
 constexpr std::array kPreTokenizers{
-    Kind{"", &no_pre_tokenizer},
     Kind{"BertPreTokenizer", &make_bert_pre_tokenizer},
+    Kind{"ByteLevel", &make_byte_level},
+    Kind{"Metaspace", &make_metaspace},
+    Kind{"WhitespaceSplit", &make_whitespace_split},
 };
 constexpr std::array kModels{
+    Kind{"BPE", &make_bpe},
+    Kind{"Unigram", &make_unigram},
     Kind{"WordPiece", &make_wordpiece},
 };
 constexpr std::array kPostProcessors{
-    Kind{"", &no_frame},
     Kind{"BertProcessing", &make_bert_frame},
     Kind{"RobertaProcessing", &make_roberta_frame},
     Kind{"TemplateProcessing", &make_template_frame},
 };
 constexpr std::array kDecoders{
-    Kind{"", &no_decoder},
     Kind{"ByteLevel", &make_byte_level_decoder},
+    Kind{"Metaspace", &make_metaspace_decoder},
     Kind{"WordPiece", &make_wordpiece_decoder},
 };
 
-std::string type_of(const Section& part) { return part ? part["type"].text() : ""; }
-
-// Older files leave out the model's type, which then shows in its keys.
-std::string type_of_model(const Section& model) {
-  if (model["type"]) return type_of(model);
-  if (model["merges"]) return "BPE";
-  if (model["vocab"].is_list()) return "Unigram";
-  return model["max_input_chars_per_word"] ? "WordPiece" : "WordLevel";
+auto maker(const auto& kinds, std::string_view part, std::string_view type, const fs::path& file) {
+  const auto kind = std::ranges::find(kinds, type, [](const auto& row) { return row.type; });
+  if (kind == kinds.end()) throw unsupported(file, fmt::format(R"(the {} "{}")", part, type));
+  return kind->make;
 }
 
-auto maker(const auto& kinds, const Section& declared, std::string_view key) {
-  const auto type = key == "model" ? type_of_model(declared[key]) : type_of(declared[key]);
-  const auto kind = std::ranges::find(kinds, type, [](const auto& row) { return row.type; });
-  if (kind == kinds.end()) throw unsupported(declared.file(), fmt::format(R"(the {} "{}")", key, type));
-  return kind->make;
+auto maker(const auto& kinds, std::string_view part, const Section& step) {
+  return maker(kinds, part, step["type"].text(), step.file());
+}
+
+Normalizer make_normalizer(const Section& declared) {
+  std::vector<Normalizer> steps;
+  for (const auto& step : steps_of(declared["normalizer"], "normalizers")) {
+    steps.push_back(maker(kNormalizers, "normalizer", step)(step));
+  }
+  if (steps.size() == 1) return std::move(steps.front());
+  return [all = std::move(steps), file = declared.file()](std::string_view text) {
+    std::string result(text);
+    for (const auto& step : all) {
+      result = step(result);
+      if (result.size() <= (kMaxGrowth * text.size()) + kMaxRuleBytes) continue;
+      throw damaged(file, fmt::format("its normalizer makes a text over {} times as long", kMaxGrowth));
+    }
+    return result;
+  };
+}
+
+PreTokenizer make_pre_tokenizer(const Section& declared) {
+  PreTokenizer whole;
+  std::set<std::string> types;
+  for (const auto& step : steps_of(declared["pre_tokenizer"], "pretokenizers")) {
+    auto last = maker(kPreTokenizers, "pre_tokenizer", step)(step);
+    // Each ByteLevel could double the text.
+    if (const auto type = step["type"].text(); !types.insert(type).second) {
+      throw unsupported(declared.file(), fmt::format("a Sequence with {} twice", type));
+    }
+    whole = !whole ? last : [first = whole, last](std::string_view text, const WordSink& sink) {
+      first(text, [&](std::string_view word) { last(word, sink); });
+    };
+  }
+  return whole ? whole : [](std::string_view text, const WordSink& sink) { sink(text); };
 }
 
 /// Most models never decode, so a decoder that we lack stops only those that do.
 Decoder make_decoder(const Section& declared) {
-  try {
-    return maker(kDecoders, declared, "decoder")(declared["decoder"]);
-  } catch (const Error& error) {
-    if (error.fault() != Fault::unsupported) throw;
-    return [error](Tokens /*tokens*/) -> std::string { throw error; };
+  const auto step = declared["decoder"];
+  if (!step) return [](Tokens tokens) { return fmt::format("{}", fmt::join(tokens, " ")); };
+  if (std::ranges::any_of(kDecoders, [&](const auto& kind) { return kind.type == step["type"].text(); })) {
+    return maker(kDecoders, "decoder", step)(step);
   }
+  return [type = step["type"].text(), file = step.file()](Tokens /*tokens*/) -> std::string {
+    throw unsupported(file, fmt::format(R"(the decoder "{}")", type));
+  };
 }
 
 }  // namespace
 
-Parts make_parts(const Section& declared, Vocabulary vocabulary) {
+std::vector<Section> steps_of(const Section& part, std::string_view key) {
+  if (!part) return {};
+  if (part["type"].text() != "Sequence") return {part};
+  std::vector<Section> steps;
+  for (const auto& item : part[key].items()) {
+    const auto inner = steps_of(item, key);
+    steps.insert(steps.end(), inner.begin(), inner.end());
+    if (steps.size() > kMaxSteps) throw part.damaged(fmt::format("has over the limit of {} steps", kMaxSteps));
+  }
+  return steps;
+}
+
+Frame make_frame(const Section& declared) {
+  auto steps = steps_of(declared["post_processor"], "processors");
+  // That one changes only offsets.
+  std::erase_if(steps, [](const Section& step) { return step["type"].text() == "ByteLevel"; });
+  if (steps.size() > 1) throw unsupported(declared.file(), "a Sequence of post_processors that each add tokens");
+  return steps.empty() ? plain_frame() : maker(kPostProcessors, "post_processor", steps.front())(steps.front());
+}
+
+Parts make_parts(const Section& declared, std::string_view model, Tables tables) {
   return {
-      .normalizer = maker(kNormalizers, declared, "normalizer")(declared["normalizer"]),
-      .pre_tokenizer = maker(kPreTokenizers, declared, "pre_tokenizer")(declared["pre_tokenizer"]),
-      .model = maker(kModels, declared, "model")(declared["model"], std::move(vocabulary)),
-      .frame = maker(kPostProcessors, declared, "post_processor")(declared["post_processor"]),
+      .normalizer = make_normalizer(declared),
+      .pre_tokenizer = make_pre_tokenizer(declared),
+      .model = maker(kModels, "model", model, declared.file())(declared["model"], std::move(tables)),
+      .frame = make_frame(declared),
       .decoder = make_decoder(declared),
   };
 }
 
-void check_kinds(const Section& declared) {
-  // Kiwi's file has this name but a format of its own.
-  if (const auto decoder = declared["decoder"]["type"]; decoder && decoder.text() == "Kiwi") {
-    throw unsupported(declared.file(), "Kiwi's tokenizer, which needs its morphological analyser,");
+void check_kinds(const TokenizerFile& file) {
+  const auto& declared = file.declared;
+  maker(kModels, "model", file.model, declared.file());
+  for (const auto& step : steps_of(declared["normalizer"], "normalizers")) maker(kNormalizers, "normalizer", step);
+  for (const auto& step : steps_of(declared["pre_tokenizer"], "pretokenizers")) {
+    maker(kPreTokenizers, "pre_tokenizer", step);
   }
-  maker(kModels, declared, "model");
-  maker(kNormalizers, declared, "normalizer");
-  maker(kPreTokenizers, declared, "pre_tokenizer");
-  maker(kPostProcessors, declared, "post_processor");
+  for (const auto& step : steps_of(declared["post_processor"], "processors")) {
+    if (step["type"].text() != "ByteLevel") maker(kPostProcessors, "post_processor", step);
+  }
 }
 
 }  // namespace wisdom::text

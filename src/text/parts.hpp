@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "section.hpp"
-#include "vocabulary.hpp"
+#include "tokenizer_file.hpp"
 #include "wisdom/text/tokenizer.hpp"
 
 // The five parts that `tokenizer.json` declares. A new kind is a function here and a line in a table of parts.cpp.
@@ -16,6 +16,7 @@ namespace wisdom::text {
 
 using Normalizer = std::function<std::string(std::string_view text)>;
 
+/// Neither a text nor a word is ever empty.
 using WordSink = std::function<void(std::string_view word)>;
 using PreTokenizer = std::function<void(std::string_view text, const WordSink& sink)>;
 
@@ -26,6 +27,8 @@ class Model {
   virtual void append_pieces(std::string_view word, Ids& ids) const = 0;
   [[nodiscard]] virtual const Vocabulary& vocabulary() const = 0;
   [[nodiscard]] virtual std::optional<std::int32_t> unknown() const = 0;
+  /// The id of the first added token that the vocabulary lacks.
+  [[nodiscard]] virtual std::size_t next_id() const { return vocabulary().count(); }
 };
 
 inline constexpr std::int32_t kFirstText = -1;
@@ -54,20 +57,34 @@ struct Parts {
   Decoder decoder;
 };
 
-/// `declared` is laid out as `tokenizer.json` is.
-[[nodiscard]] Parts make_parts(const Section& declared, Vocabulary vocabulary);
+/// `declared` is laid out as `tokenizer.json` is. A decoder that we lack throws only when it is called.
+[[nodiscard]] Parts make_parts(const Section& declared, std::string_view model, Tables tables);
+[[nodiscard]] Frame make_frame(const Section& declared);
 
-/// Throws `Fault::unsupported` if a declared part is of a kind that we lack. A decoder throws when it is called.
-void check_kinds(const Section& declared);
+/// Throws `Fault::unsupported` if a declared part is of a kind that we lack.
+void check_kinds(const TokenizerFile& file);
+
+/// A part itself, or the parts of a `Sequence`, which lists them under `key`.
+[[nodiscard]] std::vector<Section> steps_of(const Section& part, std::string_view key);
 
 [[nodiscard]] Normalizer make_bert_normalizer(const Section& declared);
+[[nodiscard]] Normalizer make_lowercase(const Section& declared);
+[[nodiscard]] Normalizer make_precompiled(const Section& declared);
+[[nodiscard]] Normalizer make_replace(const Section& declared);
+[[nodiscard]] Normalizer make_strip(const Section& declared);
 [[nodiscard]] PreTokenizer make_bert_pre_tokenizer(const Section& declared);
-[[nodiscard]] std::unique_ptr<Model> make_wordpiece(const Section& declared, Vocabulary vocabulary);
+[[nodiscard]] PreTokenizer make_byte_level(const Section& declared);
+[[nodiscard]] PreTokenizer make_metaspace(const Section& declared);
+[[nodiscard]] PreTokenizer make_whitespace_split(const Section& declared);
+[[nodiscard]] std::unique_ptr<Model> make_bpe(const Section& declared, Tables tables);
+[[nodiscard]] std::unique_ptr<Model> make_unigram(const Section& declared, Tables tables);
+[[nodiscard]] std::unique_ptr<Model> make_wordpiece(const Section& declared, Tables tables);
 [[nodiscard]] Frame make_bert_frame(const Section& declared);
 [[nodiscard]] Frame make_roberta_frame(const Section& declared);
 [[nodiscard]] Frame make_template_frame(const Section& declared);
 [[nodiscard]] Decoder make_wordpiece_decoder(const Section& declared);
 [[nodiscard]] Decoder make_byte_level_decoder(const Section& declared);
+[[nodiscard]] Decoder make_metaspace_decoder(const Section& declared);
 
 [[nodiscard]] Frame plain_frame();
 [[nodiscard]] Frame bert_frame(std::int32_t start, std::int32_t separator);

@@ -66,10 +66,7 @@ class Pipeline final : public Tokenizer {
   }
 
   Ids pieces(std::string_view text) const override {
-    if (const auto at = find_invalid_utf8(text)) {
-      throw Error(Fault::input, "cannot tokenize a text", fmt::format("its byte {} is not UTF-8", *at + 1),
-                  "Convert the text to UTF-8.");
-    }
+    require_utf8(text);
     Ids ids;
     ids.reserve(text.size() / 2);
     const WordSink model = [&](std::string_view word) { parts_.model->append_pieces(word, ids); };

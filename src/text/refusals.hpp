@@ -14,6 +14,8 @@ inline constexpr std::size_t kMaxSettingsBytes = 16'000'000;
 inline constexpr std::size_t kMaxTokens = 4'000'000;
 /// Bounds the work at each position of a text, which keeps encoding linear.
 inline constexpr std::size_t kMaxTokenBytes = 1024;
+/// Of what a rule of normalisation matches, and of what it writes.
+inline constexpr std::size_t kMaxRuleBytes = 64;
 
 [[nodiscard]] inline Error damaged(const fs::path& file, std::string_view cause) {
   return {Fault::model_files, fmt::format("cannot load the tokenizer from {}", file.string()), cause,
@@ -22,8 +24,7 @@ inline constexpr std::size_t kMaxTokenBytes = 1024;
 
 [[nodiscard]] inline Error unsupported(const fs::path& file, std::string_view feature) {
   return {Fault::unsupported, fmt::format("cannot load the tokenizer from {}", file.string()),
-          fmt::format("{:.200} is not supported", feature),
-          "The native tokenizer is BERT's WordPiece. For this one, use --backend transformers."};
+          fmt::format("{:.200} is not supported", feature), "For this tokenizer, use --backend transformers."};
 }
 
 }  // namespace wisdom::text

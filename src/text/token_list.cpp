@@ -57,6 +57,7 @@ TokenList::TokenList(const TokenSources& sources) {
 
   if (!extras_) read_extras(config["additional_special_tokens"], false);
   for (const auto& [name, content] : sources.fallback_roles) roles_.try_emplace(name, plain(content, true));
+  if (auto& mask = roles_["mask_token"]; mask && mask->bare) mask->token.strip_left = sources.mask_strips_left;
 }
 
 std::optional<std::string> TokenList::role(const std::string& name) const {
@@ -65,7 +66,8 @@ std::optional<std::string> TokenList::role(const std::string& name) const {
   return found->second->token.content;
 }
 
-std::vector<AddedToken> TokenList::numbered(const Vocabulary& vocabulary) const {
+std::vector<AddedToken> TokenList::numbered(const Model& model) const {
+  const auto& vocabulary = model.vocabulary();
   std::set<std::string_view> added;
   for (const auto& listed : added_) added.insert(listed.token.content);
   std::set<std::string_view> with_role;
@@ -75,7 +77,7 @@ std::vector<AddedToken> TokenList::numbered(const Vocabulary& vocabulary) const 
 
   std::vector<AddedToken> tokens;
   std::map<std::string, std::size_t> positions;
-  auto next_id = static_cast<std::int32_t>(vocabulary.count());
+  auto next_id = static_cast<std::int32_t>(model.next_id());
   // A token that is listed again keeps its id and takes the later flags.
   const auto add = [&](const Listed& listed) {
     auto token = listed.token;
@@ -119,6 +121,7 @@ TokenList::Listed TokenList::parse(const Section& value, bool special) {
   check_length(content, value);
   if (value.is_text()) return plain(content, true);
   auto listed = plain(content, special || value["special"].flag_or(false));
+  listed.bare = false;
   listed.object_in_config = !special;
   listed.token.single_word = value["single_word"].flag_or(false);
   listed.token.strip_left = value["lstrip"].flag_or(false);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "added_tokens.hpp"
+#include "parts.hpp"
 #include "section.hpp"
-#include "vocabulary.hpp"
 
 namespace wisdom::text {
 
@@ -15,10 +15,11 @@ namespace wisdom::text {
 using Roles = std::map<std::string, std::string>;
 
 struct TokenSources {
-  Section config;            ///< `tokenizer_config.json`. The two older files are looked for beside it.
-  Section stored;            ///< `added_tokens` of `tokenizer.json`.
-  bool keep_stored = false;  ///< Whether those count even if the config lists added tokens itself.
-  Roles fallback_roles;      ///< For roles that no file mentions.
+  Section config;                 ///< `tokenizer_config.json`. The two older files are looked for beside it.
+  Section stored;                 ///< `added_tokens` of `tokenizer.json`.
+  bool keep_stored = false;       ///< Whether those count even if the config lists added tokens itself.
+  Roles fallback_roles;           ///< For roles that no file mentions.
+  bool mask_strips_left = false;  ///< Where the mask token is given as a bare string.
 };
 
 /// The special and added tokens of up to four files, merged as transformers does it.
@@ -29,13 +30,14 @@ class TokenList {
   [[nodiscard]] std::optional<std::string> role(const std::string& name) const;
 
   /// A token gets the vocabulary's id, else the next new one: the ids in the files only set the order.
-  [[nodiscard]] std::vector<AddedToken> numbered(const Vocabulary& vocabulary) const;
+  [[nodiscard]] std::vector<AddedToken> numbered(const Model& model) const;
 
  private:
   struct Listed {
     AddedToken token;
     std::optional<bool> normalized;  // By default, all but special tokens are.
     bool special = false;
+    bool bare = true;               // A string, and so without flags.
     bool object_in_config = false;  // transformers fails to recognise such a token in added_tokens.json.
   };
 

@@ -26,38 +26,36 @@ constexpr std::array kClasses{
     Class{"LayoutLMTokenizer", "layoutlm", make_bert_tokenizer},
     Class{"MobileBertTokenizer", "mobilebert", make_bert_tokenizer},
     Class{"SqueezeBertTokenizer", "squeezebert", make_bert_tokenizer},
+    Class{"MPNetTokenizer", "mpnet", make_mpnet_tokenizer},
+    Class{"RobertaTokenizer", "roberta", make_roberta_tokenizer},
+    Class{"GPT2Tokenizer", "gpt2", make_gpt2_tokenizer},
+    Class{"XLMRobertaTokenizer", "xlm-roberta", make_xlm_roberta_tokenizer},
     Class{"PreTrainedTokenizer", "", make_declared_tokenizer},
     Class{"TokenizersBackend", "", make_declared_tokenizer},
 };
 
-struct OtherFormat {
-  std::string_view file, name;
-};
-
-constexpr std::array kOtherFormats{
-    OtherFormat{"merges.txt", "a BPE tokenizer"},
-    OtherFormat{"vocab.json", "a BPE tokenizer"},
-    OtherFormat{"sentencepiece.bpe.model", "a SentencePiece model"},
-    OtherFormat{"sentencepiece.model", "a SentencePiece model"},
-    OtherFormat{"spiece.model", "a SentencePiece model"},
-    OtherFormat{"spm.model", "a SentencePiece model"},
-    OtherFormat{"source.spm", "a SentencePiece model"},
-    OtherFormat{"tokenizer.model", "a SentencePiece model"},
-};
+constexpr std::array kSentencePieceFiles{
+    "sentencepiece.bpe.model", "sentencepiece.model", "spiece.model", "spm.model", "source.spm", "tokenizer.model"};
 
 TokenizerFile read_tokenizer_file(const fs::path& folder, const fs::path& json_name) {
   if (const auto path = folder / json_name; is_present(path)) {
     auto file = read_tokenizer_json(path);
-    // Even where the class would put BERT's parts in their place: the model was trained with the declared ones.
-    check_kinds(file.declared);
+    // Even where the class would put its own parts in their place: the model was trained with the declared ones.
+    check_kinds(file);
     return file;
   }
-  if (const auto path = folder / "vocab.txt"; is_present(path)) return {{}, read_vocab_txt(path)};
-  for (const auto& [file, name] : kOtherFormats) {
-    if (is_present(folder / file)) throw unsupported(folder / file, name);
+  if (const auto path = folder / "vocab.txt"; is_present(path)) return {{}, "WordPiece", {read_vocab_txt(path)}};
+  // Before vocab.json, which such tokenizers may have too.
+  const auto other =
+      std::ranges::find_if(kSentencePieceFiles, [&](const char* name) { return is_present(folder / name); });
+  if (other != kSentencePieceFiles.end() && !is_present(folder / "merges.txt")) {
+    throw unsupported(folder / *other, "a SentencePiece model without a tokenizer.json made from it");
+  }
+  if (const auto path = folder / "vocab.json"; is_present(path)) {
+    return read_vocab_and_merges(path, folder / "merges.txt");
   }
   throw Error(Fault::model_files, fmt::format("cannot find a tokenizer in {}", folder.string()),
-              "it has neither tokenizer.json nor vocab.txt",
+              "it has no tokenizer.json, vocab.txt or vocab.json",
               "Name a folder or a hub model that has one with --tokenizer or --base-model.");
 }
 
@@ -83,6 +81,11 @@ Maker maker_of_class(const Section& named) {
 Maker maker_of_model(const Section& model, const TokenizerFile& file) {
   if (model["tokenizer_class"]) return maker_of_class(model["tokenizer_class"]);
   const auto type = model["model_type"] ? model["model_type"].text() : "";
+  if (type.empty() && !file.declared && file.model == "BPE") {
+    throw damaged(
+        file.tables.vocabulary.source(),
+        "neither a tokenizer_class in tokenizer_config.json nor a model_type in config.json says whose it is");
+  }
   if (type.empty()) return file.declared ? make_declared_tokenizer : make_bert_tokenizer;
   const auto found = std::ranges::find(kClasses, type, &Class::model_type);
   if (found == kClasses.end())

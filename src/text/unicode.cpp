@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include "unicode_exceptions.hpp"
+#include "wisdom/core/error.hpp"
 
 namespace wisdom::text {
 namespace {
@@ -20,7 +22,10 @@ utf8proc_ssize_t decode(std::string_view text, std::size_t at, utf8proc_int32_t&
 unsigned traits_of_category(utf8proc_category_t category) {
   if (category == UTF8PROC_CATEGORY_MN) return kMark | kWord;
   if (category == UTF8PROC_CATEGORY_PC) return kPunctuation | kWord;
-  if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) return kWord;
+  if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) return kLetter | kWord;
+  if (category == UTF8PROC_CATEGORY_ND || category == UTF8PROC_CATEGORY_NL) return kNumber | kWord;
+  if (category == UTF8PROC_CATEGORY_NO) return kNumber;
+  if (category == UTF8PROC_CATEGORY_MC || category == UTF8PROC_CATEGORY_ME) return kWord;
   if (category >= UTF8PROC_CATEGORY_PD && category <= UTF8PROC_CATEGORY_PO) return kPunctuation;
   return category >= UTF8PROC_CATEGORY_CC ? kControl : 0;
 }
@@ -39,6 +44,7 @@ std::size_t broken_size(std::string_view text) {
 }  // namespace
 
 unsigned traits_of(char32_t code) {
+  if (code < 0x80) return traits_of_category(utf8proc_category(signed_code(code)));
   const auto row = std::ranges::lower_bound(kUnicodeExceptions, code, {}, &UnicodeException::last);
   if (row != kUnicodeExceptions.end() && row->first <= code) return row->traits;
   return traits_of_category(utf8proc_category(signed_code(code)));
@@ -76,6 +82,19 @@ char32_t next_multibyte(std::string_view text, std::size_t& at) {
   return static_cast<char32_t>(code);
 }
 
+std::string_view next_cluster(std::string_view text, std::size_t& at) {
+  const auto start = at;
+  auto last = next(text, at);
+  utf8proc_int32_t state = 0;
+  for (auto end = at; end < text.size(); at = end) {
+    const auto code = next(text, end);
+    const bool plain = last < 0x80 && code < 0x80 && last != '\r';
+    if (plain || utf8proc_grapheme_break_stateful(signed_code(last), signed_code(code), &state)) break;
+    last = code;
+  }
+  return text.substr(start, at - start);
+}
+
 char32_t previous(std::string_view text, std::size_t& at) {
   --at;
   while (is_continuation(text[at])) --at;
@@ -111,6 +130,13 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
     at += static_cast<std::size_t>(size);
   }
   return std::nullopt;
+}
+
+void require_utf8(std::string_view text) {
+  if (const auto at = find_invalid_utf8(text)) {
+    throw Error(Fault::input, "cannot tokenize a text", fmt::format("its byte {} is not UTF-8", *at + 1),
+                "Convert the text to UTF-8.");
+  }
 }
 
 std::string replace_invalid_utf8(std::string_view text) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-// Unicode as Hugging Face's `tokenizers` sees it. Text must be valid UTF-8, except for the last two functions.
+// Unicode as Hugging Face's `tokenizers` sees it. Text must be valid UTF-8, except for the last three functions.
 namespace wisdom::text {
 
 /// The bits of `traits_of`.
@@ -15,6 +15,8 @@ inline constexpr unsigned kPunctuation = 2;  ///< Categories P*.
 inline constexpr unsigned kMark = 4;         ///< Category Mn.
 inline constexpr unsigned kWord = 8;         ///< What `\w` matches.
 inline constexpr unsigned kInert = 16;       ///< Too new for its NFD, which neither splits nor moves it.
+inline constexpr unsigned kLetter = 32;      ///< What `\p{L}` matches.
+inline constexpr unsigned kNumber = 64;      ///< What `\p{N}` matches.
 
 [[nodiscard]] unsigned traits_of(char32_t code);
 
@@ -49,6 +51,16 @@ void append_lower_case(std::string& text, char32_t code);
   return byte;
 }
 
+/// The same as text.
+[[nodiscard]] inline std::string_view next_character(std::string_view text, std::size_t& at) {
+  const auto start = at++;
+  while (at < text.size() && is_continuation(text[at])) ++at;
+  return text.substr(start, at - start);
+}
+
+/// The grapheme cluster that starts at `at`, which moves past it.
+[[nodiscard]] std::string_view next_cluster(std::string_view text, std::size_t& at);
+
 /// The character that ends at `at`, which moves to its start.
 [[nodiscard]] char32_t previous(std::string_view text, std::size_t& at);
 
@@ -60,6 +72,8 @@ void append_lower_case(std::string& text, char32_t code);
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 [[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
+/// Throws `Fault::input`.
+void require_utf8(std::string_view text);
 /// One U+FFFD for each stray byte, and for each start of a character that breaks off.
 [[nodiscard]] std::string replace_invalid_utf8(std::string_view text);
 

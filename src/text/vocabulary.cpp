@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 
 #include "refusals.hpp"
 #include "unicode.hpp"
@@ -12,10 +13,13 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Byte by byte, so that a token hashes the same whole and in two parts.
-std::uint64_t hash(std::string_view bytes, std::uint64_t state = 1) {
-  for (const char byte : bytes) state = (state ^ static_cast<unsigned char>(byte)) * 0x9E3779B97F4A7C15U;
+std::uint64_t hash_of(std::string_view bytes, std::uint64_t state) {
+  for (const char byte : bytes) state = mix(state, static_cast<unsigned char>(byte));
   return state;
 }
+
+// The bits below those that choose the slot.
+std::uint32_t tag_of(std::uint64_t hash) { return static_cast<std::uint32_t>(hash >> 8U); }
 
 std::size_t count_lines(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count(text, '\n')) + (text.empty() || text.ends_with('\n') ? 0 : 1);
@@ -23,7 +27,12 @@ std::size_t count_lines(std::string_view text) {
 
 }  // namespace
 
+std::uint64_t hash_seed() {
+  return mix(0, static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()));
+}
+
 Vocabulary::Vocabulary(fs::path source, std::size_t capacity) : source_(std::move(source)) {
+  static_assert(kMaxTokens <= kPositionBits);
   if (capacity > kMaxTokens) throw damaged(source_, fmt::format("it has over the limit of {} tokens", kMaxTokens));
   entries_.reserve(capacity);
   by_id_.reserve(capacity);
@@ -34,13 +43,14 @@ void Vocabulary::add(std::string_view token, std::int32_t id) {
   if (token.size() > kMaxTokenBytes) {
     throw damaged(source_, fmt::format("token {} is over the limit of {} bytes", id, kMaxTokenBytes));
   }
-  auto& slot = slots_[slot_of({}, token)];
+  const auto hash = hash_of(token, seed_);
+  auto& slot = slots_[slot_of(hash, {}, token)];
   if (slot == 0) {
     entries_.emplace_back(static_cast<std::uint32_t>(spellings_.size()), static_cast<std::uint32_t>(token.size()), id);
     spellings_ += token;
-    slot = static_cast<std::uint32_t>(entries_.size());
+    slot = (tag_of(hash) & ~kPositionBits) | static_cast<std::uint32_t>(entries_.size());
   }
-  entries_[slot - 1].id = id;
+  entries_[(slot & kPositionBits) - 1].id = id;
   const auto position = static_cast<std::size_t>(id);
   if (position >= by_id_.size()) by_id_.resize(position + 1);
   by_id_[position] = slot;
@@ -48,15 +58,15 @@ void Vocabulary::add(std::string_view token, std::int32_t id) {
 }
 
 std::optional<std::int32_t> Vocabulary::find(std::string_view prefix, std::string_view rest) const {
-  const auto slot = slots_[slot_of(prefix, rest)];
+  const auto slot = slots_[slot_of(hash_of(rest, hash_of(prefix, seed_)), prefix, rest)];
   if (slot == 0) return std::nullopt;
-  return entries_[slot - 1].id;
+  return entry_of(slot).id;
 }
 
 std::string_view Vocabulary::token(std::int32_t id) const {
   const auto position = static_cast<std::size_t>(id);
   if (position >= by_id_.size() || by_id_[position] == 0) return {};
-  const auto& entry = entries_[by_id_[position] - 1];
+  const auto& entry = entry_of(by_id_[position]);
   return entry.id == id ? spelling(entry) : std::string_view();
 }
 
@@ -64,31 +74,43 @@ std::string_view Vocabulary::spelling(const Entry& entry) const {
   return {spellings_.data() + entry.offset, entry.size};
 }
 
-std::size_t Vocabulary::slot_of(std::string_view prefix, std::string_view rest) const {
-  // A product's high bits are the well-mixed ones.
-  for (auto probe = hash(rest, hash(prefix)) >> 40U;; ++probe) {
+std::size_t Vocabulary::slot_of(std::uint64_t hash, std::string_view prefix, std::string_view rest) const {
+  for (auto probe = hash >> 40U;; ++probe) {
     const auto slot = probe & (slots_.size() - 1);
     if (slots_[slot] == 0) return slot;
-    const auto token = spelling(entries_[slots_[slot] - 1]);
+    if ((slots_[slot] ^ tag_of(hash)) > kPositionBits) continue;
+    const auto token = spelling(entry_of(slots_[slot]));
     if (token.size() == prefix.size() + rest.size() && token.ends_with(rest) && token.starts_with(prefix)) return slot;
   }
 }
 
+std::int32_t find_unknown(const Vocabulary& vocabulary, std::string_view token) {
+  if (const auto id = vocabulary.find(token)) return *id;
+  throw damaged(vocabulary.source(), fmt::format(R"(the vocabulary lacks the unknown token "{:.80}")", token));
+}
+
 Vocabulary read_vocab_txt(const fs::path& file) {
-  const auto content = read_vocabulary_file(file);
+  const auto content = read_vocabulary_lines(file);
+  Vocabulary vocabulary(file, count_lines(content));
   std::string_view rest = content;
-  if (rest.empty()) throw damaged(file, "it is empty");
-  if (const auto at = find_invalid_utf8(rest)) {
-    throw damaged(file, fmt::format("line {} is not UTF-8: the file has another encoding or is cut off",
-                                    count_lines(rest.substr(0, *at + 1))));
-  }
-  Vocabulary vocabulary(file, count_lines(rest));
-  for (std::int32_t id = 0; !rest.empty(); ++id) {
-    const auto line = rest.substr(0, rest.find('\n'));
-    vocabulary.add(trim_end(line), id);
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  }
+  for (std::int32_t id = 0; !rest.empty(); ++id) vocabulary.add(trim_end(take_line(rest)), id);
   return vocabulary;
+}
+
+std::string read_vocabulary_lines(const fs::path& file) {
+  auto content = read_vocabulary_file(file);
+  if (content.empty()) throw damaged(file, "it is empty");
+  if (const auto at = find_invalid_utf8(content)) {
+    throw damaged(file, fmt::format("line {} is not UTF-8: the file has another encoding or is cut off",
+                                    count_lines(std::string_view(content).substr(0, *at + 1))));
+  }
+  return content;
+}
+
+std::string_view take_line(std::string_view& rest) {
+  const auto line = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  return line;
 }
 
 std::string read_vocabulary_file(const fs::path& file) {

@@ -7,11 +7,6 @@
 namespace wisdom::text {
 namespace {
 
-std::int32_t find_unknown(const Vocabulary& vocabulary, std::string_view token) {
-  if (const auto id = vocabulary.find(token)) return *id;
-  throw damaged(vocabulary.source(), fmt::format(R"(the vocabulary lacks the unknown token "{:.80}")", token));
-}
-
 std::size_t count_characters(std::string_view word) {
   return word.size() - static_cast<std::size_t>(std::ranges::count_if(word, is_continuation));
 }
@@ -67,8 +62,8 @@ class WordPiece final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> make_wordpiece(const Section& declared, Vocabulary vocabulary) {
-  return std::make_unique<WordPiece>(declared, std::move(vocabulary));
+std::unique_ptr<Model> make_wordpiece(const Section& declared, Tables tables) {
+  return std::make_unique<WordPiece>(declared, std::move(tables.vocabulary));
 }
 
 }  // namespace wisdom::text

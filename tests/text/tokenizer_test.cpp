@@ -1,23 +1,18 @@
 #include "wisdom/text/tokenizer.hpp"
 
-#include <map>
 #include <sstream>
 #include <tuple>
-#include <utility>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "folders.hpp"
 #include "support/scratch.hpp"
 #include "wisdom/core/json.hpp"
 
 namespace wisdom::text {
 namespace {
 
-using Catch::Matchers::ContainsSubstring;
-using Files = std::map<std::string, std::string>;
-
-const fs::path kFixtures = "tests/fixtures/tokenizers";
 const std::string kVocabulary = "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\ntea\n##pot\n";
 const std::string kTokenizerJson = R"({
   "added_tokens": [{"id": 3, "content": "<m>", "lstrip": true, "single_word": true}],
@@ -27,17 +22,6 @@ const std::string kTokenizerJson = R"({
     "single": [{"SpecialToken": {"id": "[CLS]", "type_id": 0}}, {"Sequence": {"id": "A", "type_id": 0}}]},
   "model": {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
     "max_input_chars_per_word": 100, "vocab": {"[UNK]": 0, "[CLS]": 1, "tea": 2}}})";
-
-std::unique_ptr<Tokenizer> load(const Files& files) {
-  const test::Scratch folder;
-  for (const auto& [name, content] : files) folder.write(name, content);
-  return load_tokenizer(folder.path());
-}
-
-void check_refused(Fault fault, const Files& files, const std::string& file, const std::string& cause) {
-  INFO(cause);
-  CHECK_THAT(test::error_of(fault, [&] { load(files); }), ContainsSubstring(file) && ContainsSubstring(cause));
-}
 
 void check_config_refused(Fault fault, const std::string& config, const std::string& cause) {
   check_refused(fault, {{"vocab.txt", kVocabulary}, {"tokenizer_config.json", config}}, "tokenizer_config.json", cause);
@@ -64,44 +48,11 @@ Files files_of(const Json& fixture) {
   return files;
 }
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-std::string utf8(char32_t code) {
-  const auto bytes = fs::path(std::u32string(1, code)).u8string();
-  return {bytes.begin(), bytes.end()};
-}
-
 }  // namespace
 
 TEST_CASE("every kind of folder gives the ids that transformers gives", "[text]") {
   const auto fixture = read_json(kFixtures / "cases.json", Fault::input);
-  const auto sentences = fixture["sentences"].get<std::vector<std::string>>();
-  for (const auto& expected : fixture["cases"]) {
-    INFO(expected["name"].get<std::string>());
-    const auto tokenizer = load(files_of(expected["files"]));
-    const auto& special = tokenizer->special();
-    CHECK(tokenizer->size() == expected["size"].get<std::size_t>());
-    CHECK(or_null(tokenizer->max_length()).dump() == expected["max_length"].dump());
-    const Json ids{or_null(special.padding), or_null(special.start), or_null(special.separator), or_null(special.mask)};
-    CHECK(ids.dump() == expected["special"].dump());
-    for (const auto& [token, id] : expected["added"].items()) CHECK(tokenizer->token(id.get<int>()) == token);
-    for (std::size_t index = 0; index < sentences.size(); ++index) {
-      INFO(sentences[index]);
-      CHECK(tokenizer->pieces(sentences[index]) == expected["pieces"][index].get<Ids>());
-      CHECK(tokenizer->encode(sentences[index], fixture["short_length"]).ids == expected["short"][index].get<Ids>());
-      if (index == 0) continue;
-      const auto pair = tokenizer->encode_pair(sentences[index], sentences[index - 1], fixture["pair_length"]);
-      CHECK(pair.ids == expected["pairs"][index - 1].get<Ids>());
-      const auto& first_segment = expected["first_segments"][index - 1];
-      CHECK(pair.first_segment == (first_segment.is_null() ? SIZE_MAX : first_segment.get<std::size_t>()));
-      if (index % 3 != 2) continue;
-      CHECK(tokenizer->decode(tokenizer->encode(sentences[index], SIZE_MAX).ids) ==
-            expected["decoded"][index / 3].get<std::string>());
-    }
-  }
+  check_cases(fixture, files_of);
 }
 
 TEST_CASE("every assigned code point is treated as transformers treats it", "[text]") {
@@ -122,10 +73,7 @@ TEST_CASE("every assigned code point is treated as transformers treats it", "[te
     const auto tokenizer = load({{"vocab.txt", vocabulary}, {"tokenizer_config.json", expected["config"].dump()}});
     for (std::size_t block = 0; block < texts.size(); ++block) {
       INFO(expected["config"].dump() << ", the block from " << fixture["starts"][block].dump());
-      std::uint32_t digest = 0;
-      for (const auto id : tokenizer->pieces(texts[block]))
-        digest = (digest * 1'000'003U) + static_cast<unsigned>(id) + 1;
-      CHECK(digest == expected["digests"][block].get<std::uint32_t>());
+      CHECK(digest(tokenizer->pieces(texts[block])) == expected["digests"][block].get<std::uint32_t>());
     }
   }
 }
@@ -157,6 +105,30 @@ TEST_CASE("an encoding says how many tokens were cut", "[text]") {
              ContainsSubstring("2 special tokens"));
 }
 
+TEST_CASE("a pair says how many tokens were cut from both texts", "[text]") {
+  const auto tokenizer = load({{"vocab.txt", kVocabulary}});
+  CHECK(tokenizer->encode_pair("teapot tea", "teapot", 8).cut_tokens == 0);
+  CHECK(tokenizer->encode_pair("teapot tea", "teapot", 5).cut_tokens == 3);
+  CHECK_THAT(test::error_of(Fault::input, [&] { std::ignore = tokenizer->encode_pair("tea", "tea", 2); }),
+             ContainsSubstring("3 special tokens"));
+}
+
+TEST_CASE("a decoder or a pair's template that we lack is refused only when it is used", "[text]") {
+  auto file = Json::parse(kTokenizerJson);
+  file["decoder"]["type"] = "CTC";
+  for (const auto& [second, cause] : {std::pair("A", "exactly once"), std::pair("B", "0s and then 1s")}) {
+    file["post_processor"]["pair"][0]["Sequence"] = {{"id", "A"}, {"type_id", 1}};
+    file["post_processor"]["pair"][1]["Sequence"] = {{"id", second}, {"type_id", 0}};
+    const auto tokenizer = load(
+        {{"tokenizer.json", file.dump()}, {"tokenizer_config.json", R"({"model_input_names": ["token_type_ids"]})"}});
+    CHECK(tokenizer->encode("tea", 9).ids == Ids{1, 2});
+    CHECK_THAT(test::error_of(Fault::unsupported, [&] { std::ignore = tokenizer->encode_pair("tea", "tea", 9); }),
+               ContainsSubstring(cause));
+    CHECK_THAT(test::error_of(Fault::unsupported, [&] { std::ignore = tokenizer->decode(Ids{2}); }),
+               ContainsSubstring("decoder \"CTC\""));
+  }
+}
+
 TEST_CASE("text that isn't UTF-8 is refused with its position", "[text]") {
   const auto tokenizer = load({{"vocab.txt", kVocabulary}});
   for (const auto* text : {"tea\xFF", "tea\xEC\xA3", "tea\xC0\x80", "tea\xED\xA0\x80", "tea\x80"}) {
@@ -177,12 +149,10 @@ TEST_CASE("a megabyte of one word, of spaces or of brackets is tokenized", "[tex
 
 TEST_CASE("what we don't implement is refused by name", "[text]") {
   constexpr auto kFault = Fault::unsupported;
-  check_patch_refused(kFault, R"({"model": {"type": "BPE"}})", "model \"BPE\"");
-  check_patch_refused(kFault, R"({"model": {"type": null, "merges": []}})", "model \"BPE\"");
-  check_patch_refused(kFault, R"({"model": {"type": null, "vocab": [["a", 0.5]]}})", "model \"Unigram\"");
+  check_patch_refused(kFault, R"({"model": {"type": null, "max_input_chars_per_word": null}})", "model \"WordLevel\"");
   check_patch_refused(kFault, R"({"normalizer": {"type": "NFKC"}})", "normalizer \"NFKC\"");
-  check_patch_refused(kFault, R"({"pre_tokenizer": {"type": "Metaspace"}})", "pre_tokenizer \"Metaspace\"");
-  check_patch_refused(kFault, R"({"post_processor": {"type": "ByteLevel"}})", "post_processor \"ByteLevel\"");
+  check_patch_refused(kFault, R"({"pre_tokenizer": {"type": "Split"}})", "pre_tokenizer \"Split\"");
+  check_patch_refused(kFault, R"({"post_processor": {"type": "Own"}})", "post_processor \"Own\"");
   check_patch_refused(kFault, R"({"post_processor": {"single": []}})", "exactly once");
   check_patch_refused(kFault, R"({"post_processor": {"single": [{"Sequence": {"id": "A", "type_id": 1}}]}})",
                       "type_id");
@@ -195,18 +165,18 @@ TEST_CASE("what we don't implement is refused by name", "[text]") {
   const auto beside_vocabulary = [](const std::string& name, const std::string& content) {
     return Files{{"vocab.txt", kVocabulary}, {name, content}};
   };
-  check_refused(kFault, beside_vocabulary("config.json", R"({"model_type": "mpnet"})"), "config.json", "mpnet");
+  check_refused(kFault, beside_vocabulary("config.json", R"({"model_type": "xlnet"})"), "config.json", "xlnet");
   check_refused(kFault, beside_vocabulary("config.json", R"({"model_type": "bert", "tokenizer_class": "KoBert"})"),
                 "config.json", "KoBert");
   check_refused(kFault, beside_vocabulary("tokenizer_config.json", R"({"b_token": "<b>", "a_token": "<a>"})"),
                 "vocab.txt", "several special tokens");
-  check_refused(kFault, {{"vocab.json", "{}"}, {"merges.txt", ""}}, "merges.txt", "BPE");
+  check_refused(kFault, beside_vocabulary("config.json", R"({"model_type": "roberta"})"), "vocab.txt", "made for BPE");
   check_refused(kFault, {{"spiece.model", ""}}, "spiece.model", "SentencePiece");
 }
 
 TEST_CASE("missing and damaged files are refused with the file and the cause", "[text]") {
   constexpr auto kFault = Fault::model_files;
-  check_refused(kFault, {}, "tokenizer.json nor vocab.txt", "--tokenizer or --base-model");
+  check_refused(kFault, {}, "tokenizer.json, vocab.txt or vocab.json", "--tokenizer or --base-model");
   check_refused(kFault, {{"vocab.txt", ""}}, "vocab.txt", "empty");
   check_refused(kFault, {{"vocab.txt", "tea\n"}}, "vocab.txt", "unknown token \"[UNK]\"");
   check_refused(kFault, {{"vocab.txt", kVocabulary + "caf\xE9\n"}}, "vocab.txt", "line 8 is not UTF-8");
@@ -243,23 +213,7 @@ TEST_CASE("a dangling link is not taken for an absent config", "[text]") {
 }
 
 TEST_CASE("a tokenizer.json with a wrong value anywhere is refused or gives ids within its size", "[text]") {
-  const auto sound = Json::parse(kTokenizerJson);
-  const auto leaves = sound.flatten();
-  for (const auto& leaf : leaves.items()) {
-    for (Json::json_pointer place(leaf.key()); !place.empty(); place.pop_back()) {
-      for (const auto& value : Json::parse(R"([null, true, -1, 7, 1e30, "", [], [[]], {}])")) {
-        auto changed = sound;
-        changed[place] = value;
-        INFO(place.to_string() << " = " << value.dump());
-        try {
-          const auto tokenizer = load({{"tokenizer.json", changed.dump()}});
-          for (const auto id : tokenizer->encode("tea <m> pot", 9).ids) CHECK(std::cmp_less(id, tokenizer->size()));
-        } catch (const Error& error) {
-          CHECK_THAT(error.what(), ContainsSubstring("tokenizer.json"));
-        }
-      }
-    }
-  }
+  check_every_wrong_value(Json::parse(kTokenizerJson));
 }
 
 }  // namespace wisdom::text

@@ -55,8 +55,9 @@ class Tokenizer {
   [[nodiscard]] virtual const fs::path& source() const = 0;
 };
 
-/// Reads `json_name` in the folder, else `vocab.txt`, with `tokenizer_config.json`, `special_tokens_map.json`
-/// and `added_tokens.json` where they exist. Throws `Fault::model_files` or `Fault::unsupported`.
+/// Reads `json_name` in the folder, else `vocab.txt`, else `vocab.json` and `merges.txt`; with `tokenizer_config.json`,
+/// `special_tokens_map.json` and `added_tokens.json` where they exist. Throws `Fault::model_files` or
+/// `Fault::unsupported`.
 [[nodiscard]] std::unique_ptr<Tokenizer> load_tokenizer(const fs::path& folder,
                                                         const fs::path& json_name = "tokenizer.json");
 

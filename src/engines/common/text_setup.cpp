@@ -40,7 +40,7 @@ std::int32_t TextSetup::need(std::optional<std::int32_t> id, std::string_view na
 std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& paths) {
   // Any other file that is named, such as vocab.txt or config.json, stands for its folder.
   const auto name = fs::path(paths.tokenizer_file.value_or("")).filename().string();
-  const bool whole = name.ends_with(".json") && !name.ends_with("config.json");
+  const bool whole = name.ends_with(".json") && !name.ends_with("config.json") && name != "vocab.json";
   return whole ? text::load_tokenizer(*paths.tokenizer_folder, name) : text::load_tokenizer(*paths.tokenizer_folder);
 }
 
