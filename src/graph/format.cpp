@@ -8,7 +8,7 @@ namespace wisdom::graph {
 namespace {
 
 constexpr std::uintmax_t kTailBytes = 1U << 16U;
-constexpr std::array kTokenizerFiles{"tokenizer.json", "tokenizer_config.json", "vocab.txt"};
+constexpr std::array kTokenizerFiles{"tokenizer.json", "tokenizer_config.json", "vocab.txt", "merges.txt"};
 
 /// PyTorch's own test is a record of this name. It is written late, so the end of the zip's directory has it.
 bool is_torchscript(const fs::path& path) {

@@ -6,6 +6,7 @@
 #include "graphs.hpp"
 #include "listings.hpp"
 #include "own_code.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::hub {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 const Names kWeights = {"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin",
                         "pytorch_model.bin.index.json"};
 const Names kDenseWeights = {"model.safetensors", "pytorch_model.bin"};
-const Names kVocabularies = {"tokenizer.json", "vocab.txt"};
+const Names kVocabularies = {"tokenizer.json", "vocab.txt", "vocab.json"};
 const Names kEncoderSettings = {"sentence_bert_config.json",       "sentence_roberta_config.json",
                                 "sentence_distilbert_config.json", "sentence_camembert_config.json",
                                 "sentence_albert_config.json",     "sentence_xlm-roberta_config.json",
@@ -78,13 +79,21 @@ void add_modules(Collection& found, const std::vector<Module>& modules, const fs
   }
 }
 
-void add_tokenizer(Collection& found, const fs::path& encoder, bool for_python) {
+bool names_class(const std::optional<File>& tokenizer_config) {
+  if (!tokenizer_config) return false;
+  const auto config = read_json(tokenizer_config->path, Fault::model_files);
+  return config.contains("tokenizer_class") && !config.at("tokenizer_class").is_null();
+}
+
+void add_tokenizer(Collection& found, const fs::path& encoder, Parts parts) {
   // Having none is left to the engine, which can name the kind of tokenizer that it lacks.
-  found.add_first(within(encoder, kVocabularies));
-  for (const char* name : {"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}) {
-    found.add_first(within(encoder, {name}));
-  }
-  if (!for_python) return;
+  const auto vocabulary = found.add_first(within(encoder, kVocabularies));
+  if (vocabulary && vocabulary->name.ends_with("vocab.json")) found.add_first(within(encoder, {"merges.txt"}));
+  const auto config = found.add_first(within(encoder, {"tokenizer_config.json"}));
+  for (const char* name : {"special_tokens_map.json", "added_tokens.json"}) found.add_first(within(encoder, {name}));
+  // The model's type then decides the tokenizer's class, and with it the special tokens.
+  if (!parts.config && !names_class(config)) found.add_first(within(encoder, {"config.json"}));
+  if (!parts.for_python) return;
   for (const auto& names : kOtherVocabularies) found.add_first(within(encoder, names));
 }
 
@@ -122,7 +131,7 @@ Located collect(Source& source, Parts parts, const std::optional<std::string>& w
     found.add(*listing);
     add_modules(found, modules, encoder);
   }
-  if (parts.tokenizer) add_tokenizer(found, encoder, parts.for_python);
+  if (parts.tokenizer) add_tokenizer(found, encoder, parts);
   if (parts.config && parts.for_python) found.add_first(within(encoder, {"generation_config.json"}));
   if (parts.code) add_code(found, encoder);
   if (parts.weights) {

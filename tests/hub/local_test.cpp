@@ -30,8 +30,18 @@ TEST_CASE_METHOD(LocalFixture, "a folder gives the preferred file of each part a
 
   fs::remove(folder / "tokenizer.json");
   request = {.model = folder / "config.json", .parts = {.config = false, .weights = false}};
-  CHECK(names_of(locate()) == Names{"vocab.txt", "added_tokens.json"});
+  CHECK(names_of(locate()) == Names{"vocab.txt", "added_tokens.json", "config.json"});
   CHECK_FALSE(locate().weights);
+}
+
+TEST_CASE_METHOD(LocalFixture, "a tokenizer gets merges.txt and config.json only where it needs them", "[hub]") {
+  hold({"config.json", "vocab.json", "merges.txt", "sentencepiece.bpe.model", "tokenizer_config.json"});
+  request.parts = {.config = false, .weights = false};
+  CHECK(names_of(locate()) == Names{"vocab.json", "merges.txt", "tokenizer_config.json", "config.json"});
+
+  hold({"tokenizer.json"});
+  scratch.write(folder / "tokenizer_config.json", R"({"tokenizer_class": "RobertaTokenizer"})");
+  CHECK(names_of(locate()) == Names{"tokenizer.json", "tokenizer_config.json"});
 }
 
 TEST_CASE_METHOD(LocalFixture, "modules.json moves the encoder and adds its modules' files", "[hub]") {
@@ -49,7 +59,7 @@ TEST_CASE_METHOD(LocalFixture, "modules.json moves the encoder and adds its modu
               "config_sentence_transformers.json", "1_Pooling/config.json", "2_Dense/config.json",
               "2_Dense/pytorch_model.bin", "0_Transformer/vocab.txt", "0_Transformer/pytorch_model.bin"});
   request.parts = {.config = false, .weights = false};
-  CHECK(names_of(locate()) == Names{"0_Transformer/vocab.txt"});
+  CHECK(names_of(locate()) == Names{"0_Transformer/vocab.txt", "0_Transformer/config.json"});
   CHECK(locate().encoder_folder == folder / "0_Transformer");
 }
 
