@@ -85,6 +85,11 @@ bool names_class(const std::optional<File>& tokenizer_config) {
   return config.contains("tokenizer_class") && !config.at("tokenizer_class").is_null();
 }
 
+/// Unparsed, since a damaged config is the `config` stage's to report.
+bool generates_natively(const std::optional<File>& config) {
+  return config && read_file(config->path, Fault::model_files).find(R"("gpt2")") != std::string::npos;
+}
+
 void add_tokenizer(Collection& found, const fs::path& encoder, Parts parts) {
   // Having none is left to the engine, which can name the kind of tokenizer that it lacks.
   const auto vocabulary = found.add_first(within(encoder, kVocabularies));
@@ -126,13 +131,14 @@ Located collect(Source& source, Parts parts, const std::optional<std::string>& w
 
   Located located;
   Collection found(source);
-  if (parts.config) found.add_first(within(encoder, {"config.json"}), Need::config, parts.required);
+  std::optional<File> config;
+  if (parts.config) config = found.add_first(within(encoder, {"config.json"}), Need::config, parts.required);
   if (parts.config && listing) {
     found.add(*listing);
     add_modules(found, modules, encoder);
   }
   if (parts.tokenizer) add_tokenizer(found, encoder, parts);
-  if (parts.config && parts.for_python) found.add_first(within(encoder, {"generation_config.json"}));
+  if (parts.config && (parts.for_python || generates_natively(config))) found.add_first(within(encoder, {"generation_config.json"}));
   if (parts.code) add_code(found, encoder);
   if (parts.weights) {
     const bool graph = parts.format != Format::torch && !weights_name;
