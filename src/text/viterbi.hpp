@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "piece.hpp"
@@ -14,6 +16,7 @@ namespace wisdom::text {
 
 /// How far below the worst piece an unknown character scores.
 inline constexpr int kUnknownPenalty = 10;
+inline constexpr int kMaxFloatSum = 100'000;
 
 /// Every start of a piece is looked up at every character, so this bounds the work for each.
 inline void check_piece_lengths(const Vocabulary& vocabulary) {
@@ -36,6 +39,11 @@ template <class Score>
   std::vector<Path> best(text.size() + 1);
   for (std::size_t at = 0; at < text.size();) {
     const auto start = at;
+    // SentencePiece starts its sums afresh before floats get too coarse.
+    if (const auto base = best[start].score; std::is_same_v<Score, float> && std::abs(base) > kMaxFloatSum) {
+      const auto reach = std::min(text.size(), start + vocabulary.longest_bytes());
+      for (auto end = start; end <= reach; ++end) best[end].score -= base;
+    }
     const auto offer = [&](std::size_t size, std::int32_t id, Score score) {
       const Score sum = best[start].score + score;
       auto& path = best[start + size];

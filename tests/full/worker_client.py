@@ -29,7 +29,7 @@ def flatten(answer):
     return {"token_ids": answer["token_ids"], **output}
 
 
-def worker_answers(program, folder, texts, *, batch=1, weights=None, candidates=None):
+def worker_answers(program, folder, texts, *, batch=1, weights=None, candidates=None, task=None):
     """Each text's answer from a fresh worker, in the form of reference_answers.py."""
     paths = {
         "folder": str(folder),
@@ -38,6 +38,8 @@ def worker_answers(program, folder, texts, *, batch=1, weights=None, candidates=
         "weights": str(weights or folder / "model.safetensors"),
     }
     settings = {"threads": 2, "candidates": "candidates.txt" if candidates else None}
+    if task:
+        settings["task"] = task
     batches = [[{"text": text} for text in texts[start : start + batch]] for start in range(0, len(texts), batch)]
 
     ours, theirs = socket.socketpair()
