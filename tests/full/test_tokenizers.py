@@ -66,7 +66,9 @@ def test_token_ids_are_those_of_transformers(name, vocabulary, download, lines, 
         assert answer["token_ids"] == ids, text
 
 
-@pytest.mark.parametrize(("name", "files"), FAMILIES, ids=lambda value: "+".join(value) if isinstance(value, list) else value)
+@pytest.mark.parametrize(
+    ("name", "files"), FAMILIES, ids=lambda value: "+".join(value) if isinstance(value, list) else value
+)
 def test_the_task_tokenize_gives_the_ids_of_transformers(name, files, lines, worker_program, tmp_path):
     try:
         folder = Path(snapshot_download(name, allow_patterns=files + SETTINGS))
@@ -78,6 +80,6 @@ def test_the_task_tokenize_gives_the_ids_of_transformers(name, files, lines, wor
     texts += [unicodedata.normalize("NFD", text) for text in texts[:200]] + [" ".join(texts[:200])] + awkward_lines()
 
     expected = transformers.AutoTokenizer.from_pretrained(tmp_path)(texts, truncation=True).input_ids
-    answers = worker_answers(worker_program, tmp_path, texts, batch=50, task="tokenize")
+    answers = worker_answers(worker_program, tmp_path, texts, batch=50, settings={"task": "tokenize"})
     for text, answer, ids in zip(texts, answers, expected, strict=True):
         assert answer["token_ids"] == ids, ascii(text)
