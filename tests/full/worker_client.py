@@ -23,7 +23,7 @@ def exchange(channel, request):
 
 
 def flatten(answer):
-    output = answer["output"]
+    output = answer.get("output", {})
     if "vector" in output:
         output["vector"] = array.array("f", base64.b64decode(output["vector"])).tolist()
     return answer | output
