@@ -45,7 +45,8 @@ class SentencePiece::Encoder {
       if (kind == Kind::user_defined) symbols_.add(text, 0);
       if (kind == Kind::normal) lowest_ = std::min(lowest_, score);
       // A user's symbol outscores any split of itself.
-      scores_.push_back(kind == Kind::normal || is_bpe_ ? score : static_cast<float>(0.1 * static_cast<double>(text.size() - 1)));
+      scores_.push_back(
+          kind == Kind::normal || is_bpe_ ? score : static_cast<float>(0.1 * static_cast<double>(text.size() - 1)));
     }
     check_piece_lengths(vocabulary_);
   }

@@ -12,7 +12,8 @@ namespace {
 constexpr std::int64_t kUsualPositions = 512;
 
 std::size_t usable_positions(const ConfigFile& config) {
-  const auto count = config.size("max_position_embeddings").value_or(kUsualPositions) - padding_before_positions(config).value_or(-1) - 1;
+  const auto count = config.size("max_position_embeddings").value_or(kUsualPositions) -
+                     padding_before_positions(config).value_or(-1) - 1;
   if (count < 1) throw config.damaged("max_position_embeddings", "it leaves no position after pad_token_id");
   return static_cast<std::size_t>(count);
 }
