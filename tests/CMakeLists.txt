@@ -19,6 +19,10 @@ add_compile_options(-O0)
 add_executable(test_worker workers/test_worker.cpp)
 target_link_libraries(test_worker PRIVATE wisdom_worker)
 
+add_executable(fairseq_text workers/fairseq_text.cpp)
+target_include_directories(fairseq_text PRIVATE ../src/text)
+target_link_libraries(fairseq_text PRIVATE wisdom_text)
+
 wisdom_test(architecture)
 wisdom_test(core)
 wisdom_test(stats wisdom_stats)
