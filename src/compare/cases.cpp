@@ -75,10 +75,10 @@ std::vector<Gated> gated_figures(const Cases& baselines, const Case& result, std
   }
   const auto each = thresholds.find(kEachSentence);
   for (std::size_t at = 0; each != thresholds.end() && at < result.sentences.size(); ++at) {
-    const auto& text = result.sentences[at].text;
-    add({fmt::format("\"{}\"", clip(text, 40)), Quantity::time, each->second, figures().front().floor},
+    const auto& sentence = result.sentences[at];
+    add({fmt::format("\"{}\"", input_text(sentence, 40)), Quantity::time, each->second, figures().front().floor},
         [&](const Case& side) {
-          return at < side.sentences.size() && side.sentences[at].text == text ? latencies(side.sentences[at])
+          return at < side.sentences.size() && same_input(side.sentences[at], sentence) ? latencies(side.sentences[at])
                                                                                : stats::Values();
         });
   }

@@ -25,8 +25,12 @@ struct Aspect {
 std::string describe_inputs(const Case& result) {
   std::vector<std::string> texts;
   texts.reserve(result.sentences.size());
-  for (const auto& sentence : result.sentences) texts.push_back(sentence.text);
-  auto text = fmt::format("{} #{:.8}", counted(texts.size(), "sentence"), digest(texts));
+  for (const auto& sentence : result.sentences) {
+    texts.push_back(sentence.text);
+    if (sentence.pair) texts.push_back(*sentence.pair);
+  }
+  const auto count = result.sentences.size();
+  auto text = fmt::format("{} #{:.8}", counted(count, texts.size() > count ? "pair" : "sentence"), digest(texts));
   if (result.settings.length) text += fmt::format(" at {} tokens", *result.settings.length);
   for (const auto& shape : result.settings.shape) text += " at " + shape;
   if (const auto& list = result.candidates)
@@ -45,7 +49,7 @@ std::string describe_cache(const Case& result) {
 }
 
 const std::vector<Aspect> aspects{
-    {"inputs", {"sentences", "text", "candidates", "input", "shape", "length", "candidate-count"}, describe_inputs},
+    {"inputs", {"sentences", "text", "pairs", "text-pair", "candidates", "input", "shape", "length", "candidate-count"}, describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
     {"threads", {"threads"}, [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},
@@ -84,8 +88,16 @@ void note_changes(const Json& before, const Json& after, std::vector<std::string
   }
 }
 
-std::string describe(const protocol::Output& output) {
+/// The label of the first token on which it disagrees with `other`.
+std::string describe_tokens(const protocol::Output& output, const protocol::Output& other) {
+  if (output.token_labels.size() != other.token_labels.size()) return counted(output.token_labels.size(), "token");
+  const auto at = quality::first_differing_token(output, other).value_or(0);
+  return fmt::format("({} {:.4f} on token {})", clip(output.token_labels[at], 40), output.token_scores[at], at + 1);
+}
+
+std::string describe(const protocol::Output& output, const protocol::Output& other) {
   constexpr std::size_t kShown = 3;
+  if (!output.token_labels.empty()) return describe_tokens(output, other);
   if (output.text) return fmt::format("\"{}\"", clip(*output.text, 120));
   if (!output.vector.empty()) {
     return fmt::format("[{:.4f}, …]",
@@ -126,7 +138,7 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   std::vector<std::string> notes;
   const auto settings = [](const Case& result) {
     return settings_but(result,
-                        {"sentences", "text", "candidates", "device", "threads", "batch", "cache", "revalidate"});
+                        {"sentences", "text", "pairs", "text-pair", "candidates", "device", "threads", "batch", "cache", "revalidate"});
   };
   note_changes(settings(before), settings(after), notes);
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
@@ -142,7 +154,7 @@ bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
     return settings_but(
-        result, {"model", "revision", "sentences", "text", "candidates", "worker", "threads", "cache", "revalidate"});
+        result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates", "worker", "threads", "cache", "revalidate"});
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&
@@ -155,7 +167,7 @@ std::optional<std::string> changed_answer(const Case& before, const Case& after)
   const auto& [text, one, other] = *agreement.first;
   const auto cosine = quality::cosine(one, other);
   return fmt::format("{} of {} changed: for \"{}\", from {} to {}{}", agreement.differing,
-                     counted(agreement.compared, "answer"), clip(text, 80), describe(one), describe(other),
+                     counted(agreement.compared, "answer"), text, describe(one, other), describe(other, one),
                      cosine ? fmt::format(", a cosine of {:.5f}", *cosine) : "");
 }
 

@@ -60,8 +60,8 @@ std::vector<Step> stage_steps(const record::Case& before, const record::Case& af
 std::vector<Step> slowest_sentences(const record::Case& before, const record::Case& after) {
   std::vector<Step> steps;
   for (std::size_t at = 0; at < std::min(before.sentences.size(), after.sentences.size()); ++at) {
-    if (before.sentences[at].text != after.sentences[at].text) continue;
-    steps.push_back({after.sentences[at].text, stats::median(latencies(before.sentences[at])),
+    if (!same_input(before.sentences[at], after.sentences[at])) continue;
+    steps.push_back({input_text(after.sentences[at]), stats::median(latencies(before.sentences[at])),
                      stats::median(latencies(after.sentences[at]))});
   }
   std::ranges::stable_sort(steps, std::greater(), [](const Step& step) { return step.after / step.before; });

@@ -1,6 +1,7 @@
 #include "wisdom/inputs/lines.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
@@ -21,14 +22,14 @@ std::string read_again(const fs::path& path) {
   return piped[path];
 }
 
-}  // namespace
+Error unusable(const fs::path& path, std::string_view cause, std::string_view advice) {
+  return {Fault::input, fmt::format("cannot use {}", path.string()), cause, advice};
+}
 
-std::vector<std::string> read_lines(const fs::path& path) {
-  const auto refusal = [&](std::string_view cause, std::string_view advice) {
-    return Error(Fault::input, fmt::format("cannot use {}", path.string()), cause, advice);
-  };
+void for_each_line(const fs::path& path, const std::function<void(std::string_view line, std::size_t number)>& take) {
+  const auto refusal = [&](std::string_view cause, std::string_view advice) { return unusable(path, cause, advice); };
   const auto content = read_again(path);
-  std::vector<std::string> lines;
+  std::size_t taken = 0;
   std::size_t number = 0;
   for (std::string_view rest = content; !rest.empty();) {
     ++number;
@@ -44,13 +45,35 @@ std::vector<std::string> read_lines(const fs::path& path) {
       throw refusal(fmt::format("line {} is over the limit of {}", number, format_bytes(kLongestLineBytes)),
                     "Put each entry on a line of its own.");
     }
-    if (line = trim(line); !line.empty()) lines.emplace_back(line);
-    if (lines.size() > kMostLines) {
+    if (line = trim(line); line.empty()) continue;
+    take(line, number);
+    if (++taken > kMostLines) {
       throw refusal(fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
     }
   }
-  if (lines.empty()) throw refusal("it holds no text", "Put one entry on each line.");
+  if (taken == 0) throw refusal("it holds no text", "Put one entry on each line.");
+}
+
+}  // namespace
+
+std::vector<std::string> read_lines(const fs::path& path) {
+  std::vector<std::string> lines;
+  for_each_line(path, [&](std::string_view line, std::size_t /*number*/) { lines.emplace_back(line); });
   return lines;
+}
+
+std::vector<std::pair<std::string, std::string>> read_pairs(const fs::path& path) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for_each_line(path, [&](std::string_view line, std::size_t number) {
+    if (const auto tabs = std::ranges::count(line, '\t'); tabs != 1) {
+      const auto found = tabs == 0 ? "no tab between two texts" : fmt::format("{} columns", tabs + 1);
+      throw unusable(path, fmt::format("line {}, \"{}\", has {}", number, clip(printable(line), 40), found),
+                     "Put two texts on each line, with one tab between them and no other column.");
+    }
+    const auto tab = line.find('\t');
+    pairs.emplace_back(trim(line.substr(0, tab)), trim(line.substr(tab + 1)));
+  });
+  return pairs;
 }
 
 }  // namespace wisdom::inputs

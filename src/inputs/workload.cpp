@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/core/units.hpp"
 #include "wisdom/inputs/lines.hpp"
 #include "wisdom/inputs/tensors.hpp"
 
@@ -15,6 +16,24 @@ std::vector<std::string> read_texts(const protocol::Settings& settings) {
   if (settings.sentences) return read_lines(*settings.sentences);
   if (!settings.text.empty()) return settings.text;
   return {built_in_sentences().begin(), built_in_sentences().end()};
+}
+
+std::vector<protocol::Input> read_inputs(const protocol::Settings& settings) {
+  std::vector<protocol::Input> inputs;
+  if (settings.pairs) {
+    for (auto& [text, pair] : read_pairs(*settings.pairs))
+      inputs.push_back({.text = std::move(text), .pair = std::move(pair)});
+    return inputs;
+  }
+  for (auto& text : read_texts(settings)) inputs.push_back({.text = std::move(text), .tokens = settings.length});
+  const auto& seconds = settings.text_pair;
+  if (seconds.size() > 1 && seconds.size() != inputs.size()) {
+    throw Error(Fault::input,
+                fmt::format("--text-pair is given {} times, for {}", seconds.size(), counted(inputs.size(), "input")),
+                "Give it once for all of them, or once for each.");
+  }
+  for (std::size_t at = 0; !seconds.empty() && at < inputs.size(); ++at) inputs[at].pair = seconds[at % seconds.size()];
+  return inputs;
 }
 
 std::optional<std::string> first_repeated(const std::vector<std::string>& lines) {
@@ -29,9 +48,7 @@ std::optional<std::string> first_repeated(const std::vector<std::string>& lines)
 
 Workload read_workload(const protocol::Settings& settings) {
   if (takes_tensors(settings)) return {.inputs = {read_item(settings)}};
-  Workload workload;
-  for (auto& text : read_texts(settings))
-    workload.inputs.push_back({.text = std::move(text), .tokens = settings.length});
+  Workload workload{.inputs = read_inputs(settings)};
   if (settings.candidates) workload.candidates = read_lines(*settings.candidates);
   if (settings.candidate_count && std::cmp_less(*settings.candidate_count, workload.candidates.size())) {
     workload.candidates.resize(static_cast<std::size_t>(*settings.candidate_count));

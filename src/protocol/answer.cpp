@@ -71,6 +71,10 @@ void from_json(const Json& json, Answer& answer) {
   get_if_present(json, "output_tokens", answer.output_tokens);
   get_if_present(json, "reference_rank", answer.reference_rank);
   get_if_present(json, "note", answer.note);
+  if (const auto labelled = answer.output.token_labels.size();
+      labelled > 0 && !answer.token_ids.empty() && labelled != answer.token_ids.size()) {
+    throw std::invalid_argument("token_labels and token_ids differ in number");
+  }
 }
 
 }  // namespace wisdom::protocol

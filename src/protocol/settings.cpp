@@ -65,11 +65,14 @@ const Option& option_named(std::string_view name) {
 }
 
 std::vector<std::string_view> rivals_of(std::string_view name) {
-  for (auto group : {std::vector<std::string_view>{"text", "sentences"}, {"backend", "worker", "script"}}) {
+  if (name == "pairs") return {"text", "sentences", "text-pair"};
+  for (auto group : {std::vector<std::string_view>{"text", "sentences", "pairs"}, {"backend", "worker", "script"}}) {
     if (std::erase(group, name) > 0) return group;
   }
   return {};
 }
+
+bool has_pairs(const Settings& settings) { return settings.pairs || !settings.text_pair.empty(); }
 
 void reset(Settings& settings, std::string_view name) {
   std::visit([&](auto field) { settings.*field = Settings().*field; }, option_named(name).field);
@@ -96,6 +99,12 @@ void check(const Settings& settings) {
             "--revision, --base-model and --onnx need a model", "Name it with --model.");
   refuse_if(settings.sentences && !settings.text.empty(), "--sentences and --text both give the inputs",
             "Leave one of them out.");
+  refuse_if(settings.pairs && (settings.sentences || !settings.text.empty() || !settings.text_pair.empty()),
+            "--pairs gives both texts of each input", "Leave it out, or leave out --sentences, --text and --text-pair.");
+  refuse_if(has_pairs(settings) && settings.length, "--length cannot repeat or cut a pair",
+            "Leave it out, or give single texts.");
+  refuse_if(has_pairs(settings) && settings.candidates, "a reverse dictionary takes no pairs",
+            "Leave out --candidates, or give single texts.");
   refuse_if(settings.worker && settings.given.contains("backend"), "--worker and --backend both name the engine",
             "Leave one of them out.");
   refuse_if(!settings.candidates && (reverse_dictionary || settings.slots || settings.candidate_count),

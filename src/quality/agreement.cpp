@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
-#include <unordered_map>
+#include <tuple>
 
 namespace wisdom::quality {
 namespace {
 
 using protocol::Output;
 
-bool has_answer(const Output& output) { return !output.labels.empty() || output.text || !output.vector.empty(); }
+constexpr std::size_t kLongestTextColumns = 80;
+
+bool has_answer(const Output& output) { return !output.labels.empty() || !output.token_labels.empty() || output.text || !output.vector.empty(); }
 
 double dot(const std::vector<float>& one, const std::vector<float>& other) {
   return std::transform_reduce(one.begin(), one.end(), other.begin(), 0.0, std::plus(),
@@ -30,9 +33,15 @@ bool covered(const Output& one, const Output& other) {
   return true;
 }
 
-std::optional<std::string> top_of(const Output& output) {
-  return output.labels.empty() ? output.text : output.labels.front();
+/// Empty for a vector.
+std::vector<std::string> top_of(const Output& output) {
+  if (!output.labels.empty()) return {output.labels.front()};
+  return output.text ? std::vector{*output.text} : output.token_labels;
 }
+
+using InputKey = std::tuple<const std::string&, const std::optional<std::string>&>;
+
+InputKey key_of(const record::Sentence& sentence) { return {sentence.text, sentence.pair}; }
 
 }  // namespace
 
@@ -44,29 +53,43 @@ std::optional<double> cosine(const Output& one, const Output& other) {
   return lengths > 0 ? dot(one.vector, other.vector) / lengths : 0;
 }
 
+std::optional<std::size_t> first_differing_token(const Output& one, const Output& other) {
+  const auto shared = std::min(one.token_labels.size(), other.token_labels.size());
+  for (std::size_t at = 0; at < shared; ++at) {
+    const auto [low, high] = std::minmax(one.token_scores[at], other.token_scores[at]);
+    // The runner-up's score isn't kept, but a label with over half of the probability ties with none.
+    const bool may_tie = low <= 0.5 + kScoreTolerance;
+    if (high - low > kScoreTolerance || (one.token_labels[at] != other.token_labels[at] && !may_tie)) return at;
+  }
+  if (one.token_labels.size() != other.token_labels.size()) return shared;
+  return std::nullopt;
+}
+
 bool agree(const Output& one, const Output& other) {
   return one.text == other.text && one.vector.empty() == other.vector.empty() &&
-         cosine(one, other).value_or(1) >= kLeastCosine && covered(one, other) && covered(other, one);
+         cosine(one, other).value_or(1) >= kLeastCosine && covered(one, other) && covered(other, one) && !first_differing_token(one, other);
 }
 
 Agreement agreement(const record::Case& one, const record::Case& other) {
-  std::unordered_map<std::string_view, const Output*> others;
+  std::map<InputKey, const Output*> others;
   for (const auto& sentence : other.sentences) {
-    if (has_answer(sentence.answer.output)) others.emplace(sentence.text, &sentence.answer.output);
+    if (has_answer(sentence.answer.output)) others.emplace(key_of(sentence), &sentence.answer.output);
   }
   Agreement result;
   double tops = 0;
   double same_tops = 0;
   for (const auto& sentence : one.sentences) {
     const auto& ours = sentence.answer.output;
-    if (!has_answer(ours) || !others.contains(sentence.text)) continue;
-    const auto& theirs = *others[sentence.text];
+    if (!has_answer(ours) || !others.contains(key_of(sentence))) continue;
+    const auto& theirs = *others.at(key_of(sentence));
     ++result.compared;
-    if (!agree(ours, theirs) && ++result.differing == 1) result.first = {sentence.text, ours, theirs};
+    if (!agree(ours, theirs) && ++result.differing == 1) result.first = {input_text(sentence, kLongestTextColumns), ours, theirs};
     if (const auto value = cosine(ours, theirs))
       result.least_cosine = std::min(*value, result.least_cosine.value_or(1));
-    tops += top_of(ours) ? 1 : 0;
-    same_tops += top_of(ours) && top_of(ours) == top_of(theirs) ? 1 : 0;
+    if (const auto top = top_of(ours); !top.empty()) {
+      ++tops;
+      same_tops += top == top_of(theirs) ? 1 : 0;
+    }
   }
   if (tops > 0) result.same_top_share = same_tops / tops;
   return result;

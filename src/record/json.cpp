@@ -75,6 +75,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
 
 static void fields(Is<Sentence> auto& sentence, const auto& io) {
   io.required("text", sentence.text);
+  io.optional("pair", sentence.pair);
   io.required("samples_ns", sentence.samples);
   io.optional("parts_ns", sentence.parts);
   io.inlined(sentence.answer);

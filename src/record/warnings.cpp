@@ -94,7 +94,7 @@ Warning inputs_with(const Case& result, bool (*fault)(const Sentence&)) {
   const auto first = std::ranges::find_if(result.sentences, fault);
   if (first == result.sentences.end()) return std::nullopt;
   return fmt::format("{} of {} (the first is \"{}\")", std::ranges::count_if(result.sentences, fault),
-                     counted(result.sentences.size(), "input"), clip(first->text, 24));
+                     counted(result.sentences.size(), "input"), input_text(*first, 24));
 }
 
 Warning cut_inputs(const Case& result, const Summary& /*summary*/) {
@@ -112,7 +112,7 @@ Warning unknown_inputs(const Case& result, const Summary& /*summary*/) {
   const auto inputs = inputs_with(result, mostly_unknown);
   if (!inputs) return std::nullopt;
   const bool decomposed = std::ranges::any_of(result.sentences, [](const Sentence& sentence) {
-    return mostly_unknown(sentence) && is_decomposed(sentence.text);
+    return mostly_unknown(sentence) && is_decomposed(input_text(sentence));
   });
   return fmt::format("Mostly unknown tokens, so shorter than real inputs: {}. {}", *inputs,
                      decomposed ? "The text is in decomposed Unicode (NFD); save it composed (NFC)."

@@ -86,7 +86,8 @@ std::string overall(const Summary& summary, std::size_t shown, std::string_view 
 }
 
 Table sentence_table(const Case& result, const Summary& summary, std::size_t most) {
-  Table table{.columns = {{"Inference, load excluded", Align::left, 36}, {"tokens", Align::right}}};
+  constexpr std::size_t kTextColumns = 36;
+  Table table{.columns = {{"Inference, load excluded", Align::left, kTextColumns}, {"tokens", Align::right}}};
   for (const auto part : protocol::kPartNames) table.columns.push_back({std::string(part), Align::right});
   table.columns.push_back({"median", Align::right});
   table.columns.push_back({"answer", Align::left, 36});
@@ -96,7 +97,9 @@ Table sentence_table(const Case& result, const Summary& summary, std::size_t mos
     const auto& sentence = result.sentences[at];
     const auto& [latency, parts] = summary.sentences[at];
     const auto tokens = sentence.answer.token_ids.size();
-    auto& cells = table.rows.emplace_back().cells = {sentence.text, tokens > 0 ? std::to_string(tokens) : ""};
+    // The table would cut a pair at its end, and lose the second text.
+    const auto text = sentence.pair ? input_text(sentence, kTextColumns) : sentence.text;
+    auto& cells = table.rows.emplace_back().cells = {text, tokens > 0 ? std::to_string(tokens) : ""};
     for (const auto name : protocol::kPartNames) {
       const auto part = parts.find(std::string(name));
       cells.push_back(part == parts.end() ? "" : format_ns(part->second));

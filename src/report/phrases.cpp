@@ -1,11 +1,31 @@
 #include "wisdom/report/phrases.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace wisdom::report {
+namespace {
+
+/// "2 I-PER, 1 B-PER": the most frequent first, less the "O" that taggers give to most tokens.
+std::string label_counts(const std::vector<std::string>& labels) {
+  std::map<std::string_view, std::size_t> counts;
+  for (const auto& label : labels) ++counts[label];
+  counts.erase("O");
+  if (counts.empty()) return "all O";
+  std::vector<std::pair<std::string_view, std::size_t>> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
+  std::string text;
+  for (const auto& [label, count] : sorted) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, label);
+  return text;
+}
+
+}  // namespace
 
 std::string model_name(const record::Case& result) {
   return subject(result.settings) + (result.model.generated ? " (generated, random weights)" : "");
@@ -19,6 +39,7 @@ std::string outcome(const record::Case& result) {
 
 std::string answer_text(const protocol::Output& output) {
   if (!output.labels.empty()) return fmt::format("{} ({:.2f})", output.labels.front(), output.scores.front());
+  if (!output.token_labels.empty()) return label_counts(output.token_labels);
   if (output.vector.empty()) return output.text.value_or("");
   const auto start = std::span(output.vector).first(std::min<std::size_t>(output.vector.size(), 2));
   return fmt::format("[{:.3f}{}] × {}", fmt::join(start, ", "), output.vector.size() > 2 ? ", …" : "",

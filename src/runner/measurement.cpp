@@ -75,7 +75,7 @@ Measurement::Measurement(Job job)
     const auto count = std::max(given, static_cast<std::size_t>(job_.settings.candidate_count.value_or(0)));
     result_.candidates = {count, digest(workload.candidates), count - given};
   }
-  for (const auto& input : workload.inputs) result_.sentences.push_back({.text = input.text});
+  for (const auto& input : workload.inputs) result_.sentences.push_back({.text = input.text, .pair = input.pair});
   result_.warnings = workload.warnings;
 }
 

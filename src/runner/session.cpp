@@ -61,6 +61,9 @@ protocol::EngineInfo Session::greet() {
       throw WorkerLost(Status::unsupported, fmt::format("the worker speaks protocol {}, and this version speaks {}",
                                                         version, protocol::kVersion));
     }
+    std::vector<std::string> capabilities;
+    get_if_present(message, "capabilities", capabilities);
+    takes_pairs_ = std::ranges::count(capabilities, "pairs") > 0;
     get_if_present(message, "engine", engine);
   });
   stages_[Stage::startup] = startup;
@@ -81,6 +84,11 @@ void Session::request(std::string_view type, Json body, const Handler& handle) {
 }
 
 protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
+  if (has_pairs(load_request.settings) && !takes_pairs_) {
+    throw WorkerLost(Status::unsupported,
+                     "this worker doesn't say that it takes pairs\n  its hello lacks \"pairs\" among its capabilities, "
+                     "so it might time the first text alone\n  See docs/worker-protocol.md.");
+  }
   protocol::ModelInfo model;
   Json body = load_request;
   stage_ = name_of(Stage::config);

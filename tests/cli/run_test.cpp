@@ -73,9 +73,26 @@ TEST_CASE("a fault in the flags or the inputs, or a model that isn't there, runs
   CHECK_THAT(refusal({"--modle", "demo"}), ContainsSubstring("--modle"));
   CHECK_THAT(refusal({"--model", "demo", "--batch", "0"}), ContainsSubstring("--batch cannot be"));
   CHECK_THAT(refusal({"--model", "demo", "--sentences", "absent.txt"}), ContainsSubstring("absent.txt"));
+  CHECK_THAT(refusal({"--model", "demo", "--pairs", "p.tsv", "--text", "a"}), ContainsSubstring("gives both texts"));
+  CHECK_THAT(refusal({"--model", "demo", "--text-pair", "a", "--length", "9"}), ContainsSubstring("cut a pair"));
+  CHECK_THAT(refusal({"--model", "demo", "--text-pair", "a", "--candidates", "c"}), ContainsSubstring("no pairs"));
   CHECK_THAT(refusal({"--model", "./absent"}), ContainsSubstring("cannot find the model ./absent"));
   CHECK_THAT(refusal({"--model", "nobody/nothing"}), ContainsSubstring("nobody/nothing"));
   CHECK_THAT(refusal({"--worker", "a | b"}), ContainsSubstring("put it in a script"));
+}
+
+TEST_CASE("pairs go only to a worker that says it takes them, and the record keeps both texts", "[cli]") {
+  const test::Scratch folder;
+  folder.write("pairs.tsv", "tea\tmilk\n");
+  folder.write("old.sh", R"(echo '{"type": "hello", "protocol": 1}' >&3; read -r line <&3)");
+  const auto run = [&](const std::string& worker) {
+    return run_program(folder, {"--worker", worker, "--pairs", "pairs.tsv", "--processes", "1", "--out", "out"}).code;
+  };
+  CHECK(run("sh old.sh") == 3);
+  CHECK(case_in(folder / "out")["status"] == "unsupported");
+  CHECK(run(test_worker()) == 0);
+  CHECK(case_in(folder / "out")["sentences"][0]["pair"] == "milk");
+  CHECK_THAT(read_file(folder / "out/report.html", Fault::input), ContainsSubstring("tea | milk"));
 }
 
 TEST_CASE("a folder that cannot take the results is found out before measuring", "[cli]") {

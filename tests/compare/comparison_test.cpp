@@ -134,6 +134,7 @@ TEST_CASE("another workload or machine is not comparable, unless the difference 
   auto other = with_latency_times(2);
   std::string aspect;
   SECTION("inputs") { aspect = "inputs", other.sentences[0].text = "other"; }
+  SECTION("pairs") { aspect = "inputs", other.sentences[0].pair = "other"; }
   SECTION("candidates") { aspect = "inputs", other.candidates = {3, "abc"}; }
   SECTION("length") { aspect = "inputs", other.settings.length = 64; }
   SECTION("hardware") { aspect = "hardware", other.machine->cpu = "Other CPU"; }

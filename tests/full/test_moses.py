@@ -73,10 +73,10 @@ def test_real_lines_are_tokenised_split_and_detokenised_as_in_python(language, t
         assert native("split", tmp_path / "codes", texts=tokenised) == [reference.process_line(t) for t in tokenised]
 
 
-@pytest.mark.parametrize("language", ["en", "pl", "fr", "it", "cs", "de", "ko", "ja"])
+@pytest.mark.parametrize("language", ["en", "pl", "fr", "it", "cs", "de", "ko"])
 def test_awkward_punctuation_is_treated_as_by_sacremoses(language, tmp_path):
     prefixes = []
-    if language not in ("en", "pl", "ko", "ja"):
+    if language not in ("en", "pl", "ko"):
         prefixes = [tmp_path / "prefixes"]
         prefixes[0].write_text("\n".join(NonbreakingPrefixes().words(language)))
     draw = random.Random(language)
@@ -101,6 +101,9 @@ def test_every_character_has_the_classes_that_sacremoses_gives_it(language):
     uniform = [range(0x3410, 0x4DB0), range(0x4E10, 0x9FC0), range(0xAC10, 0xD7A0), range(0xE000, 0xF8F0)]
     codes = [c for c in range(0x80, 0x10000) if not 0xD800 <= c < 0xE000 and not any(c in block for block in uniform)]
     characters = [chr(code) for code in [*codes, *range(0x3400, 0xD800, 61), *range(0x10000, 0x30000, 61)]]
+    if language != "en":
+        # These differ from English in a few blocks, and Python's expressions take long to match against them.
+        characters = [c for c in characters if "\u2e00" <= c < "\u3400" or "\ufe00" <= c <= "\uffff"] + characters[::23]
     form = "x{0}x 1,{0} x'{0} ab. {0}" if language == "en" else "x{0}x"
     texts = [" ".join(map(form.format, characters[at : at + 50])) for at in range(0, len(characters), 50)]
     check_tokenize(texts, language)

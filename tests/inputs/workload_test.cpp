@@ -51,3 +51,24 @@ TEST_CASE("a short last batch is filled by cycling", "[inputs]") {
   CHECK(spelt(2) == "ab|ca|");
   CHECK(spelt(7) == "abcabca|");
 }
+
+TEST_CASE("pairs come from a file's two columns, or from one second text for all inputs or for each", "[inputs]") {
+  const test::Scratch folder;
+  const auto spelt = [](const protocol::Settings& settings) {
+    std::string letters;
+    for (const auto& input : inputs::read_workload(settings).inputs)
+      letters.append(input.text).append("+").append(input.pair.value_or("none")).append(";");
+    return letters;
+  };
+  CHECK(spelt({.pairs = folder.write("pairs.tsv", "\xEF\xBB\xBF" "a b \t c\r\n\t\r\nd\te\t")}) == "a b+c;d+e;");
+  CHECK(spelt({.text = {"a", "b"}, .text_pair = {"c"}}) == "a+c;b+c;");
+  CHECK(spelt({.text = {"a", "b"}, .text_pair = {"c", "d"}}) == "a+c;b+d;");
+
+  const auto refusal = [&](const protocol::Settings& settings) {
+    return test::error_of(Fault::input, [&] { spelt(settings); });
+  };
+  CHECK_THAT(refusal({.text = {"a"}, .text_pair = {"c", "d"}}), ContainsSubstring("2 times, for 1 input"));
+  CHECK_THAT(refusal({.pairs = folder.write("pairs.tsv", "a\tb\n\nc, d\n")}),
+             ContainsSubstring("pairs.tsv") && ContainsSubstring("line 3, \"c, d\", has no tab"));
+  CHECK_THAT(refusal({.pairs = folder.write("pairs.tsv", "a\tb\t1\n")}), ContainsSubstring("has 3 columns"));
+}

@@ -31,3 +31,23 @@ TEST_CASE("vectors agree by their cosine, and texts exactly", "[quality]") {
   CHECK_FALSE(agree({.vector = {1, 0}}, {.vector = {0, 0}}));
   CHECK_FALSE(agree({.text = "Yes."}, {.text = "Yes"}));
 }
+
+TEST_CASE("a token's label may change only where it could have tied", "[quality]") {
+  const auto tagged = [](std::vector<std::string> labels, std::vector<double> scores) {
+    return Output{.token_labels = std::move(labels), .token_scores = std::move(scores)};
+  };
+  const auto answer = tagged({"O", "PER"}, {0.9, 0.4802});
+  CHECK(agree(answer, tagged({"O", "LOC"}, {0.9009, 0.48})));
+  CHECK_FALSE(agree(answer, tagged({"LOC", "PER"}, {0.9, 0.4802})));
+  CHECK_FALSE(agree(answer, tagged({"O", "PER"}, {0.9, 0.483})));
+  CHECK_FALSE(agree(answer, tagged({"O"}, {0.9})));
+}
+
+TEST_CASE("pairs that share their first text are each held against their own answer", "[quality]") {
+  const record::Case one{.sentences = {{.text = "q", .pair = "a", .answer = {.output = {.text = "1"}}},
+                                       {.text = "q", .pair = "b", .answer = {.output = {.text = "2"}}}}};
+  auto other = one;
+  CHECK(quality::agreement(one, other).differing == 0);
+  other.sentences[1].answer.output.text = "1";
+  CHECK(quality::agreement(one, other).first.value_or(quality::Disagreement()).text == "q | b");
+}

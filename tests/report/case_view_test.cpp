@@ -38,3 +38,12 @@ TEST_CASE("users' text stays text on a terminal", "[report]") {
   CHECK_THAT(on_screen(result), !ContainsSubstring("\x1b") && ContainsSubstring("<script>\\x1b[2J"));
   CHECK_THAT(on_screen(result, report::Colour::on), ContainsSubstring("\x1b[1m") && !ContainsSubstring("\x1b[2J"));
 }
+
+TEST_CASE("a long pair shows some of both texts, and tokens' labels are counted", "[report]") {
+  auto result = test::made_up_case();
+  auto& sentence = result.sentences[0];
+  sentence.text = std::string(100, 'q');
+  sentence.pair = std::string(100, 'p');
+  sentence.answer.output = {.token_labels = {"O", "LOC", "PER", "PER", "O", "O"}};
+  CHECK_THAT(on_screen(result), ContainsSubstring("qqq… | ppp") && ContainsSubstring(" 2 PER, 1 LOC\n"));
+}

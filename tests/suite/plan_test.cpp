@@ -83,6 +83,17 @@ TEST_CASE("paths are relative to the suite, and a changed file changes the finge
   CHECK(after.source.fingerprint != before.source.fingerprint);
 }
 
+TEST_CASE("an entry's pairs replace inherited texts, and their second column is in the fingerprint", "[suite]") {
+  const test::Scratch folder;
+  const auto file = folder.write(
+      "suite.json", R"({"defaults": {"text": "a", "text-pair": "b"}, "cases": [{"model": "a", "pairs": "p.tsv"}]})");
+  folder.write("p.tsv", "one\ttwo\n");
+  const auto before = suite::read_plan(file).cases.at(0);
+  CHECK(before.job.workload->inputs.at(0).pair == "two");
+  folder.write("p.tsv", "one\tthree\n");
+  CHECK(suite::read_plan(file).cases.at(0).source.fingerprint != before.source.fingerprint);
+}
+
 TEST_CASE("a faulty suite is refused with the place and the cause", "[suite]") {
   const auto entry = [](const std::string& keys) {
     return refusal(R"({"cases": [{"model": "a"}, {"model": "b", )" + keys + "}]}");

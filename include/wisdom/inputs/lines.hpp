@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "wisdom/core/files.hpp"
@@ -14,5 +15,8 @@ inline constexpr std::size_t kMostLines = 1'000'000;
 /// The lines of a UTF-8 file that hold something, without the white space at their ends. There is at least one.
 /// Throws `Fault::input`.
 [[nodiscard]] std::vector<std::string> read_lines(const fs::path& path);
+
+/// The same, where each line is two texts with a tab between.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> read_pairs(const fs::path& path);
 
 }  // namespace wisdom::inputs

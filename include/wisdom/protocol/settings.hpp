@@ -83,6 +83,9 @@ struct Option {
 /// The options that this one stands in for, and so replaces where they are only inherited.
 [[nodiscard]] std::vector<std::string_view> rivals_of(std::string_view name);
 
+/// Whether each input is two texts.
+[[nodiscard]] bool has_pairs(const Settings& settings);
+
 /// Back to its default, as if it had never been given.
 void reset(Settings& settings, std::string_view name);
 

@@ -14,11 +14,14 @@ inline constexpr double kLeastCosine = 0.9999;
 /// Empty unless both are vectors. It is 0 for vectors of different lengths.
 [[nodiscard]] std::optional<double> cosine(const protocol::Output& one, const protocol::Output& other);
 
+/// The position of the first token whose label or score differs by more than rounding, or that one of them lacks.
+[[nodiscard]] std::optional<std::size_t> first_differing_token(const protocol::Output& one, const protocol::Output& other);
+
 /// Whether they are the same answer, up to rounding. Labels that all but tie may change places.
 [[nodiscard]] bool agree(const protocol::Output& one, const protocol::Output& other);
 
 struct Disagreement {
-  std::string text;
+  std::string text;  ///< The input, cut to fit a line.
   protocol::Output one, other;
 };
 
@@ -27,7 +30,7 @@ struct Agreement {
   std::size_t compared = 0;
   std::size_t differing = 0;
   std::optional<Disagreement> first;
-  std::optional<double> same_top_share;  ///< Of those with labels or a text.
+  std::optional<double> same_top_share;  ///< Of those with labels or a text. Every token's label counts.
   std::optional<double> least_cosine;    ///< Of those with vectors.
 };
 

@@ -82,6 +82,7 @@ struct Process {
 
 struct Sentence {
   std::string text;
+  std::optional<std::string> pair;  ///< The second text.
   protocol::Answer answer;
   std::vector<std::vector<Duration>> samples;          ///< For each process, a latency for each pass.
   std::map<std::string, std::vector<Duration>> parts;  ///< For each part, a median for each process with samples.
@@ -155,6 +156,11 @@ struct Run {
   Origin origin;
   std::vector<Case> cases;
 };
+
+[[nodiscard]] bool same_input(const Sentence& one, const Sentence& other);
+
+/// The text, or both texts of a pair with a bar between. Each gets its share of `width`, in columns.
+[[nodiscard]] std::string input_text(const Sentence& sentence, std::size_t width = SIZE_MAX);
 
 /// Whether it was interrupted or never began, which says nothing about its model.
 [[nodiscard]] bool never_ended(const Case& result);

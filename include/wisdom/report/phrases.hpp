@@ -11,7 +11,7 @@ namespace wisdom::report {
 [[nodiscard]] std::string model_name(const record::Case& result);
 /// "ok", "crashed in checkpoint"
 [[nodiscard]] std::string outcome(const record::Case& result);
-/// The best label with its score, the text, or the start of the vector.
+/// The best label with its score, the counts of tokens' labels, the text, or the start of the vector.
 [[nodiscard]] std::string answer_text(const protocol::Output& output);
 /// What a reader must know about the model and its inputs.
 [[nodiscard]] std::vector<std::string> notes(const record::Case& result);

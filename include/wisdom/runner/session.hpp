@@ -40,6 +40,7 @@ class Session {
 
   Connection connection_;
   int last_id_ = 0;
+  bool takes_pairs_ = false;
   std::string stage_ = "startup";
   protocol::StageTimes stages_;
   Duration unstaged_{};

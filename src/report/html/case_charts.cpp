@@ -53,7 +53,7 @@ std::optional<Plot> latency_by_tokens(const Entry& entry) {
     if (tokens == 0) continue;
     const auto& latency = *entry.summary.sentences[first].latency;
     series.points.push_back({lengths.emplace_back(tokens), latency.median, latency.interval,
-                             fmt::format("{}: {}", clip(sentences[first].text, 40), format_ns(latency.median)), true});
+                             fmt::format("{}: {}", input_text(sentences[first], 40), format_ns(latency.median)), true});
   }
   if (lengths.empty() || std::ranges::min(lengths) == std::ranges::max(lengths)) return std::nullopt;
   return Plot{"Latency against length",

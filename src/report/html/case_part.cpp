@@ -49,7 +49,7 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
   using record::Sentence;
   using record::SentenceSummary;
   add_column({std::string(noun)}, "", [](const Sentence& sentence, const SentenceSummary&) {
-    return Cell{trim(sentence.text).empty() ? "(blank)" : clip(sentence.text, kLongestText)};
+    return Cell{trim(sentence.text).empty() ? "(blank)" : input_text(sentence, kLongestText)};
   });
   add_column(number_head("tokens", "its length"), "not reported", [](const Sentence& sentence, const SentenceSummary&) {
     const auto tokens = sentence.answer.token_ids.size();

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .channel import Json
-from .classification import Classification
+from .classification import Classification, TokenClassification
 from .embedding import Embedding
 from .errors import failed, unsupported
 from .fill_mask import FillMask
@@ -18,6 +18,13 @@ from .task import Array, Task
 from .tokenizer import NO_LIMIT, Tokenizer
 
 GENERATIVE = ("text-generation", "translation")
+PAIR_TASKS = ("classification", "token-classification", "embedding")
+# Each has a "classifier", whose weights would fit another's task and mean something else there.
+CLASSIFIERS = {
+    "ForSequenceClassification": "classification",
+    "ForTokenClassification": "token-classification",
+    "ForMultipleChoice": None,
+}
 TRANSLATORS = ("marian", "m2m_100", "mbart", "fsmt", "nllb-moe")
 # Their first position is the one after the padding id.
 OFFSET_POSITIONS = (
@@ -30,17 +37,18 @@ def choose_task(request: Request, config: Json) -> str:
     settings = request.settings
     asked: str | None = settings.get("task")
     architecture = (config.get("architectures") or [""])[0]
-    # These have a "classifier" as well, whose weights would fit and mean something else.
-    other_classifier = architecture.endswith(("ForTokenClassification", "ForMultipleChoice"))
+    head = next((ending for ending in CLASSIFIERS if architecture.endswith(ending)), "")
 
     if settings.get("candidates") or request.candidates:
         return "reverse-dictionary"
-    if asked and not (asked == "classification" and other_classifier):
+    if head and asked and asked in CLASSIFIERS.values() and asked != CLASSIFIERS[head]:
+        raise unsupported(f"the head of {architecture} is not for {asked}", advice="Leave out --task.")
+    if asked:
         return asked
-    if not asked and declares_embedding(request.path("folder")):
+    if declares_embedding(request.path("folder")):
         return "embedding"
-    if architecture.endswith("ForSequenceClassification"):
-        return "classification"
+    if classifying := CLASSIFIERS.get(head):
+        return classifying
     if architecture.endswith(("ForMaskedLM", "ForPreTraining")):
         return "fill-mask"
     if architecture.endswith(("ForCausalLM", "LMHeadModel", "ForConditionalGeneration", "MTModel")):
@@ -67,6 +75,8 @@ class Blueprint:
         for flag in ("max-new-tokens", "beam", "source-lang", "target-lang"):
             if flag in request.settings and task not in (["translation"] if flag.endswith("lang") else GENERATIVE):
                 raise unsupported(f"--{flag} means nothing to the task {task}", advice="Leave it out, or set --task.")
+        if request.has_pairs and task not in PAIR_TASKS:
+            raise unsupported(f"the task {task} takes no pairs", advice="Give single texts, or set --task.")
         modules = read_sentence_modules(request.path("folder")) if task == "embedding" else SentenceModules()
         return Blueprint(request, config, task, modules)
 
@@ -79,7 +89,7 @@ class Blueprint:
 
     def output_width(self) -> int | None:
         """The last size of what the network gives the task, where the config says."""
-        if self.task == "classification":
+        if self.task in CLASSIFIERS.values():
             return len(self.config.get("id2label") or {}) or None
         keys = ("hidden_size", "dim", "d_model", "n_embd") if self.task == "embedding" else ("vocab_size",)
         return next((int(self.config[key]) for key in keys if key in self.config), None)
@@ -106,6 +116,8 @@ class Blueprint:
             return Embedding(tokenizer, limit, self.modules, self.request, read_tensors)
         if self.task == "classification":
             return Classification(tokenizer, limit, self.config)
+        if self.task == "token-classification":
+            return TokenClassification(tokenizer, limit, self.config)
         if self.task == "fill-mask":
             if training.slots is not None and "task" not in self.request.settings:
                 raise failed(

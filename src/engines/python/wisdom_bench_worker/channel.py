@@ -38,3 +38,12 @@ def ranking(labels: Iterable[str], scores: Iterable[float]) -> Json:
 
 def vector(float32_bytes: bytes) -> Json:
     return {"vector": base64.b64encode(float32_bytes).decode()} if float32_bytes else {}
+
+
+def token_labels(labels: Iterable[str], scores: Iterable[float]) -> Json:
+    return {f"token_{key}": values for key, values in ranking(labels, scores).items()}
+
+
+def text_or_pair(entry: Json) -> Any:
+    """An input as tokenizers take it: a string, or a tuple of two."""
+    return (entry["text"], entry["pair"]) if "pair" in entry else entry["text"]

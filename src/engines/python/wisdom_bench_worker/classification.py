@@ -1,19 +1,26 @@
-"""Labels and their scores, as transformers' pipeline gives them."""
+"""Labels and their scores, for a text or for each of its tokens, as transformers' pipelines give them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from .channel import Json
+from .channel import Json, token_labels
 from .errors import failed
 from .task import Array, Network, Task, Tokens, rank, softmax
 from .tokenizer import Tokenizer
 
 
+def label_names(config: Json) -> Callable[[int], str]:
+    names = {int(index): str(name) for index, name in (config.get("id2label") or {}).items()}
+    return lambda index: names.get(index, f"LABEL_{index}")
+
+
 class Classification(Task):
     def __init__(self, tokenizer: Tokenizer, limit: int, config: Json) -> None:
         super().__init__(tokenizer, limit)
-        self._names = {int(index): str(name) for index, name in (config.get("id2label") or {}).items()}
+        self._name = label_names(config)
         self._problem = config.get("problem_type")
         # A decoder finds its last token by the config's padding id, and XLNet reads the last position.
         if config.get("pad_token_id") is not None:
@@ -27,7 +34,7 @@ class Classification(Task):
         return logits
 
     def decode(self, entry: Array) -> Json:
-        return rank(self._scores(entry), lambda index: self._names.get(index, f"LABEL_{index}"))
+        return rank(self._scores(entry), self._name)
 
     def _scores(self, logits: Array) -> Array:
         if self._problem == "regression":
@@ -35,3 +42,19 @@ class Classification(Task):
         if self._problem == "multi_label_classification" or len(logits) == 1:
             return np.exp(-np.logaddexp(0, -logits))
         return softmax(logits)
+
+
+class TokenClassification(Task):
+    def __init__(self, tokenizer: Tokenizer, limit: int, config: Json) -> None:
+        super().__init__(tokenizer, limit)
+        self._name = label_names(config)
+
+    def forward(self, network: Network, tokens: Tokens) -> list[Array]:
+        logits = network.logits(tokens)
+        if logits.ndim != 3 or logits.shape[:2] != tokens.ids.shape:
+            raise failed(f"the model's output has the shape {logits.shape}, not a row of labels for each token")
+        return [rows[: len(ids)] for rows, ids in zip(logits, tokens.rows)]
+
+    def decode(self, entry: Array) -> Json:
+        best_scores = 1 / np.exp(entry - entry.max(axis=1, keepdims=True)).sum(axis=1)
+        return token_labels(map(self._name, entry.argmax(axis=1).tolist()), best_scores.tolist())

@@ -22,6 +22,7 @@ STANDARD_NAMES = re.compile(r"(model\.safetensors|pytorch_model\.bin)(\.index\.j
 AUTO_CLASSES = {
     "embedding": "AutoModel",
     "classification": "AutoModelForSequenceClassification",
+    "token-classification": "AutoModelForTokenClassification",
     "fill-mask": "AutoModelForMaskedLM",
     "reverse-dictionary": "AutoModelForMaskedLM",
     "text-generation": "AutoModelForCausalLM",

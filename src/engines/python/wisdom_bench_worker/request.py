@@ -31,6 +31,10 @@ class Request:
     def trusted(self) -> bool:
         return bool(self.settings.get("trust-remote-code"))
 
+    @property
+    def has_pairs(self) -> bool:
+        return bool(self.settings.get("pairs") or self.settings.get("text-pair"))
+
     def path(self, name: str) -> Path:
         if name not in self.paths:
             raise failed(f"the model has no {name.replace('_', ' ')}", advice="Check --model and --base-model.")

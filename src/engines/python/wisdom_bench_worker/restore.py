@@ -36,7 +36,8 @@ def serve_original(channel: Channel, backend: Backend) -> None:
         raise failed(f"{method} cannot save this {type(tokenizer).__name__}", str(error)) from error
     channel.send("saved", data=base64.b64encode(saved).decode())
     while message := channel.receive():
-        channel.send("ids", ids=backend.token_ids(tokenizer, message["texts"]))
+        texts: list[Any] = [text if isinstance(text, str) else tuple(text) for text in message["texts"]]
+        channel.send("ids", ids=backend.token_ids(tokenizer, texts))
 
 
 class Original:
@@ -79,7 +80,7 @@ class TokenizerSource:
         self._program, self._words = program, words
         self._original: Original | None = None
         self._restored: Any = None
-        self._checked: set[str] = set()
+        self._checked: set[Any] = set()
 
     def obtain(self, message: Json, request: Request, stages: Stages, build: Callable[[], Any]) -> Any:
         self.close()
@@ -102,7 +103,7 @@ class TokenizerSource:
         if request.settings.get(SETTING) and not self._original:
             raise unsupported("this model has no tokenizer to restore", advice=f"Leave out --{SETTING}.")
 
-    def check(self, texts: Iterable[str]) -> None:
+    def check(self, texts: Iterable[Any]) -> None:
         if not self._original:
             return
         fresh = [text for text in dict.fromkeys(texts) if text not in self._checked]
@@ -116,7 +117,7 @@ class TokenizerSource:
                 )
                 shown = slice(first, first + IDS_SHOWN)
                 raise failed(
-                    f'the restored tokenizer gives other ids than the original for "{text[:80]}"',
+                    f'the restored tokenizer gives other ids than the original for "{text!s:.80}"',
                     f"from position {first}, it gives {given[shown]} and the original {wanted[shown]}",
                     "Build the tokenizer in each process instead of restoring it.",
                 )

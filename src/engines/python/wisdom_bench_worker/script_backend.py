@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .channel import MOST_LABELS, Json, ranking, vector
+from .channel import MOST_LABELS, Json, ranking, text_or_pair, token_labels, vector
 from .errors import failed, unsupported
 from .model import Backend, Batch, Model, ObtainTokenizer
 from .request import Request
@@ -45,11 +45,13 @@ def as_output(answer: Any) -> Json:
     if isinstance(answer, (str, int, float)):
         return {"text": str(answer)}
     try:
+        if isinstance(answer, list) and answer and isinstance(answer[0], tuple) and isinstance(answer[0][0], str):
+            return token_labels((str(label) for label, _ in answer), (float(score) for _, score in answer))
         if not isinstance(answer, Mapping):
             return vector(array.array("f", answer).tobytes())
         scores = {str(label): float(score) for label, score in answer.items()}
-    except (TypeError, ValueError) as error:
-        advice = "An answer is a text, a dict of scores by label, a flat list of numbers, or None."
+    except (TypeError, ValueError, IndexError) as error:
+        advice = "An answer is a text, a dict of scores by label, a list of numbers or of (label, score), or None."
         raise failed(f"infer() gave the answer {answer!r:.80}", advice=advice) from error
     best = sorted(scores, key=lambda label: (math.isfinite(scores[label]), -scores[label]))[:MOST_LABELS]
     return ranking(best, (scores[label] for label in best))
@@ -67,10 +69,10 @@ class ScriptModel(Model):
         self.steps = {part: call}
         self._ids = ids
 
-    def ready(self, batch: Batch) -> list[str]:
+    def ready(self, batch: Batch) -> list[Any]:
         if any(entry.get("tokens") or "tensors" in entry for entry in batch):
             raise unsupported("a script takes texts as they are", advice="Leave out --length, --input and --shape.")
-        return [entry["text"] for entry in batch]
+        return [text_or_pair(entry) for entry in batch]
 
     def answers(self, job: list[str], result: Any) -> list[Json]:
         outputs = [None] * len(job) if result is None or "tokenize" in self.steps else result
@@ -153,5 +155,10 @@ class ScriptBackend(Backend):
                     f"the script {self._path} doesn't say that it obeys --{flag} {asked}",
                     f'Have it read request.settings["{flag}"], and list what it obeys in {name}.',
                 )
+        if request.has_pairs and not getattr(self._script, "PAIRS", False):
+            raise unsupported(
+                f"the script {self._path} doesn't say that it takes pairs",
+                "Have it take each input as a tuple of two texts, and set PAIRS = True.",
+            )
         if request.settings.get("candidate-count", 0) > len(request.candidates):
             raise unsupported("candidates cannot be generated for a script", advice="Lower --candidate-count.")

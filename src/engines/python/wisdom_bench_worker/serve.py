@@ -6,7 +6,7 @@ import os
 import sys
 from contextlib import closing
 
-from .channel import Channel, Json
+from .channel import Channel, Json, text_or_pair
 from .errors import as_refusal, need, unsupported
 from .model import Backend, Model
 from .request import Request
@@ -58,7 +58,7 @@ class Server:
             jobs = [self._model.ready(batch) for batch in batches]
             self._model.infer(self._channel, jobs, message["passes"], message.get("answers", False))
             # Afterwards, so that the first use of a restored tokenizer is a timed one.
-            self._tokenizers.check(entry["text"] for batch in batches for entry in batch)
+            self._tokenizers.check(text_or_pair(entry) for batch in batches for entry in batch)
             return {}
         raise unsupported(f'this worker cannot obey "{message["type"]}" now')
 
@@ -98,7 +98,8 @@ def main(program: str, words: list[str]) -> int:
         return 1
 
     versions = {"python": sys.version.split()[0], **backend.versions}
-    channel.send("hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions})
+    engine = {"name": words[0], "versions": versions}
+    channel.send("hello", protocol=PROTOCOL, engine=engine, capabilities=["pairs"])
     with closing(TokenizerSource(backend, program, words)) as tokenizers:
         server = Server(channel, backend, tokenizers)
         while (message := channel.receive()) and message["type"] != "quit":

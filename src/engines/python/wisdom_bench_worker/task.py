@@ -11,7 +11,7 @@ import numpy as np
 
 from .channel import MOST_LABELS, Json, ranking
 from .errors import failed
-from .tokenizer import NO_LIMIT, Ids, Tokenizer
+from .tokenizer import NO_LIMIT, Ids, Pair, Tokenizer
 
 Array = Any  # NumPy's.
 
@@ -36,7 +36,7 @@ class Network(Protocol):
         """Sums of the hidden states: [inputs, sums, width], weighted by `shares` of [inputs, sums, longest]."""
 
     def logits(self, tokens: Tokens) -> Array:
-        """[inputs, labels]"""
+        """[inputs, labels], or from a head on each token [inputs, longest, labels]."""
 
     def logits_at(self, tokens: Tokens, positions: Array) -> Array:
         """[inputs, slots, vocabulary], for `positions` of [inputs, slots]."""
@@ -55,11 +55,15 @@ class Task(ABC):
         """What the model receives."""
         return self.tokenizer.encode(texts, limit)
 
+    def frame_pairs(self, pairs: list[Pair], limit: int) -> tuple[list[Ids], list[Ids] | None]:
+        """The same for the tasks in `PAIR_TASKS`, with the segments."""
+        return self.tokenizer.encode_pairs(pairs, limit)
+
     def remarks(self, text: str, ids: Ids, limit: int) -> Json:
         """What was done to the text to give these ids, as keys of an answer."""
         return {"cut_tokens": len(self.frame([text], NO_LIMIT)[0]) - len(ids) if len(ids) == limit else 0}
 
-    def pad(self, rows: list[Ids]) -> Tokens:
+    def pad(self, rows: list[Ids], row_segments: list[Ids] | None = None) -> Tokens:
         if not all(rows):
             raise failed("an input has no tokens, and this model adds none of its own", advice="Leave it out.")
         shape = len(rows), max(map(len, rows))
@@ -68,6 +72,8 @@ class Task(ABC):
             place = index, slice(-len(row), None) if self.pads_left else slice(len(row))
             ids[place] = row
             mask[place] = 1
+            if row_segments:
+                segments[place] = row_segments[index]
         if self.first_segment < shape[1]:
             segments[:, self.first_segment :] = mask[:, self.first_segment :]
         return Tokens(rows, ids, mask, segments)

@@ -11,13 +11,14 @@ from .errors import unsupported
 from .model import Batch, Model
 from .request import Request
 from .task import Task, Tokens
-from .tokenizer import NO_LIMIT, Ids, Tokenizer
+from .tokenizer import NO_LIMIT, Ids, Pair, Tokenizer
 
 
 @dataclass
 class Texts:
     texts: list[str]
     lengths: list[int] | None = None  # Where exact ones are asked for.
+    pairs: list[Pair] | None = None  # Where each input is two texts.
 
 
 class Framer:
@@ -32,6 +33,8 @@ class Framer:
     def ready(self, batch: Batch) -> Texts:
         if any("tensors" in entry for entry in batch):
             raise unsupported("this model takes text, not tensors", advice="Leave out --input and --shape.")
+        if "pair" in batch[0]:
+            return Texts([entry["text"] for entry in batch], pairs=[(entry["text"], entry["pair"]) for entry in batch])
         if not any(entry.get("tokens") for entry in batch):
             return Texts([entry["text"] for entry in batch])
         texts = [
@@ -87,6 +90,8 @@ class TextModel(Model):
         return self._framer.ready(batch)
 
     def tokenize(self, job: Texts) -> Tokens:
+        if job.pairs:
+            return self.task.pad(*self.task.frame_pairs(job.pairs, self.task.limit))
         return self.task.pad(self._framer(job))
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
@@ -100,7 +105,10 @@ class TextModel(Model):
         tokens, decoded = result
         answers = []
         for index, (text, ids) in enumerate(zip(job.texts, tokens.rows)):
-            remarks = self.task.remarks(text, ids, job.lengths[index] if job.lengths else self.task.limit)
+            if job.pairs:
+                remarks = {"cut_tokens": len(self.task.frame_pairs([job.pairs[index]], NO_LIMIT)[0][0]) - len(ids)}
+            else:
+                remarks = self.task.remarks(text, ids, job.lengths[index] if job.lengths else self.task.limit)
             if job.lengths:
                 remarks["cut_tokens"] = 0  # This cut was asked for, so it draws no warning.
             answers.append({**self._framer.counts(ids), **remarks, "output": self.task.output(decoded[index])})
@@ -116,11 +124,18 @@ class TokenizerAlone(Model):
         self._tokenizer = tokenizer
         self._framer = Framer(tokenizer, tokenizer.encode, tokenizer.limit())
         self.info = {"task": "tokenize", "architecture": type(tokenizer.raw).__name__}
-        self.steps = {"tokenize": self._framer}
+        self.steps = {"tokenize": self._tokenize}
+        self._limit = tokenizer.limit()
 
     def ready(self, batch: Batch) -> Texts:
         return self._framer.ready(batch)
 
+    def _tokenize(self, job: Texts) -> list[Ids]:
+        return self._tokenizer.encode_pairs(job.pairs, self._limit)[0] if job.pairs else self._framer(job)
+
     def answers(self, job: Texts, result: list[Ids]) -> list[Json]:
-        uncut = result if job.lengths else self._tokenizer.encode(job.texts)
+        if job.pairs:
+            uncut = self._tokenizer.encode_pairs(job.pairs)[0]
+        else:
+            uncut = result if job.lengths else self._tokenizer.encode(job.texts)
         return [{**self._framer.counts(ids), "cut_tokens": len(whole) - len(ids)} for ids, whole in zip(result, uncut)]

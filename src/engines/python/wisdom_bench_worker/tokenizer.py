@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from .channel import Json
-from .errors import failed
+from .errors import failed, unsupported
 
 Ids = list[int]
+Pair = tuple[str, str]
 
 NO_LIMIT = 2**30
 
@@ -24,6 +25,10 @@ class Tokenizer(ABC):
     @abstractmethod
     def encode(self, texts: list[str], limit: int = NO_LIMIT) -> list[Ids]:
         """With the special tokens, and at most `limit` in all."""
+
+    def encode_pairs(self, pairs: list[Pair], limit: int = NO_LIMIT) -> tuple[list[Ids], list[Ids] | None]:
+        """As `encode`, cutting the longer text first. With the ids come their segments, where the model has any."""
+        raise unsupported(f"{type(self.raw).__name__} cannot join a pair", advice="Give single texts.")
 
     @abstractmethod
     def pieces(self, texts: list[str]) -> list[Ids]:
@@ -59,8 +64,15 @@ class Tokenizer(ABC):
 
 class TransformersTokenizer(Tokenizer):
     def encode(self, texts: list[str], limit: int = NO_LIMIT) -> list[Ids]:
+        return list(self._call(texts, limit)["input_ids"])
+
+    def encode_pairs(self, pairs: list[Pair], limit: int = NO_LIMIT) -> tuple[list[Ids], list[Ids] | None]:
+        encoded = self._call(pairs, limit)
+        return encoded["input_ids"], encoded.get("token_type_ids")
+
+    def _call(self, inputs: list[str] | list[Pair], limit: int) -> Any:
         cut = {"truncation": True, "max_length": limit} if limit < NO_LIMIT else {"verbose": False}
-        return list(self.raw(texts, **cut)["input_ids"])
+        return self.raw(inputs, **cut)
 
     def pieces(self, texts: list[str]) -> list[Ids]:
         return list(self.raw(texts, add_special_tokens=False, verbose=False)["input_ids"])
@@ -99,15 +111,19 @@ class BareTokenizer(Tokenizer):
         self._options = options
 
     def encode(self, texts: list[str], limit: int = NO_LIMIT) -> list[Ids]:
-        return self._encode(texts, limit, add_special_tokens=True)
+        return [encoding.ids for encoding in self._encode(texts, limit, add_special_tokens=True)]
+
+    def encode_pairs(self, pairs: list[Pair], limit: int = NO_LIMIT) -> tuple[list[Ids], list[Ids] | None]:
+        encodings = self._encode(pairs, limit, add_special_tokens=True)
+        return [encoding.ids for encoding in encodings], [encoding.type_ids for encoding in encodings]
 
     def pieces(self, texts: list[str]) -> list[Ids]:
-        return self._encode(texts, NO_LIMIT, add_special_tokens=False)
+        return [encoding.ids for encoding in self._encode(texts, NO_LIMIT, add_special_tokens=False)]
 
-    def _encode(self, texts: list[str], limit: int, add_special_tokens: bool) -> list[Ids]:
+    def _encode(self, inputs: list[str] | list[Pair], limit: int, add_special_tokens: bool) -> Any:
         if limit != (self.raw.truncation or {}).get("max_length"):
             self.raw.enable_truncation(limit, direction=self._options.get("truncation_side", "right"))
-        return [encoding.ids for encoding in self.raw.encode_batch(texts, add_special_tokens=add_special_tokens)]
+        return self.raw.encode_batch(inputs, add_special_tokens=add_special_tokens)
 
     def special(self, role: str) -> int | None:
         named = self._options.get(f"{role}_token")
