@@ -26,6 +26,17 @@ Error unusable(const fs::path& path, std::string_view cause, std::string_view ad
   return {Fault::input, fmt::format("cannot use {}", path.string()), cause, advice};
 }
 
+/// Spreadsheets put a cell in quotation marks, and double those inside. Text with any other marks stays as it is.
+std::string unquoted(std::string_view cell) {
+  if (cell.size() < 3 || !cell.starts_with('"') || !cell.ends_with('"')) return std::string(cell);
+  std::string text;
+  for (auto rest = cell.substr(1, cell.size() - 2); !rest.empty(); rest.remove_prefix(text.back() == '"' ? 2 : 1)) {
+    if (rest.starts_with('"') && !rest.starts_with("\"\"")) return std::string(cell);
+    text += rest.front();
+  }
+  return std::string(trim(text));
+}
+
 void for_each_line(const fs::path& path, const std::function<void(std::string_view line, std::size_t number)>& take) {
   const auto refusal = [&](std::string_view cause, std::string_view advice) { return unusable(path, cause, advice); };
   const auto content = read_again(path);
@@ -71,7 +82,7 @@ std::vector<std::pair<std::string, std::string>> read_pairs(const fs::path& path
                      "Put two texts on each line, with one tab between them and no other column.");
     }
     const auto tab = line.find('\t');
-    pairs.emplace_back(trim(line.substr(0, tab)), trim(line.substr(tab + 1)));
+    pairs.emplace_back(unquoted(trim(line.substr(0, tab))), unquoted(trim(line.substr(tab + 1))));
   });
   return pairs;
 }
