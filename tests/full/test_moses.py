@@ -7,8 +7,9 @@ import random
 import subprocess
 
 import pytest
+import sentencepiece
 from catalogues import LOCALES, lines_in
-from conftest import BUILD
+from conftest import BUILD, ROOT
 from sacremoses import MosesDetokenizer, MosesTokenizer
 from sacremoses.corpus import NonbreakingPrefixes
 from subword_nmt.apply_bpe import BPE
@@ -120,3 +121,17 @@ def test_codes_out_of_their_learned_order_merge_as_in_subword_nmt(tmp_path):
         codes = "\n".join([f"#version: {version}", *merges])
         (tmp_path / "codes").write_text(codes)
         assert native("split", tmp_path / "codes", texts=words) == list(map(BPE(io.StringIO(codes)).segment, words))
+
+
+@pytest.mark.parametrize("name", ["unigram.model", "bpe.model"])
+def test_sentencepiece_goes_through_the_dictionary_and_back_as_in_fairseq(name, lines, tmp_path):
+    path = ROOT / "tests/fixtures/tokenizers" / name
+    model = sentencepiece.SentencePieceProcessor(model_file=str(path))
+    texts = lines(600, longest=200)
+    split = [" ".join(model.encode(text.strip(), out_type=str)).split() for text in texts]
+    known = sorted({piece for pieces in split[:300] for piece in pieces})
+    (tmp_path / "dict.txt").write_text("".join(f"{piece} 1\n" for piece in known))
+    ids = {piece: number for number, piece in enumerate(known, 4)}
+    for pieces, (found, back) in zip(split, native("round-trip", tmp_path / "dict.txt", path, texts=texts), strict=True):
+        assert found == [*(ids.get(piece, 3) for piece in pieces), 2]
+        assert back == "".join(piece if piece in ids else "<unk>" for piece in pieces).replace("▁", " ").strip()

@@ -79,9 +79,8 @@ def test_a_cross_encoder_scores_pairs_as_transformers_does(transformers_worker, 
         assert answer["scores"] == pytest.approx(model(**encoded).logits[0].sigmoid().tolist(), rel=1e-3)
 
 
-@pytest.mark.parametrize("settings", [{"task": "embedding"}, {"task": "tokenize", "tokenizer_restore": "pickle"}])
-def test_an_encoder_or_a_tokenizer_alone_takes_pairs(transformers_worker, tagger, settings):
-    transformers_worker.load(tagger, pairs="pairs.tsv", **settings)
+def test_a_restored_tokenizer_alone_takes_pairs(transformers_worker, tagger):
+    transformers_worker.load(tagger, pairs="pairs.tsv", task="tokenize", tokenizer_restore="pickle")
     found = [answer["token_ids"] for answer in transformers_worker.infer(as_inputs(PAIRS), batch=4)]
     assert found == AutoTokenizer.from_pretrained(tagger)(PAIRS, truncation=True).input_ids
 

@@ -1,12 +1,14 @@
 #include "wisdom/text/fairseq.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codes.hpp"
 #include "dictionary.hpp"
 #include "moses.hpp"
 #include "strings.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/text/sentencepiece.hpp"
 
 namespace wisdom::text {
 
@@ -36,6 +38,7 @@ struct FairseqText::Parts {
       throw Error(Fault::input, "cannot use both --bpe-codes and --sentencepiece-model",
                   "each cuts words into subwords", "Give the one that the model was trained with.");
     }
+    if (options.sentencepiece_model) sentencepiece.emplace(*options.sentencepiece_model);
     if (options.bpe_codes && !codes.emplace(*options.bpe_codes).marks_word_ends()) {
       warnings.push_back(
           fmt::format("No line of {} ends in </w>, as many do in subword-nmt's and fastBPE's codes. Check --bpe-codes.",
@@ -47,16 +50,19 @@ struct FairseqText::Parts {
   Dictionary source, target;
   moses::Rules rules;
   std::optional<Codes> codes;
+  std::optional<SentencePiece> sentencepiece;
   std::vector<std::string> warnings;
 };
 
 FairseqText::FairseqText(const FairseqTextOptions& options) : parts_(std::make_shared<const Parts>(options)) {}
 
 Ids FairseqText::encode(std::string_view text) const {
+  require_utf8(text);
   const auto& parts = *parts_;
   auto line = parts.options.moses ? moses::tokenize(text, parts.rules) : std::string(trim(text));
   if (parts.options.lowercase) line = lower(line);
   if (parts.codes) line = parts.codes->split(line);
+  if (parts.sentencepiece) line = fmt::format("{}", fmt::join(parts.sentencepiece->pieces(line), " "));
   const auto tokens = split_words(line);
   Ids ids;
   ids.reserve(tokens.size() + 1);
@@ -74,6 +80,7 @@ std::string FairseqText::decode(std::span<const std::int32_t> ids) const {
     line += parts.target.token(id);
   }
   if (parts.codes) line = Codes::join(line);
+  if (parts.sentencepiece) line = std::string(trim(replace_all(replace_all(line, " ", ""), "▁", " ")));
   return parts.options.moses ? moses::detokenize(line, parts.options.target_lang) : line;
 }
 

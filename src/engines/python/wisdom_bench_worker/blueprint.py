@@ -18,7 +18,6 @@ from .task import Array, Task
 from .tokenizer import NO_LIMIT, Tokenizer
 
 GENERATIVE = ("text-generation", "translation")
-PAIR_TASKS = ("classification", "token-classification", "embedding")
 # Each has a "classifier", whose weights would fit another's task and mean something else there.
 CLASSIFIERS = {
     "ForSequenceClassification": "classification",
@@ -75,8 +74,8 @@ class Blueprint:
         for flag in ("max-new-tokens", "beam", "source-lang", "target-lang"):
             if flag in request.settings and task not in (["translation"] if flag.endswith("lang") else GENERATIVE):
                 raise unsupported(f"--{flag} means nothing to the task {task}", advice="Leave it out, or set --task.")
-        if request.has_pairs and task not in PAIR_TASKS:
-            raise unsupported(f"the task {task} takes no pairs", advice="Give single texts, or set --task.")
+        if request.has_pairs and task not in CLASSIFIERS.values():
+            raise unsupported(f"the task {task} takes no pairs", advice="Give single texts, or use a cross-encoder.")
         modules = read_sentence_modules(request.path("folder")) if task == "embedding" else SentenceModules()
         return Blueprint(request, config, task, modules)
 

@@ -14,7 +14,7 @@ from .errors import failed
 from .request import Request
 from .sentence_modules import Dense, SentenceModules
 from .task import Array, Network, Task, Tokens
-from .tokenizer import Ids, Pair, Tokenizer
+from .tokenizer import Ids, Tokenizer
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "gelu": lambda rows: rows * (1 + np.vectorize(math.erf, "f")(rows / math.sqrt(2))) / 2,
@@ -78,16 +78,11 @@ class Embedding(Task):
             self._skipped = len(ids) - (ids[-1] in tokenizer.special_ids())
 
     def frame(self, texts: list[str], limit: int) -> list[Ids]:
-        return super().frame([self._cased(self._modules.prompt + text) for text in texts], limit)
-
-    def frame_pairs(self, pairs: list[Pair], limit: int) -> tuple[list[Ids], list[Ids] | None]:
-        cased = [(self._cased(self._modules.prompt + first), self._cased(second)) for first, second in pairs]
-        return super().frame_pairs(cased, limit)
-
-    def _cased(self, text: str) -> str:
-        if not self._special_tokens:
-            return text
-        return "".join(part if at % 2 else part.lower() for at, part in enumerate(self._special_tokens.split(text)))
+        texts = [self._modules.prompt + text for text in texts]
+        if self._special_tokens:
+            cut_up = map(self._special_tokens.split, texts)
+            texts = ["".join(part if at % 2 else part.lower() for at, part in enumerate(parts)) for parts in cut_up]
+        return super().frame(texts, limit)
 
     def forward(self, network: Network, tokens: Tokens) -> Array:
         rows = self._pool(network, tokens).reshape(len(tokens.rows), -1)

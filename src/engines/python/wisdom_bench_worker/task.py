@@ -11,7 +11,7 @@ import numpy as np
 
 from .channel import MOST_LABELS, Json, ranking
 from .errors import failed
-from .tokenizer import NO_LIMIT, Ids, Pair, Tokenizer
+from .tokenizer import NO_LIMIT, Ids, Tokenizer
 
 Array = Any  # NumPy's.
 
@@ -54,10 +54,6 @@ class Task(ABC):
     def frame(self, texts: list[str], limit: int) -> list[Ids]:
         """What the model receives."""
         return self.tokenizer.encode(texts, limit)
-
-    def frame_pairs(self, pairs: list[Pair], limit: int) -> tuple[list[Ids], list[Ids] | None]:
-        """The same for the tasks in `PAIR_TASKS`, with the segments."""
-        return self.tokenizer.encode_pairs(pairs, limit)
 
     def remarks(self, text: str, ids: Ids, limit: int) -> Json:
         """What was done to the text to give these ids, as keys of an answer."""

@@ -91,7 +91,7 @@ class TextModel(Model):
 
     def tokenize(self, job: Texts) -> Tokens:
         if job.pairs:
-            return self.task.pad(*self.task.frame_pairs(job.pairs, self.task.limit))
+            return self.task.pad(*self.task.tokenizer.encode_pairs(job.pairs, self.task.limit))
         return self.task.pad(self._framer(job))
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
@@ -106,7 +106,8 @@ class TextModel(Model):
         answers = []
         for index, (text, ids) in enumerate(zip(job.texts, tokens.rows)):
             if job.pairs:
-                remarks = {"cut_tokens": len(self.task.frame_pairs([job.pairs[index]], NO_LIMIT)[0][0]) - len(ids)}
+                (uncut,), _ = self.task.tokenizer.encode_pairs([job.pairs[index]])
+                remarks = {"cut_tokens": len(uncut) - len(ids)}
             else:
                 remarks = self.task.remarks(text, ids, job.lengths[index] if job.lengths else self.task.limit)
             if job.lengths:
