@@ -79,7 +79,7 @@ std::vector<Gated> gated_figures(const Cases& baselines, const Case& result, std
     add({fmt::format("\"{}\"", input_text(sentence, 40)), Quantity::time, each->second, figures().front().floor},
         [&](const Case& side) {
           return at < side.sentences.size() && same_input(side.sentences[at], sentence) ? latencies(side.sentences[at])
-                                                                               : stats::Values();
+                                                                                        : stats::Values();
         });
   }
   return gated;

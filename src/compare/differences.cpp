@@ -49,7 +49,9 @@ std::string describe_cache(const Case& result) {
 }
 
 const std::vector<Aspect> aspects{
-    {"inputs", {"sentences", "text", "pairs", "text-pair", "candidates", "input", "shape", "length", "candidate-count"}, describe_inputs},
+    {"inputs",
+     {"sentences", "text", "pairs", "text-pair", "candidates", "input", "shape", "length", "candidate-count"},
+     describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
     {"threads", {"threads"}, [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},
@@ -137,8 +139,8 @@ std::vector<Obstacle> find_obstacles(const Case& before, const Case& after, std:
 std::vector<std::string> other_differences(const Case& before, const Case& after) {
   std::vector<std::string> notes;
   const auto settings = [](const Case& result) {
-    return settings_but(result,
-                        {"sentences", "text", "pairs", "text-pair", "candidates", "device", "threads", "batch", "cache", "revalidate"});
+    return settings_but(result, {"sentences", "text", "pairs", "text-pair", "candidates", "device", "threads", "batch",
+                                 "cache", "revalidate"});
   };
   note_changes(settings(before), settings(after), notes);
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
@@ -153,8 +155,8 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
 bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
-    return settings_but(
-        result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates", "worker", "threads", "cache", "revalidate"});
+    return settings_but(result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates", "worker",
+                                 "threads", "cache", "revalidate"});
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&

@@ -100,7 +100,8 @@ void check(const Settings& settings) {
   refuse_if(settings.sentences && !settings.text.empty(), "--sentences and --text both give the inputs",
             "Leave one of them out.");
   refuse_if(settings.pairs && (settings.sentences || !settings.text.empty() || !settings.text_pair.empty()),
-            "--pairs gives both texts of each input", "Leave it out, or leave out --sentences, --text and --text-pair.");
+            "--pairs gives both texts of each input",
+            "Leave it out, or leave out --sentences, --text and --text-pair.");
   refuse_if(has_pairs(settings) && settings.length, "--length cannot repeat or cut a pair",
             "Leave it out, or give single texts.");
   refuse_if(has_pairs(settings) && settings.candidates, "a reverse dictionary takes no pairs",

@@ -13,7 +13,9 @@ using protocol::Output;
 
 constexpr std::size_t kLongestTextColumns = 80;
 
-bool has_answer(const Output& output) { return !output.labels.empty() || !output.token_labels.empty() || output.text || !output.vector.empty(); }
+bool has_answer(const Output& output) {
+  return !output.labels.empty() || !output.token_labels.empty() || output.text || !output.vector.empty();
+}
 
 double dot(const std::vector<float>& one, const std::vector<float>& other) {
   return std::transform_reduce(one.begin(), one.end(), other.begin(), 0.0, std::plus(),
@@ -67,7 +69,8 @@ std::optional<std::size_t> first_differing_token(const Output& one, const Output
 
 bool agree(const Output& one, const Output& other) {
   return one.text == other.text && one.vector.empty() == other.vector.empty() &&
-         cosine(one, other).value_or(1) >= kLeastCosine && covered(one, other) && covered(other, one) && !first_differing_token(one, other);
+         cosine(one, other).value_or(1) >= kLeastCosine && covered(one, other) && covered(other, one) &&
+         !first_differing_token(one, other);
 }
 
 Agreement agreement(const record::Case& one, const record::Case& other) {
@@ -83,7 +86,8 @@ Agreement agreement(const record::Case& one, const record::Case& other) {
     if (!has_answer(ours) || !others.contains(key_of(sentence))) continue;
     const auto& theirs = *others.at(key_of(sentence));
     ++result.compared;
-    if (!agree(ours, theirs) && ++result.differing == 1) result.first = {input_text(sentence, kLongestTextColumns), ours, theirs};
+    if (!agree(ours, theirs) && ++result.differing == 1)
+      result.first = {input_text(sentence, kLongestTextColumns), ours, theirs};
     if (const auto value = cosine(ours, theirs))
       result.least_cosine = std::min(*value, result.least_cosine.value_or(1));
     if (const auto top = top_of(ours); !top.empty()) {

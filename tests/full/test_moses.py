@@ -23,7 +23,9 @@ AWKWARD = [
 
 
 def native(*words, texts):
-    done = subprocess.run([BUILD / "tests/fairseq_text", *words], input=json.dumps(texts), capture_output=True, text=True)
+    done = subprocess.run(
+        [BUILD / "tests/fairseq_text", *words], input=json.dumps(texts), capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -132,6 +134,8 @@ def test_sentencepiece_goes_through_the_dictionary_and_back_as_in_fairseq(name, 
     known = sorted({piece for pieces in split[:300] for piece in pieces})
     (tmp_path / "dict.txt").write_text("".join(f"{piece} 1\n" for piece in known))
     ids = {piece: number for number, piece in enumerate(known, 4)}
-    for pieces, (found, back) in zip(split, native("round-trip", tmp_path / "dict.txt", path, texts=texts), strict=True):
+    for pieces, (found, back) in zip(
+        split, native("round-trip", tmp_path / "dict.txt", path, texts=texts), strict=True
+    ):
         assert found == [*(ids.get(piece, 3) for piece in pieces), 2]
         assert back == "".join(piece if piece in ids else "<unk>" for piece in pieces).replace("▁", " ").strip()

@@ -1,5 +1,6 @@
 """Pairs and token classification on the Python back ends, against plain transformers."""
 
+import itertools
 import json
 
 import pytest
@@ -11,7 +12,7 @@ from transformers import AutoModelForSequenceClassification, AutoModelForTokenCl
 
 TOKEN_INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 TEXTS = [text for text in INPUTS["texts"] if text.strip()][:6]
-PAIRS = [*zip(TEXTS, TEXTS[1:], strict=False), (TEXTS[0], " ".join(TEXTS * 20))]
+PAIRS = [*itertools.pairwise(TEXTS), (TEXTS[0], " ".join(TEXTS * 20))]
 
 
 def as_inputs(pairs):
@@ -40,7 +41,9 @@ def tagger(tmp_path_factory):
 
     example = torch.ones(2, 5, dtype=torch.long), torch.ones(2, 5, dtype=torch.long).tril(3), torch.zeros(2, 5).long()
     axes = {name: {0: "batch", 1: "length"} for name in TOKEN_INPUTS}
-    torch.onnx.export(Logits(), example, folder / "model.onnx", input_names=TOKEN_INPUTS, dynamic_axes=axes, dynamo=False)
+    torch.onnx.export(
+        Logits(), example, folder / "model.onnx", input_names=TOKEN_INPUTS, dynamic_axes=axes, dynamo=False
+    )
     return folder
 
 

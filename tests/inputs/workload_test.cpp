@@ -60,8 +60,12 @@ TEST_CASE("pairs come from a file's two columns, or from one second text for all
       letters.append(input.text).append("+").append(input.pair.value_or("none")).append(";");
     return letters;
   };
-  CHECK(spelt({.pairs = folder.write("pairs.tsv", "\xEF\xBB\xBF" "a b \t c\r\n\t\r\nd\te\t")}) == "a b+c;d+e;");
-  CHECK(spelt({.pairs = folder.write("pairs.tsv", R"("a, ""b""")" "\t" R"("c" or "d")")}) == R"(a, "b"+"c" or "d";)");
+  CHECK(spelt({.pairs = folder.write("pairs.tsv",
+                                     "\xEF\xBB\xBF"
+                                     "a b \t c\r\n\t\r\nd\te\t")}) == "a b+c;d+e;");
+  CHECK(spelt({.pairs = folder.write("pairs.tsv", R"("a, ""b""")"
+                                                  "\t"
+                                                  R"("c" or "d")")}) == R"(a, "b"+"c" or "d";)");
   CHECK(spelt({.text = {"a", "b"}, .text_pair = {"c"}}) == "a+c;b+c;");
   CHECK(spelt({.text = {"a", "b"}, .text_pair = {"c", "d"}}) == "a+c;b+d;");
 

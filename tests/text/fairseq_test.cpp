@@ -67,9 +67,13 @@ TEST_CASE("a dictionary starts at id 4, counts its fillers, and spells what it l
 
 TEST_CASE("dictionaries, codes and prefixes read the same however an editor saved them", "[text]") {
   const test::Scratch folder;
-  auto options = with_dictionary(folder, "\xEF\xBB\xBF" "ab 2\r\n\r\nab@@ 1 \r\n. 1\r\nA 1");
+  auto options = with_dictionary(folder,
+                                 "\xEF\xBB\xBF"
+                                 "ab 2\r\n\r\nab@@ 1 \r\n. 1\r\nA 1");
   options.bpe_codes = folder.write("codes", "\xEF\xBB\xBF#version: 0.2\r\na b</w> \r\n\r\na b");
-  options.nonbreaking_prefixes = folder.write("prefixes", "\xEF\xBB\xBF" "ab \r\n");
+  options.nonbreaking_prefixes = folder.write("prefixes",
+                                              "\xEF\xBB\xBF"
+                                              "ab \r\n");
   CHECK(FairseqText(options).encode("ab. A ab A.") == Ids{5, 6, 7, 4, 7, 6, 2});
 }
 

@@ -59,8 +59,9 @@ Sheet sentences_sheet(const Survey& survey) {
       const auto tokens = sentence.answer.token_ids.size();
       const auto answer = answer_text(sentence.answer.output);
       auto& row = sheet.rows.emplace_back(start);
-      row.insert(row.end(), {count(at), or_none(input_text(sentence)), tokens > 0 ? count(tokens) : gap("no tokens reported"),
-                             milliseconds(latency->median), answer.empty() ? gap("no answer kept") : or_none(answer)});
+      row.insert(row.end(),
+                 {count(at), or_none(input_text(sentence)), tokens > 0 ? count(tokens) : gap("no tokens reported"),
+                  milliseconds(latency->median), answer.empty() ? gap("no answer kept") : or_none(answer)});
       for (const auto name : protocol::kPartNames) {
         const auto part = parts.find(std::string(name));
         row.push_back(part != parts.end() ? milliseconds(part->second) : gap(fmt::format("{} not timed apart", name)));

@@ -25,7 +25,8 @@ class Merger {
     std::size_t start = 0;
     for (std::size_t at = 1; at <= text_.size(); ++at) {
       const bool in_word = at < word.size() && !is_continuation(word[at]);
-      if (!in_word && at != text_.size() && !(at == word.size() && end_stands_alone)) continue;
+      const bool ends_symbol = in_word || at == text_.size() || (at == word.size() && end_stands_alone);
+      if (!ends_symbol) continue;
       links_[start].end = at;
       links_[at].before = start;
       if (start > 0) offer(links_[start].before);
@@ -86,7 +87,8 @@ class Merger {
 }  // namespace
 
 Codes::Codes(const fs::path& path)
-    : Codes(path, LineFile(path, "codes", "Name what subword-nmt or fastBPE learned for this model with --bpe-codes.")) {}
+    : Codes(path,
+            LineFile(path, "codes", "Name what subword-nmt or fastBPE learned for this model with --bpe-codes.")) {}
 
 Codes::Codes(const fs::path& path, const LineFile& file) : ranks_(path, file.lines().size()) {
   std::span lines = file.lines();
