@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "cursor.hpp"
 #include "wisdom/checkpoint/checkpoint.hpp"
+#include "wisdom/checkpoint/pickle.hpp"
 
 namespace wisdom::checkpoint {
 
@@ -16,6 +18,14 @@ namespace wisdom::checkpoint {
 
 [[nodiscard]] bool is_torch_legacy(std::string_view content);
 [[nodiscard]] Checkpoint read_torch_legacy(Bytes file, const fs::path& path);
+
+/// Is handed the object that `torch.save` was given, which lasts for the call.
+using UseSaved = std::function<void(const pickle::Value&)>;
+
+void read_saved_in_zip(Bytes file, const fs::path& path, const UseSaved& use);
+void read_saved_in_legacy(Bytes file, const fs::path& path, const UseSaved& use);
+/// False for a sound file of weights that holds no pickle.
+[[nodiscard]] bool read_saved(const fs::path& path, const UseSaved& use);
 
 using OpenShard = Checkpoint (*)(const fs::path&);
 

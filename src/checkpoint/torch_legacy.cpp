@@ -15,6 +15,15 @@ pickle::Pickle next_pickle(Cursor& input, const fs::path& path) {
   return next;
 }
 
+pickle::Pickle saved_pickle(Cursor& input, const fs::path& path) {
+  next_pickle(input, path);  // The magic number.
+  if (next_pickle(input, path).root->integer != kVersion) {
+    throw unsupported(path, "it has an unknown version of the legacy `torch.save` format");
+  }
+  next_pickle(input, path);  // The machine that wrote it, which has no bearing on the bytes.
+  return next_pickle(input, path);
+}
+
 /// Also those of the optimizer, whose sizes say where the others lie.
 std::map<std::string_view, StorageId> storage_ids(const pickle::Pickle& saved, const fs::path& path) {
   std::map<std::string_view, StorageId> ids;
@@ -56,14 +65,14 @@ bool is_torch_legacy(std::string_view content) {
   return content.substr(kProtocolBytes + (framed ? kFrameBytes : 0)).starts_with(kMagicNumber);
 }
 
+void read_saved_in_legacy(Bytes file, const fs::path& path, const UseSaved& use) {
+  Cursor input(file, path, "its pickle");
+  use(*saved_pickle(input, path).root);
+}
+
 Checkpoint read_torch_legacy(Bytes file, const fs::path& path) {
   Cursor input(file, path, "its pickle");
-  next_pickle(input, path);  // The magic number.
-  if (next_pickle(input, path).root->integer != kVersion) {
-    throw unsupported(path, "it has an unknown version of the legacy `torch.save` format");
-  }
-  next_pickle(input, path);  // The machine that wrote it, which has no bearing on the bytes.
-  const auto saved = next_pickle(input, path);
+  const auto saved = saved_pickle(input, path);
   const auto keys = next_pickle(input, path);
   const auto storages = locate_storages(input.rest(), *keys.root, storage_ids(saved, path), path);
 

@@ -46,6 +46,12 @@ Block swap_bytes(const Block& block, const Element& element) {
 
 }  // namespace
 
+void read_saved_in_zip(Bytes file, const fs::path& path, const UseSaved& use) {
+  Zip zip(file, path);
+  const auto pickled = read_bounded(zip, *zip.find(top_folder(zip, path) + std::string(kPickleName)), path);
+  use(*pickle::read(pickled.bytes, path).root);
+}
+
 Checkpoint read_torch_zip(Bytes file, const fs::path& path) {
   Zip zip(file, path);
   const auto folder = top_folder(zip, path);

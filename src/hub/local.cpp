@@ -12,20 +12,9 @@
 namespace wisdom::hub {
 namespace {
 
-constexpr std::size_t kMaxNamesShown = 8;
-
 bool looks_like_weights(const fs::path& name) {
   constexpr std::array kExtensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pt", ".pth", ".xml"};
   return std::ranges::count(kExtensions, name.extension().string()) > 0;
-}
-
-/// Symbolic links are kept: the folder of a file in a snapshot is the snapshot, not the cache's blobs.
-fs::path absolute_folder(const fs::path& folder) {
-  const auto written = fs::absolute(folder / ".");
-  const auto tidy = written.lexically_normal().parent_path();
-  // After a link, ".." leads elsewhere than its spelling says.
-  std::error_code ignored;
-  return fs::equivalent(written, tidy, ignored) ? tidy : fs::canonical(written);
 }
 
 class Folder : public Source {
@@ -56,7 +45,8 @@ class Folder : public Source {
     if (need == Need::listed) return {Fault::model_files, what, cause, "Get a whole copy of the model."};
     if (weights_name_) {
       return {Fault::model_files, what, cause,
-              "Name the folder or hub model that has its config and tokenizer with --base-model."};
+              fmt::format("Name the folder or hub model that has its config and tokenizer with --base-model{}.",
+                          weights_name_->ends_with(".pt") ? ", or a fairseq model's dictionaries with --data" : "")};
     }
     const auto held = weights_held();
     if (held.empty()) return {Fault::model_files, what, cause, "Name a folder that `save_pretrained` wrote."};
@@ -74,12 +64,7 @@ class Folder : public Source {
       if (looks_like_weights(entry.path())) names.push_back(entry.path().filename().string());
     }
     std::ranges::sort(names);
-    if (names.size() > kMaxNamesShown) {
-      const auto others = counted(names.size() - kMaxNamesShown, "other");
-      names.resize(kMaxNamesShown);
-      names.push_back(others);
-    }
-    return names;
+    return some(std::move(names));
   }
 
   fs::path path_;
@@ -87,6 +72,14 @@ class Folder : public Source {
 };
 
 }  // namespace
+
+fs::path absolute_folder(const fs::path& folder) {
+  const auto written = fs::absolute(folder / ".");
+  const auto tidy = written.lexically_normal().parent_path();
+  // After a link, ".." leads elsewhere than its spelling says.
+  std::error_code ignored;
+  return fs::equivalent(written, tidy, ignored) ? tidy : fs::canonical(written);
+}
 
 bool is_local(const std::string& model) {
   std::error_code ignored;

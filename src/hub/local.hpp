@@ -9,4 +9,7 @@ namespace wisdom::hub {
 
 [[nodiscard]] Located locate_local(const Request& request);
 
+/// Symbolic links are kept: the folder of a file in a snapshot is the snapshot, not the cache's blobs.
+[[nodiscard]] fs::path absolute_folder(const fs::path& folder);
+
 }  // namespace wisdom::hub

@@ -27,6 +27,7 @@ const std::vector<Names> kOtherVocabularies = {
     {"target.spm", "vocab-tgt.json"},
 };
 constexpr std::size_t kMaxCodeFiles = 1000;
+constexpr std::size_t kMaxNamesShown = 8;
 
 Names within(const fs::path& folder, Names names) {
   for (auto& name : names) name = (folder / name).string();
@@ -147,6 +148,14 @@ std::string either(const Names& names) {
     text += name;
   }
   return text;
+}
+
+Names some(Names names) {
+  if (names.size() <= kMaxNamesShown) return names;
+  const auto others = counted(names.size() - kMaxNamesShown, "other");
+  names.resize(kMaxNamesShown);
+  names.push_back(others);
+  return names;
 }
 
 bool is_vocabulary(const fs::path& name) { return std::ranges::count(kVocabularies, name.filename().string()) > 0; }

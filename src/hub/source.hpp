@@ -37,6 +37,9 @@ class Source {
 /// "a", "a or b", "a, b or c"
 [[nodiscard]] std::string either(const Names& names);
 
+/// The first few, and a count of the others.
+[[nodiscard]] Names some(Names names);
+
 /// Whether this is one of the files that hold a tokenizer's vocabulary.
 [[nodiscard]] bool is_vocabulary(const fs::path& name);
 

@@ -35,6 +35,10 @@ void to_json(Json& json, const LoadRequest& request) {
   put_if_present(paths, "weights", request.paths.weights);
   put_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
   put_if_present(paths, "graph_format", request.paths.graph_format);
+  put_if_present(paths, "data_folder", request.paths.data_folder);
+  put_if_present(paths, "bpe_codes", request.paths.bpe_codes);
+  put_if_present(paths, "sentencepiece_model", request.paths.sentencepiece_model);
+  put_if_present(paths, "nonbreaking_prefixes", request.paths.nonbreaking_prefixes);
 }
 
 void from_json(const Json& json, LoadRequest& request) {
@@ -47,6 +51,10 @@ void from_json(const Json& json, LoadRequest& request) {
   get_if_present(paths, "weights", request.paths.weights);
   get_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
   get_if_present(paths, "graph_format", request.paths.graph_format);
+  get_if_present(paths, "data_folder", request.paths.data_folder);
+  get_if_present(paths, "bpe_codes", request.paths.bpe_codes);
+  get_if_present(paths, "sentencepiece_model", request.paths.sentencepiece_model);
+  get_if_present(paths, "nonbreaking_prefixes", request.paths.nonbreaking_prefixes);
 }
 
 void to_json(Json& json, const ModelInfo& model) {

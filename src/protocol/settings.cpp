@@ -96,6 +96,11 @@ void check(const Settings& settings) {
             "--revision, --base-model and --onnx need a model", "Name it with --model.");
   refuse_if(settings.sentences && !settings.text.empty(), "--sentences and --text both give the inputs",
             "Leave one of them out.");
+  refuse_if(settings.bpe_codes && settings.sentencepiece_model,
+            "--bpe-codes and --sentencepiece-model both give the subwords", "Leave one of them out.");
+  refuse_if(settings.pretokenized && (settings.moses_no_dash_splits || settings.nonbreaking_prefixes),
+            "--moses-no-dash-splits and --nonbreaking-prefixes mean nothing with --pretokenized",
+            "Leave out those or --pretokenized.");
   refuse_if(settings.worker && settings.given.contains("backend"), "--worker and --backend both name the engine",
             "Leave one of them out.");
   refuse_if(!settings.candidates && (reverse_dictionary || settings.slots || settings.candidate_count),

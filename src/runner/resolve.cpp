@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "demo.hpp"
+#include "fairseq_files.hpp"
 #include "wisdom/graph/format.hpp"
 #include "wisdom/inputs/tensors.hpp"
 #include "wisdom/protocol/backend.hpp"
@@ -132,6 +133,7 @@ bool describes(const fs::path& name) {
 }  // namespace
 
 Resolved resolve(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress) {
+  if (auto fairseq = resolve_fairseq(settings)) return std::move(*fairseq);
   return Search(settings, network, progress).run();
 }
 
@@ -152,8 +154,10 @@ Resolved fetch(const protocol::Settings& settings, const hub::Progress& progress
 record::Model identify(const Resolved& resolved) {
   record::Model model{.generated = resolved.generated, .commit = resolved.commit};
   for (const auto& file : resolved.files) {
+    // A fairseq model's codes may have any name.
+    const bool weights = resolved.paths.data_folder ? file.path == *resolved.paths.weights : !describes(file.name);
     model.files.push_back({.name = file.name,
-                           .role = describes(file.name) ? "description" : "weights",
+                           .role = weights ? "weights" : "description",
                            .bytes = fs::file_size(file.path),
                            .identity = hub::identify(file)});
   }

@@ -30,6 +30,8 @@ struct ModelPaths {
   std::optional<std::string> weights;           ///< The weights file, or the index of its shards.
   std::optional<std::string> tokenizer_file;    ///< Where the user named the file itself.
   std::optional<std::string> graph_format;      ///< Of `weights`, where it is a graph.
+  std::optional<std::string> data_folder;       ///< Only a fairseq model has it. It holds the dictionaries.
+  std::optional<std::string> bpe_codes, sentencepiece_model, nonbreaking_prefixes;  ///< A fairseq model's.
 };
 
 struct LoadRequest {
