@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "beam_search.hpp"
+#include "wisdom/engines/common/config_file.hpp"
+#include "wisdom/protocol/messages.hpp"
+#include "wisdom/text/fairseq.hpp"
+
+namespace wisdom::libtorch::fairseq {
+
+enum class Positions { sinusoidal, learned, none };
+
+/// The encoder or the decoder.
+struct StackSpec {
+  std::string name;  ///< As its weights start.
+  engines::Extent width, inner_width;
+  engines::Extent vocabulary;  ///< Known once the dictionary is read.
+  engines::Extent positions;   ///< The most tokens that it takes.
+  std::int64_t layers = 0;
+  std::int64_t heads = 0;
+  Positions position_kind = Positions::sinusoidal;
+  bool norm_first = false;
+  bool final_norm = false;  ///< Unless the weights' version is older than that.
+};
+
+/// What the checkpoint's settings and the flags say together.
+struct Spec {
+  std::string architecture;
+  StackSpec encoder, decoder;
+  engines::Activation activation = engines::Activation::relu;
+  bool scales_embeddings = true;
+  bool norms_embeddings = false;
+  bool shares_output = false;  ///< Whether the output layer is the decoder's embedding.
+  text::FairseqTextOptions text;
+  SearchLimits search;
+};
+
+/// Refuses by name every option that changes the network in a way that we don't implement.
+[[nodiscard]] Spec read_spec(const protocol::LoadRequest& request);
+
+}  // namespace wisdom::libtorch::fairseq
