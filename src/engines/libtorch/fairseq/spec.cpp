@@ -103,7 +103,8 @@ fs::path dictionary_of(const fs::path& folder, const std::string& language) {
 }
 
 text::FairseqTextOptions read_text_options(const ConfigFile& config, const protocol::LoadRequest& request) {
-  const auto& [settings, paths, candidates] = request;
+  const auto& settings = request.settings;
+  const auto& paths = request.paths;
   const auto source = read_language(config, settings.source_lang, "source");
   const auto target = read_language(config, settings.target_lang, "target");
   return {.source_dictionary = dictionary_of(*paths.data_folder, source),
@@ -147,7 +148,8 @@ Spec read_spec(const protocol::LoadRequest& request) {
   spec.activation = config.choose("activation_fn", kActivations, "relu");
   spec.scales_embeddings = !config.get("no_scale_embedding", false);
   spec.norms_embeddings = config.get("layernorm_embedding", false);
-  spec.shares_output = config.get("share_decoder_input_output_embed", false) || config.get("share_all_embeddings", false);
+  spec.shares_all = config.get("share_all_embeddings", false);
+  spec.shares_output = spec.shares_all || config.get("share_decoder_input_output_embed", false);
   spec.text = read_text_options(config, request);
   spec.search = read_search(request.settings, spec.decoder.positions);
   return spec;

@@ -9,6 +9,9 @@
 
 namespace wisdom::libtorch::fairseq {
 
+inline constexpr std::string_view kUseItAsSaved =
+    "Use the checkpoint as fairseq saved it, with the dictionaries that it was trained with: see --data.";
+
 enum class Positions { sinusoidal, learned, none };
 
 /// The encoder or the decoder.
@@ -32,6 +35,7 @@ struct Spec {
   bool scales_embeddings = true;
   bool norms_embeddings = false;
   bool shares_output = false;  ///< Whether the output layer is the decoder's embedding.
+  bool shares_all = false;  ///< Whether the encoder's is too.
   text::FairseqTextOptions text;
   SearchLimits search;
 };
