@@ -27,7 +27,8 @@ BackendChoice choose_backend(protocol::Settings settings, const inputs::Workload
   }
   settings.backend = "libtorch";
   const auto paths = fetch(settings, observer.download).paths;
-  if (paths.data_folder) return {"libtorch", "--backend auto chose the native engine, which alone reads fairseq's files."};
+  if (paths.data_folder)
+    return {"libtorch", "--backend auto chose the native engine, which alone reads fairseq's files."};
   observer.activity("asking the native engine");
   try {
     Session session(worker_command(settings), {.timeout = settings.timeout});

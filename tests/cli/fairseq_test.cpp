@@ -48,9 +48,9 @@ TEST_CASE("a fairseq model's folder needs no flag, and the record names all its 
   folder.write("pl-en/checkpoint_last.pt", "");
   folder.write("pl-en/._dict.pl.txt", "");
   CHECK(folder.files_of({"--model=pl-en", "--backend=auto"}) == Json{{"checkpoint_best.pt", "weights"},
-                                                                    {"dict.pl.txt", "description"},
-                                                                    {"dict.en.txt", "description"},
-                                                                    {"bpecodes", "description"}});
+                                                                     {"dict.pl.txt", "description"},
+                                                                     {"dict.en.txt", "description"},
+                                                                     {"bpecodes", "description"}});
 }
 
 TEST_CASE("a fairseq checkpoint's dictionaries and codes may lie elsewhere", "[cli][fairseq]") {

@@ -1,4 +1,4 @@
-#include <set>
+#include <span>
 #include <tuple>
 
 #include <catch2/catch_test_macros.hpp>
@@ -173,7 +173,7 @@ TEST_CASE("a fairseq model's files that do not belong together are an error", "[
 TEST_CASE("languages mean nothing to a native model that does not translate", "[fairseq]") {
   StagedModel model("bert-mlm");
   model.request.settings.target_lang = "en";
-  CHECK_THAT(model.refusal(Fault::unsupported), ContainsSubstring("--target-lang"));
+  CHECK_THAT(model.refusal(Fault::unsupported), ContainsSubstring("--target-lang means nothing"));
 }
 
 }  // namespace

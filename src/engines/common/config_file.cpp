@@ -33,7 +33,7 @@ void ConfigFile::allow(std::string_view key, const std::vector<Json>& values) co
   if (value.is_null() || std::ranges::find(values, value) != values.end()) return;
   auto cause = fmt::format("it sets {} to {}, which is not implemented", key, clip(value.dump(), 120));
   if (!values.empty()) cause += fmt::format("; implemented: {}", Json(values).dump());
-  throw unsupported(path_, cause);
+  throw unsupported(path_, cause, alternative_);
 }
 
 Error ConfigFile::damaged(std::string_view key, std::string_view cause) const {
@@ -47,9 +47,8 @@ Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t 
                                                size ? "to" : "at its default,", size.value_or(fallback))};
 }
 
-Error unsupported(const fs::path& file, std::string_view cause) {
-  return {Fault::unsupported, fmt::format("the native engine cannot run {}", file.string()), cause,
-          "Use --backend transformers, or --backend auto to do so only where it is needed."};
+Error unsupported(const fs::path& file, std::string_view cause, std::string_view advice) {
+  return {Fault::unsupported, fmt::format("the native engine cannot run {}", file.string()), cause, advice};
 }
 
 }  // namespace wisdom::engines

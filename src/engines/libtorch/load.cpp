@@ -11,6 +11,7 @@ namespace wisdom::libtorch {
 namespace {
 
 std::unique_ptr<worker::Model> load_network(const protocol::LoadRequest& request, const worker::TimeStage& time_stage) {
+  if (request.paths.data_folder) return load_fairseq(request, time_stage);
   std::optional<ConfigFile> config;
   time_stage(protocol::Stage::config, [&] { config.emplace(fs::path(*request.paths.config_folder) / "config.json"); });
   const bool generates = config->get<std::string>("model_type", "") == "gpt2";

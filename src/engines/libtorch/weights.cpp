@@ -15,8 +15,6 @@ namespace {
 
 using checkpoint::Dtype;
 
-constexpr std::string_view kUseItsConfig = "Use the config.json that was saved with this checkpoint.";
-
 const std::map<Dtype, at::ScalarType> kScalarTypes{
     {Dtype::f64, at::kDouble},    {Dtype::f32, at::kFloat}, {Dtype::f16, at::kHalf},
     {Dtype::bf16, at::kBFloat16}, {Dtype::i64, at::kLong},  {Dtype::i32, at::kInt},
@@ -50,11 +48,11 @@ at::Tensor Weights::take(const std::string& name, const std::vector<Extent>& sha
   const auto& view = find(name);
   const auto described = [&] { return fmt::format("tensor \"{}\" has shape {}", names_.at(name), view.shape); };
   if (view.shape.size() != shape.size()) {
-    throw fault(fmt::format("{}, but needs {}", described(), counted(shape.size(), "dimension")), kUseItsConfig);
+    throw fault(fmt::format("{}, but needs {}", described(), counted(shape.size(), "dimension")), advice_);
   }
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (view.shape[axis] != shape[axis].size) {
-      throw fault(fmt::format("{}, but {}", described(), shape[axis].source), kUseItsConfig);
+      throw fault(fmt::format("{}, but {}", described(), shape[axis].source), advice_);
     }
   }
   auto& tensor = by_place_[{view.bytes.data(), view.shape, view.strides}];
@@ -104,7 +102,7 @@ at::Tensor Weights::convert(const checkpoint::TensorView& view, at::ScalarType w
 void Weights::check_all_taken(std::string_view model, const std::function<bool(const std::string&)>& spare) const {
   for (const auto& [name, in_file] : names_) {
     if (taken_.contains(name) || (spare && spare(name))) continue;
-    throw fault(fmt::format("tensor \"{}\" has no place in {}", in_file, model), kUseItsConfig);
+    throw fault(fmt::format("tensor \"{}\" has no place in {}", in_file, model), advice_);
   }
 }
 

@@ -86,7 +86,8 @@ class Merger {
 }  // namespace
 
 Codes::Codes(const fs::path& path)
-    : Codes(path, LineFile(path, "codes", "Name what subword-nmt or fastBPE learned for this model with --bpe-codes.")) {}
+    : Codes(path,
+            LineFile(path, "codes", "Name what subword-nmt or fastBPE learned for this model with --bpe-codes.")) {}
 
 Codes::Codes(const fs::path& path, const LineFile& file) : ranks_(path, file.lines().size()) {
   std::span lines = file.lines();

@@ -12,6 +12,9 @@
 
 namespace wisdom::engines {
 
+inline constexpr std::string_view kUseTransformers =
+    "Use --backend transformers, or --backend auto to do so only where it is needed.";
+
 /// One dimension of a weight, and where it is set, so that a contradiction can be explained.
 struct Extent {
   std::int64_t size = 0;
@@ -22,6 +25,9 @@ struct Extent {
 class ConfigFile {
  public:
   explicit ConfigFile(fs::path path);
+  /// Options that were read out of another kind of file. `alternative` is the advice when one of them is refused.
+  ConfigFile(fs::path path, Json json, std::string_view alternative = kUseTransformers)
+      : path_(std::move(path)), json_(std::move(json)), alternative_(alternative) {}
   /// A file that isn't there has no keys.
   [[nodiscard]] static ConfigFile if_present(const fs::path& path);
 
@@ -57,15 +63,15 @@ class ConfigFile {
   [[nodiscard]] Error damaged(std::string_view key, std::string_view cause) const;
 
  private:
-  ConfigFile(fs::path path, Json json) : path_(std::move(path)), json_(std::move(json)) {}
-
   fs::path path_;
   Json json_;
+  std::string_view alternative_ = kUseTransformers;
 };
 
 [[nodiscard]] Extent read_extent(const ConfigFile& config, std::string_view key, std::int64_t fallback);
 
 /// The refusal of something in `file` that this engine doesn't implement.
-[[nodiscard]] Error unsupported(const fs::path& file, std::string_view cause);
+[[nodiscard]] Error unsupported(const fs::path& file, std::string_view cause,
+                                std::string_view advice = kUseTransformers);
 
 }  // namespace wisdom::engines

@@ -40,7 +40,12 @@ class NetworkModel : public worker::Model {
 /// Throws unless the embedding table has a row for each of the tokenizer's ids.
 void check_vocabulary(const text::Tokenizer& tokenizer, const Extent& vocabulary);
 
-[[nodiscard]] std::unique_ptr<worker::Model> load_encoder(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage);
-[[nodiscard]] std::unique_ptr<worker::Model> load_gpt2(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage);
+[[nodiscard]] std::unique_ptr<worker::Model> load_encoder(const protocol::LoadRequest& request,
+                                                          const ConfigFile& config,
+                                                          const worker::TimeStage& time_stage);
+[[nodiscard]] std::unique_ptr<worker::Model> load_gpt2(const protocol::LoadRequest& request, const ConfigFile& config,
+                                                       const worker::TimeStage& time_stage);
+[[nodiscard]] std::unique_ptr<worker::Model> load_fairseq(const protocol::LoadRequest& request,
+                                                          const worker::TimeStage& time_stage);
 
 }  // namespace wisdom::libtorch

@@ -23,6 +23,9 @@ class Weights {
   [[nodiscard]] const Compute& compute() const { return compute_; }
   [[nodiscard]] bool contains(std::string_view name) const { return names_.contains(name); }
 
+  /// What to do about a tensor of the wrong shape, or one that is left over.
+  void advise(std::string_view advice) { advice_ = advice; }
+
   /// Dense fp32 with all its pages in memory: where it lies in the file if it can be, else a copy.
   /// `prepare` changes this very tensor, and no view of it.
   [[nodiscard]] at::Tensor take(const std::string& name, const std::vector<Extent>& shape);
@@ -51,6 +54,7 @@ class Weights {
   std::shared_ptr<const checkpoint::Checkpoint> file_;  ///< Shared with the tensors that point into it.
   Compute compute_;
   WeightNames names_;
+  std::string_view advice_ = "Use the config.json that was saved with this checkpoint.";
   std::set<std::string> taken_;
   std::int64_t parameters_ = 0;
   std::map<std::tuple<const std::byte*, std::vector<std::int64_t>, std::vector<std::int64_t>>, at::Tensor> by_place_;

@@ -83,7 +83,8 @@ std::string read_language(const ConfigFile& config, const std::optional<std::str
   const auto saved = config.get<std::string>(fmt::format("{}_lang", side), "");
   const auto other = config.get<std::string>(side == "source" ? "target_lang" : "source_lang", "");
   if (given && *given != saved && *given == other) {
-    throw Error(Fault::model_files, fmt::format("cannot use --{}-lang {} with {}", side, *given, config.path().string()),
+    throw Error(Fault::model_files,
+                fmt::format("cannot use --{}-lang {} with {}", side, *given, config.path().string()),
                 fmt::format("it was trained with {} as its {} language", saved, side),
                 "Swap the languages, or leave both out.");
   }
@@ -144,7 +145,8 @@ Spec read_spec(const protocol::LoadRequest& request) {
   spec.encoder = read_stack(config, "encoder", {.width = {512}, .inner_width = {2048}});
   spec.decoder = read_stack(config, "decoder", spec.encoder);
   for (const auto* option : kNotImplemented) config.allow(option, {false, 0});
-  for (const auto* option : {"decoder_input_dim", "decoder_output_dim"}) config.allow(option, {spec.decoder.width.size});
+  for (const auto* option : {"decoder_input_dim", "decoder_output_dim"})
+    config.allow(option, {spec.decoder.width.size});
   spec.activation = config.choose("activation_fn", kActivations, "relu");
   spec.scales_embeddings = !config.get("no_scale_embedding", false);
   spec.norms_embeddings = config.get("layernorm_embedding", false);

@@ -35,7 +35,7 @@ struct Spec {
   bool scales_embeddings = true;
   bool norms_embeddings = false;
   bool shares_output = false;  ///< Whether the output layer is the decoder's embedding.
-  bool shares_all = false;  ///< Whether the encoder's is too.
+  bool shares_all = false;     ///< Whether the encoder's is too.
   text::FairseqTextOptions text;
   SearchLimits search;
 };

@@ -27,7 +27,8 @@ void require_subwords(const text::FairseqTextOptions& options) {
 }
 
 Extent vocabulary_of(const fs::path& dictionary, std::size_t size) {
-  return {static_cast<std::int64_t>(size), fmt::format("{} has {} symbols, with the 4 special ones", dictionary.string(), size)};
+  return {static_cast<std::int64_t>(size),
+          fmt::format("{} has {} symbols, with the 4 special ones", dictionary.string(), size)};
 }
 
 class Translator final : public NetworkModel {
@@ -53,7 +54,8 @@ class Translator final : public NetworkModel {
     cut_tokens_.clear();
     for (const auto& input : batch) {
       auto& ids = sources_.emplace_back(text_->encode(input.tokens ? repeated(input.text, *input.tokens) : input.text));
-      const auto kept = std::min<std::int64_t>(std::ssize(ids), input.tokens ? *input.tokens : spec_.encoder.positions.size);
+      const auto kept =
+          std::min<std::int64_t>(std::ssize(ids), input.tokens ? *input.tokens : spec_.encoder.positions.size);
       // A cut that was asked for draws no warning.
       cut_tokens_.push_back(input.tokens ? 0 : static_cast<int>(std::ssize(ids) - kept));
       ids.erase(ids.begin() + kept - 1, ids.end() - 1);
