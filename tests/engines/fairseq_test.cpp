@@ -126,6 +126,23 @@ TEST_CASE("an input is cut to the encoder's positions, or repeated to the length
              ContainsSubstring("1 to 64"));
 }
 
+TEST_CASE("languages that the checkpoint lacks come from the names of the data, or from one flag", "[fairseq]") {
+  Translator model;
+  model.rewrite("old-names.pt", "_lang", "_none");
+  CHECK_THAT(model.refusal(Fault::model_files), ContainsSubstring("Give --source-lang and --target-lang"));
+  SECTION("the data") {
+    model.folder.write("train.pl-en.en.idx", "");
+    CHECK_THAT(model.load()->info().notes.at(0), ContainsSubstring("from pl to en"));
+    model.folder.write("train.en-pl.en.idx", "");
+  }
+  SECTION("one flag") {
+    model.request.settings.target_lang = "en";
+    CHECK_THAT(model.load()->info().notes.at(0), ContainsSubstring("from pl to en"));
+    model.folder.write("dict.de.txt", "");
+  }
+  CHECK_THAT(model.refusal(Fault::model_files), ContainsSubstring("cannot tell the languages"));
+}
+
 TEST_CASE("what the engine does not implement of fairseq is refused by name", "[fairseq]") {
   Translator model;
   SECTION("an architecture") {
@@ -137,8 +154,8 @@ TEST_CASE("what the engine does not implement of fairseq is refused by name", "[
     CHECK_THAT(model.refusal(Fault::unsupported), ContainsSubstring("task to \"denoising_x\""));
   }
   SECTION("an option") {
-    model.rewrite("dict-nested.pt", "no_scale_embedding", "no_cross_attention");
-    CHECK_THAT(model.refusal(Fault::unsupported), ContainsSubstring("no_cross_attention to true"));
+    model.rewrite("old-names.pt", "max_tokens", "scale_attn");
+    CHECK_THAT(model.refusal(Fault::unsupported), ContainsSubstring("scale_attn to 99"));
   }
   SECTION("more tokens than positions") {
     model.request.settings.max_new_tokens = 1025;
@@ -162,7 +179,7 @@ TEST_CASE("a fairseq model's files that do not belong together are an error", "[
   }
   SECTION("swapped languages") {
     model.request.settings.source_lang = "en";
-    CHECK_THAT(model.refusal(Fault::model_files), ContainsSubstring("trained with pl as its source"));
+    CHECK_THAT(model.refusal(Fault::model_files), ContainsSubstring("trained from pl to en"));
   }
   SECTION("another kind of checkpoint") {
     model.request.paths.weights = fs::path("tests/fixtures/checkpoints") / GENERATE("plain.safetensors", "zip.bin");

@@ -28,14 +28,4 @@ std::vector<std::string_view> split_at_spaces(std::string_view text) {
   return words;
 }
 
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  result += text;
-  return result;
-}
-
 }  // namespace wisdom::text

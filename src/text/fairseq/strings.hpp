@@ -17,7 +17,4 @@ namespace wisdom::text {
 /// What stands between ASCII spaces, where that is anything.
 [[nodiscard]] std::vector<std::string_view> split_at_spaces(std::string_view text);
 
-/// From left to right, without overlap.
-[[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-
 }  // namespace wisdom::text

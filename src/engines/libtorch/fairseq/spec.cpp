@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "languages.hpp"
 #include "wisdom/checkpoint/fairseq.hpp"
 
 namespace wisdom::libtorch::fairseq {
@@ -78,36 +79,10 @@ StackSpec read_stack(const ConfigFile& config, const std::string& name, const St
   return stack;
 }
 
-/// The flag and the checkpoint must agree: with two dictionaries of one size, nothing else would notice a swap.
-std::string read_language(const ConfigFile& config, const std::optional<std::string>& given, std::string_view side) {
-  const auto saved = config.get<std::string>(fmt::format("{}_lang", side), "");
-  const auto other = config.get<std::string>(side == "source" ? "target_lang" : "source_lang", "");
-  if (given && *given != saved && *given == other) {
-    throw Error(Fault::model_files,
-                fmt::format("cannot use --{}-lang {} with {}", side, *given, config.path().string()),
-                fmt::format("it was trained with {} as its {} language", saved, side),
-                "Swap the languages, or leave both out.");
-  }
-  if (given) return *given;
-  if (saved.empty() || saved.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
-    throw Error(Fault::model_files, fmt::format("cannot tell the {} language of {}", side, config.path().string()),
-                "its settings name none", "Give --source-lang and --target-lang.");
-  }
-  return saved;
-}
-
-fs::path dictionary_of(const fs::path& folder, const std::string& language) {
-  auto path = folder / fmt::format("dict.{}.txt", language);
-  if (std::error_code ignored; fs::is_regular_file(path, ignored)) return path;
-  throw Error(Fault::model_files, fmt::format("cannot find {}", path.string()), "the checkpoint names that language",
-              "Name the folder that has it with --data, or give --source-lang and --target-lang.");
-}
-
 text::FairseqTextOptions read_text_options(const ConfigFile& config, const protocol::LoadRequest& request) {
   const auto& settings = request.settings;
   const auto& paths = request.paths;
-  const auto source = read_language(config, settings.source_lang, "source");
-  const auto target = read_language(config, settings.target_lang, "target");
+  const auto [source, target] = choose_languages(settings, config, *paths.data_folder);
   return {.source_dictionary = dictionary_of(*paths.data_folder, source),
           .target_dictionary = dictionary_of(*paths.data_folder, target),
           .bpe_codes = paths.bpe_codes,
