@@ -32,7 +32,6 @@ REFUSED = {
     "adaptive_softmax_cutoff": f"{SMALL} --adaptive-softmax-cutoff 20,40",
     "cross_self_attention": f"{SMALL} --cross-self-attention",
     "decoder_output_dim": f"{SMALL} --decoder-output-dim 16",
-    "arch": "--arch lstm --encoder-embed-dim 8 --decoder-embed-dim 8 --decoder-out-embed-dim 8",
 }
 SEARCHES = {
     "beam-2": ("--beam 2", ["--beam", 2]),
