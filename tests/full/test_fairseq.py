@@ -26,7 +26,7 @@ RANDOM = {
     "all-shared": {"layout": "omegaconf-flat", "flags": f"{SMALL} --share-all-embeddings --layernorm-embedding"},
     "half": {"half": True, "flags": f"{SMALL} --encoder-learned-pos --activation-fn gelu_accurate"},
     "no-positions": {"flags": f"{PRE_NORM} --no-token-positional-embeddings --no-decoder-final-norm"},
-    "unequal-odd-widths": {"flags": f"{SMALL} --decoder-embed-dim 21 --decoder-attention-heads 3"},
+    "unequal-odd-widths": {"flags": f"{PRE_NORM} --decoder-embed-dim 45 --decoder-attention-heads 3"},
 }
 REFUSED = {
     "adaptive_softmax_cutoff": f"{SMALL} --adaptive-softmax-cutoff 20,40",
