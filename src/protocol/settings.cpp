@@ -106,6 +106,11 @@ void check(const Settings& settings) {
             "Leave it out, or give single texts.");
   refuse_if(has_pairs(settings) && settings.candidates, "a reverse dictionary takes no pairs",
             "Leave out --candidates, or give single texts.");
+  refuse_if(settings.bpe_codes && settings.sentencepiece_model,
+            "--bpe-codes and --sentencepiece-model both give the subwords", "Leave one of them out.");
+  refuse_if(settings.pretokenized && (settings.moses_no_dash_splits || settings.nonbreaking_prefixes),
+            "--moses-no-dash-splits and --nonbreaking-prefixes mean nothing with --pretokenized",
+            "Leave out those or --pretokenized.");
   refuse_if(settings.worker && settings.given.contains("backend"), "--worker and --backend both name the engine",
             "Leave one of them out.");
   refuse_if(!settings.candidates && (reverse_dictionary || settings.slots || settings.candidate_count),
