@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "contrasts.hpp"
 #include "differences.hpp"
 #include "explain.hpp"
 #include "judge.hpp"
@@ -153,6 +154,7 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
        exceeded(result, parse_budgets(rules.budgets.empty() ? result.settings.budget : rules.budgets))) {
     find(comparison, Verdict::regression, reason);
   }
+  if (!comparison.changes.empty()) add_contrasts(*measured.back(), result, comparison);
   return comparison;
 }
 

@@ -21,17 +21,26 @@ std::span<const Figure> figures() {
                         return stage_times(result, stage);
                       }});
     }
+    for (const auto name : protocol::kGenerationNames) {
+      rows.push_back({std::string(name), Quantity::time, 5e3, {}, [name](const record::Case& result) {
+                        return generation_times(result, name);
+                      }});
+    }
+    rows.push_back({std::string(kTokenRateInverse), Quantity::time, 0, {}, record::mean_token_times});
     return rows;
   }();
   return table;
 }
 
+bool names_token_rate(std::string_view name) { return name == kTokenRate || name == "tokens-per-second"; }
+
 const Figure& figure_named(std::string_view name, std::string_view flag) {
-  std::string spelt(name);
+  std::string spelt(names_token_rate(name) ? kTokenRateInverse : name);
   std::ranges::replace(spelt, '-', '_');
   if (const auto found = std::ranges::find(figures(), spelt, &Figure::name); found != figures().end()) return *found;
   std::vector<std::string_view> names;
   for (const auto& figure : figures()) names.push_back(figure.name);
+  names.push_back(kTokenRate);
   throw Error(Fault::input, fmt::format("{} names \"{}\", which is no figure", flag, name),
               fmt::format("Choose from: {}.", fmt::join(names, ", ")));
 }

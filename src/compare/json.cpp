@@ -18,6 +18,10 @@ static void to_json(Json& json, const Change& change) {
   if (change.interval) json["interval"] = {change.interval->low, change.interval->high};
 }
 
+static void to_json(Json& json, const Contrast& contrast) {
+  json = {{"name", contrast.metric->key}, {"base", contrast.before}, {"new", contrast.after}};
+}
+
 static void to_json(Json& json, const CaseComparison& comparison) {
   json = {{"id", comparison.id},
           {"verdict", name_of(comparison.verdict)},
@@ -28,6 +32,8 @@ static void to_json(Json& json, const CaseComparison& comparison) {
           {"sentences", comparison.sentences},
           {"processes", {{"base", comparison.processes_before}, {"new", comparison.processes_after}}},
           {"paired", comparison.paired}};
+  for (const auto& contrast : comparison.contrasts)
+    json[contrast.metric->is_score() ? "scores" : "generation"].push_back(contrast);
 }
 
 void to_json(Json& json, const Comparison& comparison) {

@@ -34,6 +34,11 @@ std::map<std::string, double, std::less<>> parse_thresholds(std::span<const std:
     const auto name = text.substr(0, equals);
     if (equals == std::string_view::npos) {
       overall = share;
+    } else if (names_token_rate(name)) {
+      if (*share >= 1) {
+        throw Error(Fault::input, fmt::format("--threshold cannot be \"{}\"", text), "A rate falls by less than 100%.");
+      }
+      thresholds[std::string(kTokenRateInverse)] = *share / (1 - *share);
     } else {
       thresholds[name == kEachSentence ? std::string(name) : figure_named(name, "--threshold").name] = *share;
     }

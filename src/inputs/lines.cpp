@@ -23,13 +23,14 @@ std::string read_again(const fs::path& path) {
 
 }  // namespace
 
-std::vector<std::string> read_lines(const fs::path& path) {
+NumberedLines read_numbered_lines(const fs::path& path) {
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot use {}", path.string()), cause, advice);
   };
   const auto content = read_again(path);
-  std::vector<std::string> lines;
-  std::size_t number = 0;
+  NumberedLines file;
+  auto& lines = file.texts;
+  auto& number = file.total;
   for (std::string_view rest = content; !rest.empty();) {
     ++number;
     auto line = rest.substr(0, rest.find_first_of("\r\n"));
@@ -44,13 +45,17 @@ std::vector<std::string> read_lines(const fs::path& path) {
       throw refusal(fmt::format("line {} is over the limit of {}", number, format_bytes(kLongestLineBytes)),
                     "Put each entry on a line of its own.");
     }
-    if (line = trim(line); !line.empty()) lines.emplace_back(line);
+    if (line = trim(line); line.empty()) continue;
+    lines.emplace_back(line);
+    file.numbers.push_back(number);
     if (lines.size() > kMostLines) {
       throw refusal(fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
     }
   }
   if (lines.empty()) throw refusal("it holds no text", "Put one entry on each line.");
-  return lines;
+  return file;
 }
+
+std::vector<std::string> read_lines(const fs::path& path) { return read_numbered_lines(path).texts; }
 
 }  // namespace wisdom::inputs

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "references.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/inputs/lines.hpp"
 #include "wisdom/inputs/tensors.hpp"
@@ -40,6 +41,7 @@ Workload read_workload(const protocol::Settings& settings) {
     workload.warnings.push_back(fmt::format("{} lists \"{}\" more than once, so its copies share its score.",
                                             *settings.candidates, clip(*repeated, 40)));
   }
+  if (settings.references) add_references(settings, workload);
   return workload;
 }
 

@@ -71,6 +71,8 @@ void from_json(const Json& json, Answer& answer) {
   get_if_present(json, "output_tokens", answer.output_tokens);
   get_if_present(json, "reference_rank", answer.reference_rank);
   get_if_present(json, "note", answer.note);
+  if (answer.output_tokens.value_or(0) < 0) throw std::invalid_argument("output_tokens is below 0");
+  if (answer.reference_rank.value_or(1) < 1) throw std::invalid_argument("reference_rank is below 1");
 }
 
 }  // namespace wisdom::protocol

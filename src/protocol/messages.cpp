@@ -1,15 +1,43 @@
 #include "wisdom/protocol/messages.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 #include <stdexcept>
 
 namespace wisdom::protocol {
+namespace {
+
+void check_generation(const Samples& samples) {
+  const auto require = [](bool holds, const char* fault) {
+    if (!holds) throw std::invalid_argument(fault);
+  };
+  const auto& times = samples.generation;
+  const auto calls = samples.whole.size();
+  require(times.contains("first_token") && times.contains("last_token"),
+          "generation_ns lacks first_token or last_token");
+  require(samples.steps.size() == calls, "steps and samples differ in number");
+  for (const auto& [name, values] : times) {
+    require(values.size() == calls, "generation_ns and samples differ in number");
+    require(std::ranges::equal(values, samples.whole, std::less_equal()), "a time in generation_ns is over its sample");
+    require(std::ranges::count(values, Duration::zero()) == 0, "a time in generation_ns is 0 ns");
+  }
+  for (std::size_t call = 0; call < calls; ++call) {
+    const auto later = times.at("last_token")[call] - times.at("first_token")[call];
+    require(samples.steps[call] > 0, "a call has no steps");
+    require(later.count() >= samples.steps[call] - 1, "last_token leaves no time for the steps after first_token");
+  }
+}
+
+}  // namespace
 
 void Samples::append(const Samples& later) {
   if (later.whole.empty()) return;
   if (!whole.empty() && !std::ranges::equal(std::views::keys(parts), std::views::keys(later.parts))) {
     throw std::invalid_argument("the parts differ from those of earlier samples");
+  }
+  if (!whole.empty() && !std::ranges::equal(std::views::keys(generation), std::views::keys(later.generation))) {
+    throw std::invalid_argument("generation_ns has other keys than in earlier samples");
   }
   if (!whole.empty() && elapsed.has_value() != later.elapsed.has_value()) {
     throw std::invalid_argument("only some of the samples have elapsed_ns");
@@ -17,6 +45,8 @@ void Samples::append(const Samples& later) {
   if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
+  for (const auto& [name, times] : later.generation) std::ranges::copy(times, std::back_inserter(generation[name]));
+  steps.insert(steps.end(), later.steps.begin(), later.steps.end());
 }
 
 void to_json(Json& json, const EngineInfo& engine) { json = {{"name", engine.name}, {"versions", engine.versions}}; }
@@ -105,6 +135,8 @@ void from_json(const Json& json, InferRequest& request) {
 void to_json(Json& json, const Samples& samples) {
   json = {{"samples_ns", samples.whole}, {"parts_ns", samples.parts}};
   put_if_present(json, "elapsed_ns", samples.elapsed);
+  put_if_present(json, "generation_ns", samples.generation);
+  put_if_present(json, "steps", samples.steps);
 }
 
 void from_json(const Json& json, Samples& samples) {
@@ -118,6 +150,9 @@ void from_json(const Json& json, Samples& samples) {
   for (const auto& [name, times] : samples.parts) {
     if (times.size() != samples.whole.size()) throw std::invalid_argument("parts and samples differ in number");
   }
+  get_if_present(json, "generation_ns", samples.generation);
+  get_if_present(json, "steps", samples.steps);
+  if (!samples.generation.empty() || !samples.steps.empty()) check_generation(samples);
 }
 
 }  // namespace wisdom::protocol

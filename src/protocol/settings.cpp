@@ -102,6 +102,10 @@ void check(const Settings& settings) {
             "a reverse dictionary needs candidates", "Add --candidates FILE, with one candidate a line.");
   refuse_if(settings.candidates && settings.task && !reverse_dictionary, "--candidates is for a reverse dictionary",
             "Leave out --task or --candidates.");
+  refuse_if(settings.max_new_tokens && settings.min_new_tokens > settings.max_new_tokens,
+            "--min-new-tokens is above --max-new-tokens", "Make them equal for outputs of one length.");
+  refuse_if(settings.references && settings.length, "--length changes the inputs, so --references no longer fit them",
+            "Leave one of them out.");
   check_backend(settings);
 }
 

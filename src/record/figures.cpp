@@ -51,6 +51,50 @@ stats::Values sentence_latencies(const Case& result) {
   return values;
 }
 
+stats::Values generation_times(const Case& result, std::string_view name) {
+  std::vector<stats::Values> by_process(result.processes.size());
+  for (const auto& sentence : result.sentences) {
+    const auto found = sentence.generation.find(std::string(name));
+    // With a process missing, there is no telling which median is whose.
+    if (found == sentence.generation.end() || found->second.size() != by_process.size()) continue;
+    for (std::size_t process = 0; const auto time : found->second) by_process[process++].push_back(as_number(time));
+  }
+  stats::Values values;
+  for (const auto& medians : by_process) {
+    if (!medians.empty()) values.push_back(stats::geometric_mean(medians));
+  }
+  return values;
+}
+
+stats::Values mean_token_times(const Case& result) {
+  const auto& sentences = result.sentences;
+  const auto batch = static_cast<std::size_t>(result.settings.batch);
+  const auto calls = (sentences.size() + batch - 1) / batch;
+  double tokens = 0;
+  // What fills a short last batch takes its time, so its tokens count.
+  for (std::size_t member = 0; member < calls * batch; ++member) {
+    const auto& count = sentences[member % sentences.size()].answer.output_tokens;
+    if (!count) return {};
+    tokens += *count;
+  }
+  stats::Values values;
+  for (std::size_t process = 0; tokens > 0 && process < result.processes.size(); ++process) {
+    if (sentences.back().samples[process].empty() || sentences.front().samples[process].empty()) continue;
+    double pass = 0;
+    std::size_t timed = 0;
+    for (std::size_t call = 0; call < calls; ++call) {
+      const auto& samples = sentences[call * batch].samples[process];
+      if (!samples.empty()) pass += stats::median(in_ns(samples));
+      timed += samples.size();
+    }
+    // The latencies of calls that overlap add up to more time than passed.
+    if (const auto& elapsed = result.processes[process].elapsed; elapsed > Duration())
+      pass = as_number(*elapsed) * static_cast<double>(calls) / static_cast<double>(timed);
+    values.push_back(pass / tokens);
+  }
+  return values;
+}
+
 stats::Values peak_memory(const Case& result) { return each_process(result, &Process::peak_rss_bytes); }
 
 stats::Values probe_times(const Case& result) { return each_process(result, &Process::probe); }

@@ -77,6 +77,8 @@ static void fields(Is<Sentence> auto& sentence, const auto& io) {
   io.required("text", sentence.text);
   io.required("samples_ns", sentence.samples);
   io.optional("parts_ns", sentence.parts);
+  io.optional("generation_ns", sentence.generation);
+  io.optional("reference", sentence.reference);
   io.inlined(sentence.answer);
 }
 
@@ -121,6 +123,8 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("log_file", result.log_file);
   io.required("processes", result.processes);
   io.required("sentences", result.sentences);
+  io.optional("scores", result.scores);
+  io.optional("signatures", result.signatures);
   io.optional("warnings", result.warnings);
 }
 
@@ -170,6 +174,8 @@ static void check_whole(const Case& result) {
       require(!ok || !samples.empty(), "it is ok, yet a process has no samples");
       require(std::ranges::count(samples, Duration::zero()) == 0, "samples_ns holds a time of 0");
     }
+    for (const auto& [name, times] : sentence.generation)
+      require(std::ranges::count(times, Duration::zero()) == 0, "generation_ns holds a time of 0");
   }
 }
 

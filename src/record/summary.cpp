@@ -15,6 +15,9 @@ SentenceSummary summarize_sentence(const Sentence& sentence) {
   for (const auto& [name, medians] : sentence.parts) {
     if (!medians.empty()) summary.parts[name] = stats::median(in_ns(medians));
   }
+  for (const auto& [name, medians] : sentence.generation) {
+    if (!medians.empty()) summary.generation[name] = stats::median(in_ns(medians));
+  }
   return summary;
 }
 
@@ -48,6 +51,14 @@ void put_whole(Json& json, std::string_view key, const std::optional<stats::Esti
   put_whole(entry, "high", estimate->interval->high);
 }
 
+void put_generation(Json& json, const Reading& reading) {
+  const auto& [metric, estimate] = reading;
+  const std::string key(metric->key);
+  if (metric->scale == Scale::time) return put_whole(json, key + "_ns", estimate);
+  json[key][metric->scale == Scale::length ? "mean" : "median"] = estimate.median;
+  if (estimate.interval) json[key].update({{"low", estimate.interval->low}, {"high", estimate.interval->high}});
+}
+
 }  // namespace
 
 std::string cache_state(const Case& result) {
@@ -77,6 +88,7 @@ Summary summarize(const Case& result) {
                   .peak_rss_bytes = stats::estimate(peak_memory(result)),
                   .probe = stats::estimate(probe_times(result)),
                   .calls = summarize_calls(result),
+                  .readings = readings(result),
                   .cache = cache_state(result)};
   for (const auto stage : protocol::kStages) {
     if (const auto estimate = stats::estimate(stage_times(result, stage))) summary.stages[stage] = *estimate;
@@ -94,6 +106,9 @@ void to_json(Json& json, const Summary& summary) {
   put_whole(json, "sentence_latency_ns", summary.sentence_latency);
   put_whole(json, "peak_rss_bytes", summary.peak_rss_bytes);
   put_whole(json, "probe_ns", summary.probe);
+  for (const auto& reading : summary.readings) {
+    if (!reading.metric->is_score()) put_generation(json["generation"], reading);
+  }
   if (!summary.calls) return;
   auto& calls =
       json["calls"] = {{"count", summary.calls->count}, {"items_per_second", summary.calls->items_per_second}};

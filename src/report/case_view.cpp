@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reading_tables.hpp"
 #include "wisdom/report/phrases.hpp"
 
 namespace wisdom::report {
@@ -89,12 +90,14 @@ Table sentence_table(const Case& result, const Summary& summary, std::size_t mos
   Table table{.columns = {{"Inference, load excluded", Align::left, 36}, {"tokens", Align::right}}};
   for (const auto part : protocol::kPartNames) table.columns.push_back({std::string(part), Align::right});
   table.columns.push_back({"median", Align::right});
+  table.columns.push_back({"tokens out", Align::right});
+  table.columns.push_back({"rank", Align::right});
   table.columns.push_back({"answer", Align::left, 36});
 
   const auto shown = std::min(result.sentences.size(), most);
   for (std::size_t at = 0; at < shown; ++at) {
     const auto& sentence = result.sentences[at];
-    const auto& [latency, parts] = summary.sentences[at];
+    const auto& [latency, parts, generation] = summary.sentences[at];
     const auto tokens = sentence.answer.token_ids.size();
     auto& cells = table.rows.emplace_back().cells = {sentence.text, tokens > 0 ? std::to_string(tokens) : ""};
     for (const auto name : protocol::kPartNames) {
@@ -102,6 +105,8 @@ Table sentence_table(const Case& result, const Summary& summary, std::size_t mos
       cells.push_back(part == parts.end() ? "" : format_ns(part->second));
     }
     cells.push_back(latency ? format_ns(latency->median) : "not timed");
+    for (const auto& number : {sentence.answer.output_tokens, sentence.answer.reference_rank})
+      cells.push_back(number ? std::to_string(*number) : "");
     cells.push_back(answer_text(sentence.answer.output));
   }
   table.drop_empty_columns();
@@ -116,6 +121,7 @@ Document case_view(const Case& result, std::size_t most_sentences) {
   Document document{Heading{headline(result, summary)}};
   if (!summary.stages.empty()) document.emplace_back(load_table(result, summary));
   if (summary.calls) document.emplace_back(sentence_table(result, summary, most_sentences));
+  if (auto table = reading_table(summary); !table.rows.empty()) document.emplace_back(std::move(table));
   if (const auto lines = notes(result); !lines.empty()) {
     document.emplace_back(Paragraph{fmt::format("note: {}", fmt::join(lines, "\nnote: "))});
   }

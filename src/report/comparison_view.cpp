@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reading_tables.hpp"
 #include "wisdom/report/phrases.hpp"
 
 namespace wisdom::report {
@@ -22,14 +23,15 @@ std::string title_of(const CaseComparison& comparison) {
   return comparison.id + (comparison.generated ? " (generated, random weights)" : "");
 }
 
-/// The weightiest reason, or for a plain pass its changes.
+/// The weightiest reason, or for a plain pass its changes; then the scores that moved.
 std::string gist(const CaseComparison& comparison) {
-  if (!comparison.reasons.empty()) return comparison.reasons.front();
+  const auto price = changed_scores(comparison);
+  if (!comparison.reasons.empty()) return comparison.reasons.front() + price;
   std::vector<std::string> changes;
   for (const auto& change : std::span(comparison.changes).first(std::min<std::size_t>(comparison.changes.size(), 3))) {
     changes.push_back(fmt::format("{} {}", change.medians.name, format_change(change.estimate)));
   }
-  return fmt::format("{}", fmt::join(changes, ", "));
+  return fmt::format("{}{}", fmt::join(changes, ", "), price);
 }
 
 Paragraph verdict_line(const compare::Comparison& comparison) {
@@ -89,6 +91,7 @@ void add_lines(Document& document, std::string_view label, std::span<const std::
 void add_details(Document& document, const CaseComparison& comparison) {
   document.emplace_back(Heading{title_of(comparison)});
   if (!comparison.changes.empty()) document.emplace_back(figure_table(comparison));
+  if (!comparison.contrasts.empty()) document.emplace_back(contrast_table(comparison));
   const bool load_in_doubt = std::ranges::any_of(comparison.changes, [](const auto& change) {
     return change.verdict != Verdict::pass && change.interval &&
            (change.medians.name == "load" || change.medians.name == "first_answer");

@@ -1,8 +1,11 @@
+#include <array>
+
 #include <fmt/format.h>
 
 #include "csv_field.hpp"
 #include "process_figures.hpp"
 #include "wisdom/record/figures.hpp"
+#include "wisdom/record/metrics.hpp"
 #include "wisdom/report/exports.hpp"
 
 namespace wisdom::report {
@@ -20,6 +23,14 @@ void add_case(std::string& csv, const record::Case& result) {
                        std::string_view sentence = ",,") {
     csv += fmt::format("{},{},{},{:.0f},{},{}\r\n", start, process + 1, figure, value, unit, sentence);
   };
+  const auto add_once = [&](std::string_view figure, double value, std::string_view unit, std::string_view sentence) {
+    csv += fmt::format("{},,{},{},{},{}\r\n", start, figure, value, unit, sentence);
+  };
+  constexpr std::array kUnits{"ns", "tokens/s", "tokens", "points", "share", "rank"};
+  for (const auto& [metric, estimate] : readings(result)) {
+    if (metric->scale != record::Scale::time)
+      add_once(metric->key, estimate.median, kUnits[static_cast<std::size_t>(metric->scale)], ",,");
+  }
   for (const auto& figure : process_figures(result)) {
     for (const auto& [process, ns] : figure.ns) add(process, figure.name, ns, "ns");
   }
@@ -35,6 +46,14 @@ void add_case(std::string& csv, const record::Case& result) {
       const auto& samples = sentence.samples[process];
       if (!samples.empty()) add(process, "sentence", stats::median(record::in_ns(samples)), "ns", columns);
     }
+    for (const auto name : protocol::kGenerationNames) {
+      const auto times = sentence.generation.find(std::string(name));
+      if (times == sentence.generation.end() || times->second.size() != result.processes.size()) continue;
+      for (std::size_t process = 0; const auto ns : record::in_ns(times->second))
+        add(process++, fmt::format("sentence/{}", name), ns, "ns", columns);
+    }
+    if (const auto tokens = sentence.answer.output_tokens) add_once("sentence/output_tokens", *tokens, "tokens", columns);
+    if (const auto rank = sentence.answer.reference_rank) add_once("sentence/reference_rank", *rank, "rank", columns);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "process_figures.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/figures.hpp"
+#include "wisdom/record/metrics.hpp"
 #include "wisdom/report/exports.hpp"
 #include "wisdom/report/phrases.hpp"
 
@@ -47,6 +48,11 @@ void add_figure(Json& rows, const record::Case& result, const ProcessFigure& fig
               {"threads", result.settings.threads.value_or(1)},
               {"time_unit", "us"}};
   if (result.model.generated) common["label"] = "generated, random weights";
+  if (figure.name == "sentence_latency") {
+    for (const auto& [metric, estimate] : readings(result)) {
+      if (metric->scale != record::Scale::time) common[metric->key] = estimate.median;
+    }
+  }
 
   stats::Values times;
   stats::Values peaks;

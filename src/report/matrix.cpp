@@ -166,7 +166,7 @@ Matrix make_matrix(const Survey& survey) {
     place_model(survey, model, located == cases.end() ? nullptr : &*located->machine, placed);
   Matrix matrix;
   leave_out_idle(placed, matrix);
-  for (const auto* measure : kMeasures) {
+  for (const auto* measure : measures_of(survey)) {
     if (std::ranges::any_of(placed, [&](const Placed& one) { return measure->value(*one.entry).has_value(); }))
       matrix.measures.push_back(measure);
   }
@@ -192,7 +192,7 @@ std::map<std::size_t, Rank> rank(const MatrixRow& row, const Measure& measure) {
   for (const auto& [column, entry] : row.cells) {
     if (const auto value = measure.value(*entry)) rivals.emplace_back(column, *value);
   }
-  if (rivals.empty()) return {};
+  if (rivals.empty() || !measure.is_ranked()) return {};
   const auto [best, worst] = std::ranges::minmax(rivals, {}, [&](const auto& rival) {
     return measure.more_is_better ? -rival.second.median : rival.second.median;
   });

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <array>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "survey.hpp"
 
@@ -15,8 +17,14 @@ struct Measure {
   std::string_view meaning;
   Unit sheet_unit;  ///< One for a whole column.
   Unit (*unit_for)(double value) = nullptr;
-  std::optional<stats::Estimate> (*of)(const record::Summary& summary) = nullptr;
+  std::function<std::optional<stats::Estimate>(const record::Summary& summary)> of;
   bool more_is_better = false;
+  const record::Metric* metric = nullptr;  ///< If only some cases have it.
+
+  /// An output's length is neither good nor bad.
+  [[nodiscard]] bool is_ranked() const { return metric == nullptr || metric->scale != record::Scale::length; }
+  /// "median", "mean" or "score"
+  [[nodiscard]] std::string_view statistic() const;
 
   /// Empty for a case that isn't ok, whatever samples it holds.
   [[nodiscard]] std::optional<stats::Estimate> value(const Entry& entry) const;
@@ -26,7 +34,10 @@ struct Measure {
 };
 
 extern const Measure kLatency, kRate, kLoad, kFirstAnswer, kMemory;
-inline constexpr std::array kMeasures{&kLatency, &kRate, &kLoad, &kFirstAnswer, &kMemory};
+
+/// Those five, and after the latency each figure of generation and each score that one of the entries has.
+[[nodiscard]] std::vector<const Measure*> measures_of(std::span<const Entry* const> entries);
+[[nodiscard]] std::vector<const Measure*> measures_of(const Survey& survey);
 
 /// A figure against the baseline's.
 struct Movement {

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "wisdom/record/metrics.hpp"
+
 namespace wisdom::report {
 
 std::string model_name(const record::Case& result) {
@@ -32,6 +34,10 @@ std::vector<std::string> notes(const record::Case& result) {
   if (const auto& list = result.candidates; list && list->generated > 0) {
     lines.push_back(
         fmt::format("{} of the {} candidates are generated from the vocabulary", list->generated, list->count));
+  }
+  for (const auto& metric : record::metrics()) {
+    if (const auto found = result.signatures.find(std::string(metric.key)); found != result.signatures.end())
+      lines.push_back(fmt::format("{} is as sacreBLEU's {}", metric.name, found->second));
   }
   std::map<std::string, std::size_t> counts;
   for (const auto& sentence : result.sentences) {

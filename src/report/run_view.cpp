@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reading_tables.hpp"
 #include "wisdom/record/models.hpp"
 #include "wisdom/report/alternatives.hpp"
 #include "wisdom/report/failures.hpp"
@@ -124,6 +125,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
                           {"memory", Align::right},
                           {}}};
   Table doubts{.columns = {{"Notes and warnings", Align::left, 40}, {}}};
+  std::vector<NamedSummary> with_readings;
   for (const auto& result : run.cases) {
     if (result.failure) {
       cases.rows.push_back({{names(result), "", "", "", "", "", outcome(result)},
@@ -138,8 +140,10 @@ Document run_view(const Run& run, std::size_t most_rows) {
           result.attempts.empty() ? "" : fmt::format("ok at attempt {}", result.attempts.size() + 1)}});
     for (const auto& note : notes(result)) doubts.rows.push_back({{names(result), note}});
     for (const auto& warning : summary.warnings) doubts.rows.push_back({{names(result), warning}, Tone::warning});
+    if (!summary.readings.empty()) with_readings.push_back({names(result), summary});
   }
   add(document, std::move(cases), most_rows);
+  add(document, reading_table(with_readings), most_rows);
   if (run.cases.size() <= kMostSideBySide && names.one_model()) add(document, stage_table(run, names), most_rows);
   add(document, alternative_table(run, names), most_rows);
   Table sweeps{.columns = {{"Sentence latency", Align::left, 60}, {"by"}, {}}};

@@ -75,6 +75,14 @@ Trend make_trend(std::span<const record::Run> runs) {
   return trend;
 }
 
+std::vector<const Measure*> measures_of(const Trend& trend) {
+  std::vector<const Entry*> entries;
+  for (const auto& line : trend.lines) {
+    for (const auto& point : line.points) entries.push_back(&point.entry);
+  }
+  return measures_of(entries);
+}
+
 std::vector<Paragraph> lead(const Trend& trend) {
   std::vector<Paragraph> lines{
       {fmt::format("{} of {}, from {} to {}.", counted(trend.runs.size(), "run"), counted(trend.lines.size(), "case"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "measures.hpp"
 #include "survey.hpp"
 
 namespace wisdom::report {
@@ -22,6 +23,8 @@ struct Trend {
 
 /// Cases are matched as `compare` matches them. Throws `Fault::input` if no case is in two runs.
 [[nodiscard]] Trend make_trend(std::span<const record::Run> runs);
+
+[[nodiscard]] std::vector<const Measure*> measures_of(const Trend& trend);
 
 /// What the runs span, and how the latest stands against the one before.
 [[nodiscard]] std::vector<Paragraph> lead(const Trend& trend);

@@ -8,9 +8,11 @@
 #include <sys/stat.h>
 
 #include "auto_backend.hpp"
+#include "generation.hpp"
 #include "probe.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/quality/scores.hpp"
 #include "wisdom/record/figures.hpp"
 #include "wisdom/runner/page_cache.hpp"
 #include "wisdom/runner/worker_command.hpp"
@@ -76,6 +78,7 @@ Measurement::Measurement(Job job)
     result_.candidates = {count, digest(workload.candidates), count - given};
   }
   for (const auto& input : workload.inputs) result_.sentences.push_back({.text = input.text});
+  for (std::size_t at = 0; const auto& reference : workload.references) result_.sentences[at++].reference = reference;
   result_.warnings = workload.warnings;
 }
 
@@ -219,13 +222,16 @@ void Measurement::keep_samples(std::size_t first, std::size_t count, const proto
     for (auto member = batch * size; member < std::min((batch + 1) * size, result_.sentences.size()); ++member) {
       result_.sentences[member].samples.back().push_back(samples.whole[call]);
     }
-    for (const auto& [name, times] : samples.parts) parts_[batch][name].push_back(times[call]);
+    for (const auto& [name, times] : samples.parts) parts_[batch].parts[name].push_back(times[call]);
+    add_generation(samples, call, parts_[batch]);
   }
 }
 
 void Measurement::keep_parts() {
   for (std::size_t index = 0; auto& sentence : result_.sentences) {
-    for (const auto& [name, times] : parts_[index++ / static_cast<std::size_t>(result_.settings.batch)]) {
+    const auto& calls = parts_[index++ / static_cast<std::size_t>(result_.settings.batch)];
+    if (const auto warning = keep_generation(calls, sentence)) add_new(result_.warnings, {*warning});
+    for (const auto& [name, times] : calls.parts) {
       sentence.parts[name].emplace_back(std::llround(stats::median(record::in_ns(times))));
     }
   }
@@ -291,6 +297,7 @@ record::Case Measurement::finish() {
   }
   result_.elapsed = Clock::now() - limits_.start;
   if (!result_.failure) result_.other_cores = neighbours_.other_cores();
+  if (!result_.failure && result_.settings.references) quality::add_scores(result_);
   return std::move(result_);
 }
 

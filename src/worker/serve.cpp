@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "channel.hpp"
+#include "timed_call.hpp"
 #include "wisdom/worker/engine.hpp"
 
 namespace wisdom::worker {
@@ -18,48 +21,24 @@ void time_stage(protocol::Stage stage, const std::function<void()>& work) {
   send("stage_done", {{"stage", name_of(stage)}, {"ns", took}});
 }
 
-template <class Work>
-void time_alone(const char* part, protocol::Samples& samples, const Work& work) {
-  const auto start = Clock::now();
-  work();
-  const Duration took = Clock::now() - start;
-  samples.whole.push_back(took);
-  samples.parts[part].push_back(took);
-}
-
-void time_call(Model& model, const protocol::Batch& batch, protocol::Samples& samples) {
-  if (model.parts() == Parts::tokenize) return time_alone("tokenize", samples, [&] { model.tokenize(batch); });
-  if (model.parts() == Parts::forward) return time_alone("forward", samples, [&] { model.forward(); });
-  const auto start = Clock::now();
-  model.tokenize(batch);
-  const auto tokenized = Clock::now();
-  model.forward();
-  const auto forwarded = Clock::now();
-  model.decode();
-  const auto end = Clock::now();
-  samples.whole.push_back(end - start);
-  samples.parts["tokenize"].push_back(tokenized - start);
-  samples.parts["forward"].push_back(forwarded - tokenized);
-  samples.parts["decode"].push_back(end - forwarded);
-}
-
 void infer(Model& model, const protocol::InferRequest& request) {
-  protocol::Samples chunk;
-  auto chunk_start = Clock::now();
+  const auto parts = model.parts();
+  std::vector<TimedCall> chunk;
+  chunk.reserve(std::min(request.batches.size() * static_cast<std::size_t>(request.passes), kMostSamplesInChunk));
   for (int pass = 0; pass < request.passes; ++pass) {
     for (const auto& batch : request.batches) {
       if (pass == 0 || request.batches.size() > 1) model.stage(batch);
-      time_call(model, batch, chunk);
+      chunk.push_back(time_call(model, parts, batch));
       if (request.answers && pass == 0) {
         for (const auto& answer : model.answers()) send("answer", answer);
       }
-      if (chunk.whole.size() == kMostSamplesInChunk || Clock::now() - chunk_start > kLongestChunk) {
-        send("samples", std::exchange(chunk, {}));
-        chunk_start = Clock::now();
+      if (chunk.size() == kMostSamplesInChunk || chunk.back().end - chunk.front().start > kLongestChunk) {
+        send("samples", samples_of(chunk, parts));
+        chunk.clear();
       }
     }
   }
-  if (!chunk.whole.empty()) send("samples", chunk);
+  if (!chunk.empty()) send("samples", samples_of(chunk, parts));
 }
 
 /// The body of the `done` message.

@@ -9,15 +9,22 @@
 //   starve  as if memory had run out       kill    itself with SIGKILL         unstaged=load:NUMBER sleeps in no stage
 //   say     NUMBER in the file calls.txt                              work    NUMBER times the same
 //
+// With generate=decoder:NUMBER it generates, in a step for each, the first NUMBER words of its input; with
+// generate=encoder:NUMBER it has an encoder too. That adds the STEPs encoder, first_token and later_token.
+//
 // An input "crash", "hang" or "nan" does that when its turn comes. The answer to any other is its text.
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 #include <thread>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -102,10 +109,59 @@ class TestModel : public worker::Model {
   bool first_ = true;
 };
 
+class GeneratingModel final : public worker::Model {
+ public:
+  explicit GeneratingModel(Order order) : order_(std::move(order)) {}
+
+  protocol::ModelInfo info() const override { return {.task = "translation"}; }
+
+  void tokenize(const protocol::Batch& batch) override {
+    outputs_.clear();
+    for (const auto& input : batch) {
+      std::istringstream text(input.text);
+      auto& words = outputs_.emplace_back(std::istream_iterator<std::string>(text), std::istream_iterator<std::string>());
+      words.resize(std::min(words.size(), static_cast<std::size_t>(order_.number)));
+    }
+    reach("tokenize");
+  }
+
+  void forward() override {
+    generation_ = {.steps = 1};
+    if (order_.step == "encoder") {
+      reach("encoder");
+      generation_.encoded = Clock::now();
+    }
+    reach("first_token");
+    generation_.first_token = Clock::now();
+    for (const auto& words : outputs_) {
+      for (; generation_.steps < std::ssize(words); ++generation_.steps) reach("later_token");
+    }
+  }
+
+  std::optional<worker::Generation> generation() const override { return generation_; }
+
+  std::vector<protocol::Answer> answers() const override {
+    std::vector<protocol::Answer> answers;
+    answers.reserve(outputs_.size());
+    for (const auto& words : outputs_) {
+      answers.push_back({.output = {.text = fmt::format("{}", fmt::join(words, " "))},
+                         .output_tokens = static_cast<int>(words.size())});
+    }
+    return answers;
+  }
+
+ private:
+  Order order_;
+  std::vector<std::vector<std::string>> outputs_;
+  worker::Generation generation_;
+};
+
 std::unique_ptr<worker::Model> load(const protocol::LoadRequest& /*request*/, const worker::TimeStage& time_stage) {
   using enum protocol::Stage;
   for (const auto stage : {config, tokenizer, checkpoint, prepare}) time_stage(stage, [&] { reach(name_of(stage)); });
   reach("load");
+  const auto generates = std::ranges::find(orders, "generate", &Order::action);
+  if (generates != orders.end()) return std::make_unique<GeneratingModel>(*generates);
   return std::make_unique<TestModel>();
 }
 

@@ -12,6 +12,7 @@ namespace wisdom::compare {
 struct Budget {
   const Figure* figure = nullptr;
   double limit = 0;
+  bool least_rate = false;  ///< The limit is the fewest a second, of what the figure times.
 };
 
 /// From texts such as "load=800ms" and "memory=1.5GB". Throws `Fault::input`.

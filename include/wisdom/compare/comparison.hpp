@@ -8,6 +8,7 @@
 
 #include "wisdom/compare/figure.hpp"
 #include "wisdom/compare/rules.hpp"
+#include "wisdom/record/metrics.hpp"
 
 /// docs/ci-gate.md has the rules.
 namespace wisdom::compare {
@@ -40,6 +41,16 @@ struct Change {
   Verdict verdict = Verdict::inconclusive;
 };
 
+/// A figure of generation or a score that both sides have. It is shown, whether or not it is gated.
+struct Contrast {
+  const record::Metric* metric = nullptr;
+  double before = 0;
+  double after = 0;
+
+  /// "−1.20" for a score, else "+31%".
+  [[nodiscard]] std::string change() const;
+};
+
 struct CaseComparison {
   std::string id;
   Verdict verdict = Verdict::pass;
@@ -53,6 +64,7 @@ struct CaseComparison {
   bool paired = false;
   bool failed = false;     ///< The new side has the case, and it failed unexpectedly.
   bool generated = false;  ///< Its model has random weights.
+  std::vector<Contrast> contrasts;
 };
 
 struct Comparison {

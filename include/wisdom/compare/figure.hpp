@@ -20,10 +20,17 @@ struct Figure {
   std::function<stats::Values(const record::Case&)> values;
 };
 
-/// Latency, load and memory; then time to first answer and each stage.
+/// A rate is gated through its inverse, so that for every figure more is worse.
+inline constexpr std::string_view kTokenRate = "tokens_per_second";
+inline constexpr std::string_view kTokenRateInverse = "mean_token";
+
+/// Whether a user who typed this name means `kTokenRate`.
+[[nodiscard]] bool names_token_rate(std::string_view name);
+
+/// Latency, load and memory; then time to first answer, each stage, and the times of generation.
 [[nodiscard]] std::span<const Figure> figures();
 
-/// Throws `Fault::input`, as a fault of this flag.
+/// For `kTokenRate`, its inverse. Throws `Fault::input`, as a fault of this flag.
 [[nodiscard]] const Figure& figure_named(std::string_view name, std::string_view flag);
 
 [[nodiscard]] Unit unit_of(Quantity quantity, double value);

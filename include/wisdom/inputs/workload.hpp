@@ -13,6 +13,7 @@ struct Workload {
   std::vector<protocol::Input> inputs;
   std::vector<std::string> candidates;
   std::vector<std::string> warnings;
+  std::vector<std::string> references;  ///< One for each input, or none.
 };
 
 /// Reads the files that the settings name. Throws `Fault::input`.

@@ -72,6 +72,10 @@ struct Samples {
   std::vector<Duration> whole;
   std::map<std::string, std::vector<Duration>> parts;
   std::optional<Duration> elapsed;  ///< Where the calls overlap, the time that they took together.
+  /// Of a model that generates: `first_token` and `last_token` from the start of the call, and any `encoder` and
+  /// `decoder` as lengths of time.
+  std::map<std::string, std::vector<Duration>> generation;
+  std::vector<int> steps;  ///< Of its decoder, the first included.
 
   /// Throws `std::invalid_argument` if those have other parts, or only one of the two has `elapsed`.
   void append(const Samples& later);

@@ -23,6 +23,10 @@ inline constexpr auto kStageNames = std::to_array<std::string_view>(
 /// The parts of one inference, in their order.
 inline constexpr auto kPartNames = std::to_array<std::string_view>({"tokenize", "forward", "decode"});
 
+/// The times that a record keeps of a model that generates.
+inline constexpr auto kGenerationNames =
+    std::to_array<std::string_view>({"first_token", "later_token", "encoder", "decoder"});
+
 [[nodiscard]] constexpr std::string_view name_of(Stage stage) { return kStageNames[static_cast<std::size_t>(stage)]; }
 
 /// Throws `std::invalid_argument` for another name.

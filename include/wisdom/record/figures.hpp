@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "wisdom/record/run.hpp"
 #include "wisdom/stats/estimate.hpp"
@@ -17,6 +18,10 @@ namespace wisdom::record {
 [[nodiscard]] stats::Values first_answer_times(const Case& result);
 /// The geometric mean of the sentences' medians.
 [[nodiscard]] stats::Values sentence_latencies(const Case& result);
+/// For one of `kGenerationNames`, likewise over the sentences that have it.
+[[nodiscard]] stats::Values generation_times(const Case& result, std::string_view name);
+/// The time of a pass over all the tokens that it generates: the inverse of tokens per second.
+[[nodiscard]] stats::Values mean_token_times(const Case& result);
 [[nodiscard]] stats::Values peak_memory(const Case& result);
 [[nodiscard]] stats::Values probe_times(const Case& result);
 [[nodiscard]] stats::Values unstaged_times(const Case& result);

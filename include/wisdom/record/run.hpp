@@ -85,6 +85,8 @@ struct Sentence {
   protocol::Answer answer;
   std::vector<std::vector<Duration>> samples;          ///< For each process, a latency for each pass.
   std::map<std::string, std::vector<Duration>> parts;  ///< For each part, a median for each process with samples.
+  std::map<std::string, std::vector<Duration>> generation;  ///< Likewise, for those of `kGenerationNames` that it has.
+  std::optional<std::string> reference;                     ///< The right answer.
 };
 
 /// Marks one side of a paired comparison. Its n-th process took turns with the other side's.
@@ -132,6 +134,8 @@ struct Case {
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
   std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
+  std::map<std::string, double> scores;           ///< Of the answers against the references, by a metric's key.
+  std::map<std::string, std::string> signatures;  ///< sacreBLEU's, for the scores that it defines.
 };
 
 /// Which of the parts into which a suite was dealt a run holds: one, or several once they are merged.

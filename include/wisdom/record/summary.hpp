@@ -1,5 +1,6 @@
 #pragma once
 
+#include "wisdom/record/metrics.hpp"
 #include "wisdom/record/run.hpp"
 #include "wisdom/stats/estimate.hpp"
 
@@ -7,7 +8,7 @@ namespace wisdom::record {
 
 struct SentenceSummary {
   std::optional<stats::Estimate> latency;
-  std::map<std::string, double> parts;
+  std::map<std::string, double> parts, generation;
 };
 
 /// Over every timed call of the model, so that a batch counts once.
@@ -24,6 +25,7 @@ struct Summary {
   std::optional<stats::Estimate> load, first_answer, sentence_latency, peak_rss_bytes, probe;
   std::vector<SentenceSummary> sentences;
   std::optional<Calls> calls;
+  std::vector<Reading> readings;
   std::string cache;
   std::vector<std::string> warnings;
 };

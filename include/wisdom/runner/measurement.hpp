@@ -78,7 +78,7 @@ class Measurement {
   std::optional<std::string> choice_;  ///< What `--backend auto` chose, as a note.
   std::optional<Session> session_;
   /// By batch, from the running process. Only their medians are recorded.
-  std::vector<std::map<std::string, std::vector<Duration>>> parts_;
+  std::vector<protocol::Samples> parts_;
   std::optional<Duration> resolving_;  ///< For the running process.
   bool answered_ = false;              ///< Whether the running process is among the result's.
 };

@@ -17,7 +17,10 @@ constexpr std::array kPartMeanings{"text to tokens", "the model itself", "output
 
 Tiles tiles_of(const Entry& entry) {
   Tiles tiles;
-  for (const auto* measure : {&kFirstAnswer, &kLoad, &kLatency, &kRate, &kMemory}) {
+  std::vector measures{&kFirstAnswer, &kLoad};
+  std::ranges::copy_if(measures_of(std::array{&entry}), std::back_inserter(measures),
+                       [](const Measure* measure) { return measure != &kFirstAnswer && measure != &kLoad; });
+  for (const auto* measure : measures) {
     const auto value = measure->value(entry);
     if (!value) continue;
     auto& cell =
@@ -67,12 +70,26 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
     if (latency.interval) cell.below = {aside(interval_text(latency, time_unit(latency.median)))};
     return cell;
   });
+  const auto whole = [](std::optional<int> value) { return value ? number_cell(std::to_string(*value), *value) : Maybe(); };
+  add_column(number_head("output tokens", "its answer's length"), "not reported",
+             [&](const Sentence& sentence, const SentenceSummary&) { return whole(sentence.answer.output_tokens); });
+  for (const auto key : protocol::kGenerationNames) {
+    const std::string name(key);
+    add_column(number_head(spaced(name)), "none", [&](const Sentence&, const SentenceSummary& summary) {
+      return summary.generation.contains(name) ? time_cell(summary.generation.at(name)) : Maybe();
+    });
+  }
   add_column({"answer", {{"with its score, or a vector's start and size"}}}, "not kept",
              [](const Sentence& sentence, const SentenceSummary&) {
                const auto& output = sentence.answer.output;
                const auto text = output.text == "" ? "(an empty text)" : answer_text(output);
                return text.empty() ? Maybe() : Cell{clip(text, kLongestText)};
              });
+  add_column({"reference"}, "none", [](const Sentence& sentence, const SentenceSummary&) {
+    return sentence.reference ? Cell{clip(*sentence.reference, kLongestText)} : Maybe();
+  });
+  add_column(number_head("rank", "the reference's"), "not reported",
+             [&](const Sentence& sentence, const SentenceSummary&) { return whole(sentence.answer.reference_rank); });
   if (count < all.size())
     grid.caption = fmt::format("The first {} of {}. The workbook and run.json hold the rest.", count, all.size());
   blocks.insert(blocks.end(), {Heading{fmt::format("Each {}", noun)}, std::move(grid)});

@@ -5,6 +5,7 @@
 
 #include "html/pages.hpp"
 #include "lead.hpp"
+#include "reading_tables.hpp"
 #include "wisdom/report/comparison_view.hpp"
 #include "wisdom/report/phrases.hpp"
 
@@ -63,6 +64,19 @@ void add_steps(Blocks& blocks, const std::string& title, const std::vector<compa
   blocks.emplace_back(std::move(grid));
 }
 
+void add_contrasts(Blocks& blocks, const CaseComparison& comparison) {
+  if (comparison.contrasts.empty()) return;
+  Grid grid{.head = {{{"beside the latency"}, number_head("baseline"), number_head("new"), number_head("difference")}}};
+  for (const auto& contrast : comparison.contrasts) {
+    const auto& [metric, before, after] = contrast;
+    grid.add({{std::string(metric->name), {aside(metric->meaning)}},
+              number_cell(metric->text(before), before),
+              number_cell(metric->text(after), after),
+              number_cell(contrast.change(), after - before)});
+  }
+  blocks.emplace_back(std::move(grid));
+}
+
 Grid overview(std::span<const CaseComparison> cases) {
   Grid grid{.caption = "The worst first.", .head = {{{"case"}, {"verdict"}, {"changes, and why"}}}};
   for (std::size_t number = 1; const auto& one : cases) {
@@ -71,6 +85,7 @@ Grid overview(std::span<const CaseComparison> cases) {
     for (const auto& change : std::span(one.changes).first(std::min<std::size_t>(one.changes.size(), 3)))
       changes +=
           fmt::format("{}{} {}", changes.empty() ? "" : ", ", change.medians.name, format_change(change.estimate));
+    changes += changed_scores(one);
     if (why.text.empty()) {
       why.text = changes;
     } else if (!changes.empty()) {
@@ -103,6 +118,7 @@ void add_changes(Blocks& blocks, const CaseComparison& comparison) {
          change_strips(comparison)});
   }
   for (const auto& note : comparison.notes) blocks.emplace_back(Paragraph{"Note: " + note});
+  add_contrasts(blocks, comparison);
   add_steps(blocks, "sentences that slowed most", comparison.sentences);
   add_steps(blocks, "stage", comparison.stages);
 }

@@ -7,7 +7,7 @@
 namespace wisdom::report {
 namespace {
 
-constexpr std::array kShown{&kLatency, &kFirstAnswer, &kLoad, &kMemory};
+constexpr std::array kPlotted{&kLatency, &kFirstAnswer, &kLoad, &kMemory};
 constexpr std::size_t kMostLabels = 4;
 /// Over all the cases that have charts.
 constexpr std::size_t kMostTrendPoints = 1000;
@@ -27,7 +27,7 @@ Axis run_axis(const Trend& trend) {
 
 Plots plots_of(const Trend& trend, const TrendLine& line) {
   Plots plots;
-  for (const auto* measure : kShown) {
+  for (const auto* measure : kPlotted) {
     Series series;
     for (const auto& [run, entry] : line.points) {
       const auto value = measure->value(entry);
@@ -52,10 +52,12 @@ Plots plots_of(const Trend& trend, const TrendLine& line) {
 /// A table of points: `names[n]` stands before `entries[n]`.
 Grid grid_of(const std::string& title, Cells names, const std::vector<const Entry*>& entries) {
   std::vector<const Measure*> measures;
-  std::ranges::copy_if(kShown, std::back_inserter(measures), [&](const Measure* measure) {
+  std::ranges::copy_if(kPlotted, std::back_inserter(measures), [&](const Measure* measure) {
     return measure == &kLatency ||
            std::ranges::any_of(entries, [&](const Entry* entry) { return measure->value(*entry).has_value(); });
   });
+  std::ranges::copy_if(measures_of(entries), std::inserter(measures, measures.begin() + 1),
+                       [](const Measure* measure) { return measure->metric != nullptr; });
   Grid grid{.caption = "Under each figure is its change since the case's last ok result.", .head = {{{title}}}};
   for (const auto* measure : measures) grid.head.front().push_back(number_head(measure->name));
   for (std::size_t at = 0; const auto* entry : entries) {

@@ -13,12 +13,12 @@ namespace {
 constexpr std::size_t kMostBars = 30;
 constexpr std::size_t kMostChartedCases = 6;
 
-Sheet terms_sheet(std::size_t samples_left_out) {
+Sheet terms_sheet(const std::vector<const Measure*>& measures, std::size_t samples_left_out) {
   Sheet sheet{"Terms", {"term", "meaning"}};
   const auto add = [&](std::string_view term, std::string_view meaning) {
     sheet.rows.push_back({{std::string(term)}, {std::string(meaning)}});
   };
-  for (const auto* measure : kMeasures) add(measure->name, measure->meaning);
+  for (const auto* measure : measures) add(measure->name, measure->meaning);
   add("95% low, 95% high", kIntervalMeaning);
   add("p90, p99", "The time that 90% or 99% of all timed calls did not pass.");
   for (const auto stage : protocol::kStages)
@@ -91,7 +91,7 @@ void add_case_tables(Document& document, const Survey& survey) {
   });
   if (!medians.empty()) document.insert(document.end(), {Heading{"Load"}, columns_of(load, medians)});
   document.insert(document.end(), {Heading{"Sentences"}, columns_of(sentences_sheet(survey),
-                                                                    {"sentence", "tokens", "latency (ms)", "answer"})});
+                                                                    {"sentence", "tokens", "latency (ms)", "output tokens", "answer", "reference", "reference's rank"})});
 }
 
 }  // namespace
@@ -110,12 +110,12 @@ Book book_of(const Survey& survey) {
   for (const auto make : {load_sheet, sentences_sheet, failures_sheet, machine_sheet})
     book.sheets.push_back(make(survey));
   if (fit && any) book.sheets.push_back(samples_sheet(survey));
-  book.sheets.push_back(terms_sheet(fit ? 0 : survey.whole_samples));
+  book.sheets.push_back(terms_sheet(measures_of(survey), fit ? 0 : survey.whole_samples));
   return book;
 }
 
 Book book_of(const Trend& trend) {
-  Book book{.sheets = {cases_sheet(trend), terms_sheet(0)}};
+  Book book{.sheets = {cases_sheet(trend), terms_sheet(measures_of(trend), 0)}};
   std::size_t row = 0;
   for (const auto& line : std::span(trend.lines).first(std::min(trend.lines.size(), kMostChartedCases))) {
     for (const auto* measure : {&kLatency, &kLoad}) {
@@ -162,8 +162,12 @@ std::string markdown_of(const Survey& survey) {
 std::string markdown_of(const Trend& trend) {
   Document document{Heading{"wisdom-bench, trend"}};
   for (auto& line : lead(trend)) document.emplace_back(std::move(line));
-  document.emplace_back(columns_of(cases_sheet(trend), {"case", "run", "status", kLatency.header(), kLoad.header(),
-                                                        kMemory.header(), "verdict", "reason"}));
+  std::vector<std::string> headers{"case", "run", "status"};
+  for (const auto* measure : measures_of(trend)) {
+    if (measure != &kRate && measure != &kFirstAnswer) headers.push_back(measure->header());
+  }
+  headers.insert(headers.end(), {"verdict", "reason"});
+  document.emplace_back(columns_of(cases_sheet(trend), headers));
   return to_markdown(document);
 }
 

@@ -47,11 +47,11 @@ class CasesSheet {
 
  private:
   void add_figures() {
-    for (const auto* measure : kMeasures) {
+    for (const auto* measure : measures_of(entries_)) {
       add(measure->header(), [&](const Entry& entry) {
         const auto value = measure->value(entry);
         return value ? number(value->median / measure->sheet_unit.size)
-                     : lacking(entry, fmt::format("its worker reports no {}", measure->name));
+                     : lacking(entry, fmt::format("{} no {}", measure->metric != nullptr ? "it has" : "its worker reports", measure->name));
       });
     }
   }
@@ -63,7 +63,7 @@ class CasesSheet {
     });
     add("verdict's reasons",
         [](const Entry& entry) { return entry.comparison ? lines(entry.comparison->reasons) : lines({}); });
-    for (const auto* measure : kMeasures) {
+    for (const auto* measure : measures_of(entries_)) {
       add(fmt::format("{} change (%)", measure->name), [&](const Entry& entry) {
         if (!entry.comparison || !measure->value(entry)) return lacking(entry, "nothing to compare with");
         const auto [share, verdict] = movement(entry, *measure);
@@ -109,9 +109,13 @@ class CasesSheet {
     add("processes",
         [](const Entry& entry) { return entry.result->failure ? gap("") : count(entry.result->processes.size()); });
     add("earlier attempts", [](const Entry& entry) { return count(entry.result->attempts.size()); });
-    for (const auto* measure : kWithIntervals) {
+    std::vector<const Measure*> with_intervals(kWithIntervals.begin(), kWithIntervals.end());
+    std::ranges::copy_if(measures_of(entries_), std::back_inserter(with_intervals), [](const Measure* measure) {
+      return measure->metric != nullptr && measure->statistic() == "median";
+    });
+    for (const auto* measure : with_intervals) {
       for (const char* end : {"low", "high"})
-        sheet_.headers.push_back(fmt::format("{} 95% {} (ms)", measure->name, end));
+        sheet_.headers.push_back(fmt::format("{} 95% {}{}", measure->name, end, measure->sheet_unit.name.empty() ? "" : " (ms)"));
       for (std::size_t at = 0; const auto* entry : entries_)
         add_interval(sheet_.rows[at++], measure->value(*entry), measure->sheet_unit);
     }

@@ -13,6 +13,8 @@ constexpr Unit kMilliseconds{"ms", 1e6};
 
 Value milliseconds(double ns) { return number(ns / kMilliseconds.size); }
 
+Value if_present(std::optional<int> value, std::string_view lack) { return value ? number(*value) : gap(lack); }
+
 Value or_none(const std::string& text) { return {trim(text).empty() ? "(none)" : text}; }
 
 }  // namespace
@@ -47,7 +49,9 @@ Sheet load_sheet(const Survey& survey) {
 Sheet sentences_sheet(const Survey& survey) {
   Sheet sheet{"Sentences", {"case", "status", "reason", "number", "sentence", "tokens", "latency (ms)", "answer"}};
   for (const auto part : protocol::kPartNames) sheet.headers.push_back(fmt::format("{} (ms)", part));
-  sheet.headers.insert(sheet.headers.end(), {"latency 95% low (ms)", "latency 95% high (ms)"});
+  sheet.headers.insert(sheet.headers.end(), {"latency 95% low (ms)", "latency 95% high (ms)", "output tokens"});
+  for (const auto name : protocol::kGenerationNames) sheet.headers.push_back(spaced(name) + " (ms)");
+  sheet.headers.insert(sheet.headers.end(), {"reference", "reference's rank"});
   for (const auto& entry : survey.entries) {
     const auto start = row_start(*entry.result);
     if (entry.result->failure) {
@@ -55,7 +59,7 @@ Sheet sentences_sheet(const Survey& survey) {
       continue;
     }
     for (std::size_t at = 0; const auto& sentence : entry.result->sentences) {
-      const auto& [latency, parts] = entry.summary.sentences[at++];
+      const auto& [latency, parts, generation] = entry.summary.sentences[at++];
       const auto tokens = sentence.answer.token_ids.size();
       const auto answer = answer_text(sentence.answer.output);
       auto& row = sheet.rows.emplace_back(start);
@@ -66,6 +70,13 @@ Sheet sentences_sheet(const Survey& survey) {
         row.push_back(part != parts.end() ? milliseconds(part->second) : gap(fmt::format("{} not timed apart", name)));
       }
       add_interval(row, latency, kMilliseconds);
+      row.push_back(if_present(sentence.answer.output_tokens, "no output tokens"));
+      for (const auto name : protocol::kGenerationNames) {
+        const auto time = generation.find(std::string(name));
+        row.push_back(time != generation.end() ? milliseconds(time->second) : gap("no " + spaced(name)));
+      }
+      row.push_back(sentence.reference ? or_none(*sentence.reference) : gap("no reference"));
+      row.push_back(if_present(sentence.answer.reference_rank, "no rank"));
     }
   }
   sheet.explain_gaps();

@@ -64,7 +64,7 @@ class Blueprint:
     @staticmethod
     def read(request: Request, config: Json) -> Blueprint:
         task = choose_task(request, config)
-        for flag in ("max-new-tokens", "beam", "source-lang", "target-lang"):
+        for flag in ("max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"):
             if flag in request.settings and task not in (["translation"] if flag.endswith("lang") else GENERATIVE):
                 raise unsupported(f"--{flag} means nothing to the task {task}", advice="Leave it out, or set --task.")
         modules = read_sentence_modules(request.path("folder")) if task == "embedding" else SentenceModules()

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+import torch
+from transformers import StoppingCriteria, StoppingCriteriaList
+
 from .blueprint import Blueprint
 from .channel import Json
 from .errors import failed, list_some, unsupported
+from .generation_clock import GenerationClock
 from .task import Task, Tokens
 from .tokenizer import Ids, Tokenizer
 from .torch_network import TorchNetwork
@@ -53,10 +57,26 @@ def direct_translation(blueprint: Blueprint, raw: Any) -> tuple[str, Json]:
     return "", {}
 
 
+class StepCounter(StoppingCriteria):  # type: ignore[misc]
+    """Every search asks whether to stop as soon as a step has chosen its tokens; a streamer would refuse a beam."""
+
+    def __init__(self, clock: GenerationClock) -> None:
+        self._clock = clock
+        self.count = 0
+
+    def __call__(self, *_arguments: Any, **_keywords: Any) -> bool:
+        self._clock.step()
+        self.count += 1
+        return False
+
+
 class Generation(Task):
+    clock: GenerationClock
+
     def __init__(self, tokenizer: Tokenizer, blueprint: Blueprint, model: Any) -> None:
         settings, defaults = blueprint.request.settings, model.generation_config
-        new_tokens = settings.get("max-new-tokens", DEFAULT_NEW_TOKENS[blueprint.task])
+        fewest = settings.get("min-new-tokens", 0)
+        new_tokens = settings.get("max-new-tokens", max(DEFAULT_NEW_TOKENS[blueprint.task], fewest))
         beams = settings.get("beam", defaults.num_beams or 1)
         self.pads_left = self._continues = not model.config.is_encoder_decoder
         # A decoder alone has one set of positions for what it reads and what it writes.
@@ -70,6 +90,14 @@ class Generation(Task):
         self._prefix, languages = direct_translation(blueprint, tokenizer.raw) if translates else ("", {})
         self._options = {"max_new_tokens": new_tokens, "num_beams": beams, "do_sample": False, **languages}
         self._options["num_return_sequences"] = 1
+        if fewest:
+            self._options["min_new_tokens"] = fewest
+        self.clock = GenerationClock(torch.cuda.synchronize if settings["device"] == "cuda" else lambda: None)
+        self._counter = StepCounter(self.clock)
+        self._options["stopping_criteria"] = StoppingCriteriaList([self._counter])
+        if not self._continues:
+            model.get_encoder().register_forward_pre_hook(lambda *_: self.clock.begin_encoder())
+            model.get_encoder().register_forward_hook(lambda *_: self.clock.end_encoder())
         ends = defaults.eos_token_id
         self._ends = set(ends if isinstance(ends, list) else [ends])
         if defaults.pad_token_id is None:
@@ -78,7 +106,8 @@ class Generation(Task):
         self._empty = [] if start is None else [start]
 
         search = "greedily" if beams == 1 else f"with a beam of {beams}"
-        blueprint.request.notes.append(f"Each answer is at most {new_tokens} new tokens, found {search}.")
+        bounds = f"at least {fewest} and " if fewest else ""
+        blueprint.request.notes.append(f"Each answer is {bounds}at most {new_tokens} new tokens, found {search}.")
         if self._prefix:
             blueprint.request.notes.append(f'The prefix "{self._prefix}" goes before each input.')
 
@@ -87,8 +116,20 @@ class Generation(Task):
 
     def forward(self, network: TorchNetwork, tokens: Tokens) -> list[Ids]:
         first_new = tokens.ids.shape[1] if self._continues else 1
-        return [ids[first_new:] for ids in network.generate(tokens, self._options)]
+        self._counter.count = 0
+        rows = [ids[first_new:] for ids in network.generate(tokens, self._options)]
+        # The beam search of transformers 4 doesn't ask after the step that ends it.
+        for _ in range(self._counter.count, len(rows[0])):
+            self.clock.step()
+        self.clock.finish()
+        return rows
 
-    def decode(self, entry: Ids) -> Json:
+    def decode(self, entry: Ids) -> tuple[str, int]:
         end = next((at for at, number in enumerate(entry) if number in self._ends), len(entry))
-        return {"text": self.tokenizer.decode(entry[:end])}
+        return self.tokenizer.decode(entry[:end]), min(end + 1, len(entry))
+
+    def output(self, decoded: tuple[str, int]) -> Json:
+        return {"text": decoded[0]}
+
+    def findings(self, decoded: tuple[str, int], reference: str | None) -> Json:
+        return {"output_tokens": decoded[1]}

@@ -8,6 +8,7 @@ from time import perf_counter_ns
 from typing import Any
 
 from .channel import Channel, Json
+from .generation_clock import GenerationClock
 from .request import Request
 from .stages import Stages
 
@@ -24,6 +25,7 @@ ObtainTokenizer = Callable[[Callable[[], Any]], Any]
 class Model(ABC):
     info: Json
     steps: dict[str, Step]  # One call of the model, by part. Each takes the result of the one before.
+    clock: GenerationClock | None = None  # If it generates.
 
     @abstractmethod
     def ready(self, batch: Batch) -> Any:
@@ -36,6 +38,7 @@ class Model(ABC):
     def infer(self, channel: Channel, jobs: Sequence[Any], passes: int, answers: bool) -> None:
         steps = list(self.steps.values())
         chunk: list[list[int]] = []
+        generated: list[tuple[int, dict[str, int]]] = []
         for number in range(passes):
             for job in jobs:
                 value = job
@@ -44,18 +47,25 @@ class Model(ABC):
                     value = step(value)
                     marks.append(perf_counter_ns())
                 chunk.append(marks)
+                if self.clock:
+                    generated.append(self.clock.take(marks[0]))
                 if answers and number == 0:
                     for answer in self.answers(job, value):
                         channel.send("answer", **answer)
                 if len(chunk) == MOST_SAMPLES_IN_CHUNK or marks[-1] - chunk[0][0] > LONGEST_CHUNK_NS:
-                    self._send_samples(channel, chunk)
-                    chunk = []
+                    self._send_samples(channel, chunk, generated)
+                    chunk, generated = [], []
         if chunk:
-            self._send_samples(channel, chunk)
+            self._send_samples(channel, chunk, generated)
 
-    def _send_samples(self, channel: Channel, chunk: list[list[int]]) -> None:
+    def _send_samples(self, channel: Channel, chunk: list[list[int]], generated: list[tuple[int, dict[str, int]]]) -> None:
         parts = {name: [marks[at + 1] - marks[at] for marks in chunk] for at, name in enumerate(self.steps)}
-        channel.send("samples", samples_ns=[marks[-1] - marks[0] for marks in chunk], parts_ns=parts)
+        body: Json = {"samples_ns": [marks[-1] - marks[0] for marks in chunk], "parts_ns": parts}
+        for steps, times in generated:
+            body.setdefault("steps", []).append(steps)
+            for name, time in times.items():
+                body.setdefault("generation_ns", {}).setdefault(name, []).append(time)
+        channel.send("samples", **body)
 
 
 class Backend(ABC):

@@ -11,7 +11,7 @@ from .channel import Json
 from .errors import Refusal, failed
 from .request import Request
 from .seeded import seeded_bits
-from .task import Array, Network, Task, Tokens, rank, softmax
+from .task import Array, Network, Task, Tokens, place_of, rank, softmax
 from .tokenizer import Ids, Tokenizer
 
 FRAME_TOKENS = 3  # The start, and a separator after the slots and after the description.
@@ -61,8 +61,16 @@ class ReverseDictionary(Task):
     def forward(self, network: Network, tokens: Tokens) -> Array:
         return network.logits_at(tokens, np.tile(np.arange(1, self._slots + 1), (len(tokens.rows), 1)))
 
-    def decode(self, entry: Array) -> Json:
-        return rank(softmax(np.take_along_axis(entry, self._table, 1).sum(0)), self._label)
+    def decode(self, entry: Array) -> tuple[Json, Array]:
+        logits = np.take_along_axis(entry, self._table, 1).sum(0)
+        return rank(softmax(logits), self._label), logits
+
+    def output(self, decoded: tuple[Json, Array]) -> Json:
+        return decoded[0]
+
+    def findings(self, decoded: tuple[Json, Array], reference: str | None) -> Json:
+        # By the logits, since far from the best their softmax is 0 for all.
+        return {} if reference is None else {"reference_rank": place_of(decoded[1], self._candidates.index(reference))}
 
     def _label(self, index: int) -> str:
         given = len(self._candidates)

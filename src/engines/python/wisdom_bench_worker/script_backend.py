@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import importlib.machinery
 import importlib.util
+import inspect
 import math
 import sys
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ from typing import Any
 
 from .channel import MOST_LABELS, Json, ranking, vector
 from .errors import failed, unsupported
+from .generation_clock import GenerationClock
 from .model import Backend, Batch, Model, ObtainTokenizer
 from .request import Request
 from .stages import Stages
@@ -55,30 +57,53 @@ def as_output(answer: Any) -> Json:
     return ranking(best, (scores[label] for label in best))
 
 
+def place_among(answer: Any, candidates: list[str], reference: str | None) -> int | None:
+    """From 1, if the answer scores every candidate. Of those that tie, the earlier comes first."""
+    if reference is None or not isinstance(answer, Mapping) or any(name not in answer for name in candidates):
+        return None
+    return 1 + sorted(candidates, key=lambda name: -float(answer[name])).index(reference)
+
+
 def wait_for(device: str) -> None:
     """A GPU's work outlasts the call that starts it."""
     if device == "cuda" and "torch" in sys.modules:
         sys.modules["torch"].cuda.synchronize()
 
 
+class Texts(list[str]):
+    """To a script, a plain list."""
+
+    references: list[str | None]
+
+
 class ScriptModel(Model):
     def __init__(self, part: str, call: Callable[[list[str]], Any], ids: Callable[[list[str]], Any] | None) -> None:
         self.info = {}
         self.steps = {part: call}
+        self.candidates: list[str] = []
         self._ids = ids
 
-    def ready(self, batch: Batch) -> list[str]:
+    def ready(self, batch: Batch) -> Texts:
         if any(entry.get("tokens") or "tensors" in entry for entry in batch):
             raise unsupported("a script takes texts as they are", advice="Leave out --length, --input and --shape.")
-        return [entry["text"] for entry in batch]
+        job = Texts(entry["text"] for entry in batch)
+        job.references = [entry.get("reference") for entry in batch]
+        return job
 
-    def answers(self, job: list[str], result: Any) -> list[Json]:
+    def answers(self, job: Texts, result: Any) -> list[Json]:
         outputs = [None] * len(job) if result is None or "tokenize" in self.steps else result
         if isinstance(outputs, (str, Mapping)) or not hasattr(outputs, "__len__") or len(outputs) != len(job):
             raise failed(f"infer() must return a list with an answer for each text, but gave {result!r:.80}", SEE_DOCS)
         answers: list[Json] = [{"output": as_output(output)} for output in outputs]
         for answer, ids in zip(answers, self._ids(job) if self._ids else []):
             answer["token_ids"] = ids
+        for answer, output, reference in zip(answers, outputs, job.references):
+            answer["reference_rank"] = place_among(output, self.candidates, reference)
+        if self.clock and (lengths := self.clock.output_tokens) is not None:
+            if not hasattr(lengths, "__len__") or len(lengths) != len(job):
+                raise failed(f"generation.output_tokens must have a count for each text, but is {lengths!r:.80}")
+            for answer, length in zip(answers, lengths):
+                answer["output_tokens"] = int(length)
         return answers
 
 
@@ -117,12 +142,16 @@ class ScriptBackend(Backend):
         prepared = run("prepare", "prepare", model, tokenizer)
         model = model if prepared is None else prepared
 
+        generates = "generation" in inspect.signature(script.infer).parameters
+        keywords = {"generation": GenerationClock(lambda: wait_for(device))} if generates else {}
+
         def infer(texts: list[str]) -> Any:
-            result = script.infer(model, tokenizer, texts)
+            result = script.infer(model, tokenizer, texts, **keywords)
             wait_for(device)
             return result
 
         loaded = ScriptModel("forward", infer, ids)
+        loaded.clock, loaded.candidates = keywords.get("generation"), request.candidates
         if hasattr(script, "TASK"):
             loaded.info["task"] = str(script.TASK)
         if hasattr(script, "PRECISIONS"):

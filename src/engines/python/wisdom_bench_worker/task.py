@@ -11,6 +11,7 @@ import numpy as np
 
 from .channel import MOST_LABELS, Json, ranking
 from .errors import failed
+from .generation_clock import GenerationClock
 from .tokenizer import NO_LIMIT, Ids, Tokenizer
 
 Array = Any  # NumPy's.
@@ -45,6 +46,7 @@ class Network(Protocol):
 class Task(ABC):
     first_segment = NO_LIMIT  # Its length.
     pads_left = False
+    clock: GenerationClock | None = None  # If it generates.
 
     def __init__(self, tokenizer: Tokenizer, limit: int) -> None:
         self.tokenizer = tokenizer
@@ -83,10 +85,19 @@ class Task(ABC):
         """The protocol's form of it, which isn't timed."""
         return dict(decoded)
 
+    def findings(self, decoded: Any, reference: str | None) -> Json:
+        """What else an answer says of it, which isn't timed either."""
+        return {}
+
 
 def softmax(logits: Array) -> Array:
     powers = np.exp(logits - logits.max())
     return powers / powers.sum()
+
+
+def place_of(scores: Array, index: int) -> int:
+    """From 1. Of those that tie, the earlier comes first."""
+    return 1 + int((scores > scores[index]).sum()) + int((scores[:index] == scores[index]).sum())
 
 
 def rank(scores: Array, label: Callable[[int], str]) -> Json:

@@ -18,6 +18,7 @@ from .tokenizer import NO_LIMIT, Ids, Tokenizer
 class Texts:
     texts: list[str]
     lengths: list[int] | None = None  # Where exact ones are asked for.
+    references: list[str | None] | None = None
 
 
 class Framer:
@@ -80,11 +81,14 @@ class TextModel(Model):
         self.info = info
         self.steps = {"tokenize": self.tokenize, "forward": self._forward, "decode": self.decode}
         self.task = task
+        self.clock = task.clock
         self._network = network
         self._framer = Framer(task.tokenizer, task.frame, task.limit)
 
     def ready(self, batch: Batch) -> Texts:
-        return self._framer.ready(batch)
+        job = self._framer.ready(batch)
+        job.references = [entry.get("reference") for entry in batch]
+        return job
 
     def tokenize(self, job: Texts) -> Tokens:
         return self.task.pad(self._framer(job))
@@ -103,6 +107,7 @@ class TextModel(Model):
             remarks = self.task.remarks(text, ids, job.lengths[index] if job.lengths else self.task.limit)
             if job.lengths:
                 remarks["cut_tokens"] = 0  # This cut was asked for, so it draws no warning.
+            remarks.update(self.task.findings(decoded[index], job.references[index] if job.references else None))
             answers.append({**self._framer.counts(ids), **remarks, "output": self.task.output(decoded[index])})
         return answers
 

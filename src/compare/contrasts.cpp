@@ -1,0 +1,67 @@
+#include "contrasts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include <fmt/format.h>
+
+namespace wisdom::compare {
+namespace {
+
+using record::Case;
+using record::Sentence;
+
+std::optional<std::string> other_lengths(const Case& before, const Case& after) {
+  std::size_t compared = 0;
+  std::size_t differing = 0;
+  double earlier = 0;
+  double later = 0;
+  for (std::size_t at = 0; at < std::min(before.sentences.size(), after.sentences.size()); ++at) {
+    const auto& one = before.sentences[at].answer.output_tokens;
+    const auto& other = after.sentences[at].answer.output_tokens;
+    if (!one || !other) continue;
+    ++compared;
+    differing += *one == *other ? 0 : 1;
+    earlier += *one;
+    later += *other;
+  }
+  if (differing == 0) return std::nullopt;
+  return fmt::format("the output's length, which drives its time, differs for {} of {} ({:.0f} → {:.0f} tokens in all)",
+                     differing, counted(compared, "input"), earlier, later);
+}
+
+/// Why the scores of two cases that both have some cannot stand side by side.
+std::optional<std::string_view> score_obstacle(const Case& before, const Case& after) {
+  if (before.scores.empty() || after.scores.empty()) return std::nullopt;
+  if (!std::ranges::equal(before.sentences, after.sentences, {}, &Sentence::reference, &Sentence::reference))
+    return "the references differ";
+  if (before.settings.lowercase != after.settings.lowercase) return "only one side's are case-insensitive";
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string Contrast::change() const {
+  if (metric->is_score()) return (after < before ? "−" : "+") + metric->text(std::abs(after - before));
+  return before > 0 ? format_change(after / before - 1) : "";
+}
+
+void add_contrasts(const Case& before, const Case& after, CaseComparison& comparison) {
+  const auto obstacle = score_obstacle(before, after);
+  if (obstacle) comparison.notes.push_back(fmt::format("the scores are not compared: {}", *obstacle));
+  const auto earlier = readings(before);
+  for (const auto& [metric, estimate] : readings(after)) {
+    const auto was = find_reading(earlier, *metric);
+    if (was && !(obstacle && metric->is_score())) comparison.contrasts.push_back({metric, was->median, estimate.median});
+  }
+  const auto lengths = other_lengths(before, after);
+  if (!lengths) return;
+  if (comparison.reasons.empty()) {
+    const auto& change = comparison.changes.front();
+    comparison.reasons.push_back(fmt::format("{} {}", change.medians.name, format_change(change.estimate)));
+  }
+  comparison.reasons.front() += "; " + *lengths;
+}
+
+}  // namespace wisdom::compare
