@@ -58,7 +58,9 @@ class Model(ABC):
         if chunk:
             self._send_samples(channel, chunk, generated)
 
-    def _send_samples(self, channel: Channel, chunk: list[list[int]], generated: list[tuple[int, dict[str, int]]]) -> None:
+    def _send_samples(
+        self, channel: Channel, chunk: list[list[int]], generated: list[tuple[int, dict[str, int]]]
+    ) -> None:
         parts = {name: [marks[at + 1] - marks[at] for marks in chunk] for at, name in enumerate(self.steps)}
         body: Json = {"samples_ns": [marks[-1] - marks[0] for marks in chunk], "parts_ns": parts}
         for steps, times in generated:
