@@ -50,7 +50,7 @@ std::string describe_cache(const Case& result) {
 
 const std::vector<Aspect> aspects{
     {"inputs",
-     {"sentences", "text", "pairs", "text-pair", "candidates", "input", "shape", "length", "candidate-count"},
+     {"sentences", "text", "pairs", "text-pair", "candidates", "references", "input", "shape", "length", "candidate-count"},
      describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},

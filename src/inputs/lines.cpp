@@ -37,11 +37,16 @@ std::string unquoted(std::string_view cell) {
   return std::string(trim(text));
 }
 
-void for_each_line(const fs::path& path, const std::function<void(std::string_view line, std::size_t number)>& take) {
-  const auto refusal = [&](std::string_view cause, std::string_view advice) { return unusable(path, cause, advice); };
+}  // namespace
+
+NumberedLines read_numbered_lines(const fs::path& path) {
+  const auto refusal = [&](std::string_view cause, std::string_view advice) {
+    return Error(Fault::input, fmt::format("cannot use {}", path.string()), cause, advice);
+  };
   const auto content = read_again(path);
-  std::size_t taken = 0;
-  std::size_t number = 0;
+  NumberedLines file;
+  auto& lines = file.texts;
+  auto& number = file.total;
   for (std::string_view rest = content; !rest.empty();) {
     ++number;
     auto line = rest.substr(0, rest.find_first_of("\r\n"));
@@ -57,33 +62,30 @@ void for_each_line(const fs::path& path, const std::function<void(std::string_vi
                     "Put each entry on a line of its own.");
     }
     if (line = trim(line); line.empty()) continue;
-    take(line, number);
-    if (++taken > kMostLines) {
+    lines.emplace_back(line);
+    file.numbers.push_back(number);
+    if (lines.size() > kMostLines) {
       throw refusal(fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
     }
   }
-  if (taken == 0) throw refusal("it holds no text", "Put one entry on each line.");
+  if (lines.empty()) throw refusal("it holds no text", "Put one entry on each line.");
+  return file;
 }
 
-}  // namespace
-
-std::vector<std::string> read_lines(const fs::path& path) {
-  std::vector<std::string> lines;
-  for_each_line(path, [&](std::string_view line, std::size_t /*number*/) { lines.emplace_back(line); });
-  return lines;
-}
+std::vector<std::string> read_lines(const fs::path& path) { return read_numbered_lines(path).texts; }
 
 std::vector<std::pair<std::string, std::string>> read_pairs(const fs::path& path) {
+  const auto file = read_numbered_lines(path);
   std::vector<std::pair<std::string, std::string>> pairs;
-  for_each_line(path, [&](std::string_view line, std::size_t number) {
+  for (const std::string_view line : file.texts) {
     if (const auto tabs = std::ranges::count(line, '\t'); tabs != 1) {
       const auto found = tabs == 0 ? "no tab between two texts" : fmt::format("{} columns", tabs + 1);
-      throw unusable(path, fmt::format("line {}, \"{}\", has {}", number, clip(printable(line), 40), found),
+      throw unusable(path, fmt::format("line {}, \"{}\", has {}", file.numbers[pairs.size()], clip(printable(line), 40), found),
                      "Put two texts on each line, with one tab between them and no other column.");
     }
     const auto tab = line.find('\t');
     pairs.emplace_back(unquoted(trim(line.substr(0, tab))), unquoted(trim(line.substr(tab + 1))));
-  });
+  }
   return pairs;
 }
 

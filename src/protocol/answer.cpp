@@ -75,6 +75,8 @@ void from_json(const Json& json, Answer& answer) {
       labelled > 0 && !answer.token_ids.empty() && labelled != answer.token_ids.size()) {
     throw std::invalid_argument("token_labels and token_ids differ in number");
   }
+  if (answer.output_tokens.value_or(0) < 0) throw std::invalid_argument("output_tokens is below 0");
+  if (answer.reference_rank.value_or(1) < 1) throw std::invalid_argument("reference_rank is below 1");
 }
 
 }  // namespace wisdom::protocol

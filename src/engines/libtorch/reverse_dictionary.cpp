@@ -70,7 +70,11 @@ class ReverseDictionary final : public Task {
     const auto found = std::ranges::find(candidates_, candidate);
     if (found == candidates_.end()) return std::nullopt;
     const auto scores = score(entry);
-    return 1 + scores.gt(scores[0][found - candidates_.begin()]).sum().item<int>();
+    const auto values = values_of(scores);
+    const auto own = values.begin() + (found - candidates_.begin());
+    // Of those that tie, the earlier comes first.
+    const auto ahead = std::ranges::count_if(values, [&](float other) { return other > *own; });
+    return static_cast<int>(1 + ahead + std::count(values.begin(), own, *own));
   }
 
   protocol::Output decode(const at::Tensor& entry) const override {
