@@ -56,6 +56,7 @@ struct Command {
 [[nodiscard]] Command suite_command();
 [[nodiscard]] Command merge_command();
 [[nodiscard]] Command export_command();
+[[nodiscard]] Command capacity_command();
 [[nodiscard]] Command micro_command();
 
 }  // namespace wisdom::cli

@@ -25,7 +25,7 @@ Command compare_command() {
               {{"records", "BASE... NEW", "Each a run.json or its folder; the oldest first", Times::at_least_once},
                {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms; may repeat", Times::any},
                {"--accept", "WHAT",
-                "Compare despite other inputs, hardware, device, threads, batch or cache; may repeat", Times::any},
+                "Compare despite other inputs, hardware, device, threads, batch, cache or idle; may repeat", Times::any},
                {"--out", "DIR", "Also write the comparison there, in every format"}}),
           run};
 }

@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
+#include "wisdom/report/capacity.hpp"
 #include "wisdom/report/files.hpp"
 #include "wisdom/suite/results_folder.hpp"
 
@@ -53,7 +54,7 @@ bool same_record(const fs::path& one, const fs::path& other) {
 }
 
 /// Reports must not stand beside a record that they don't show, nor replace one that is being read.
-void check_folder(const fs::path& folder, const Arguments& arguments, const record::Run& run) {
+void check_folder(const fs::path& folder, const Arguments& arguments, const std::vector<record::Run>& runs) {
   const auto refusal = [&](std::string_view cause) {
     return Error(Fault::input, fmt::format("cannot write the reports to {}", folder.string()), cause,
                  "Choose another folder with --out.");
@@ -64,8 +65,8 @@ void check_folder(const fs::path& folder, const Arguments& arguments, const reco
     throw refusal("it holds the results of another run");
 
   std::set<fs::path> targets;
-  if (const auto models = by_model(run); sources.size() == 1 && models.size() > 1) {
-    for (const auto& model : models)
+  if (runs.size() == 1 && by_model(runs.front()).size() > 1) {
+    for (const auto& model : by_model(runs.front()))
       targets.insert(fs::weakly_canonical(folder / "models" / model.folder / record::kFileName));
   }
   if (const auto baseline = arguments.one("--baseline")) sources.push_back(*baseline);
@@ -95,19 +96,28 @@ Exit run(const Arguments& arguments) {
   }
   std::vector<record::Run> runs;
   runs.reserve(sources.size());
-  for (const auto& source : sources) runs.push_back(record::read_run(source));
+  std::optional<record::CapacityRun> capacity;
+  if (sources.size() > 1 || arguments.has("--baseline")) {
+    for (const auto& source : sources) runs.push_back(record::read_run(source));
+  } else if (auto either = record::read_either(sources.front()); std::holds_alternative<record::Run>(either)) {
+    runs.push_back(std::get<record::Run>(std::move(either)));
+  } else {
+    capacity = std::get<record::CapacityRun>(std::move(either));
+  }
   std::optional<record::Run> baseline;
   if (const auto path = arguments.one("--baseline")) baseline = record::read_run(*path);
   const report::ReportOptions options{baseline ? &*baseline : nullptr, formats};
 
   const auto out = arguments.one("--out");
   if (!out && (formats == std::set{Format::markdown} || formats == std::set{Format::csv})) {
-    print(report_text(runs, *formats.begin(), options.baseline));
+    print(capacity ? report_text(*capacity, *formats.begin()) : report_text(runs, *formats.begin(), options.baseline));
     return Exit::ok;
   }
   const suite::ResultsFolder folder(out ? out : default_folder(sources), runs.size() > 1 ? "trend" : "report");
-  check_folder(folder.shown(), arguments, runs.front());
-  if (runs.size() > 1) {
+  check_folder(folder.shown(), arguments, runs);
+  if (capacity) {
+    write_reports(*capacity, folder.path(), formats);
+  } else if (runs.size() > 1) {
     write_trend(runs, folder.path(), formats);
   } else {
     write_reports(runs.front(), folder.path(), options);

@@ -44,6 +44,10 @@ std::string describe_cache(const Case& result) {
   return cache_state(result) + (result.settings.revalidate ? " with --revalidate" : "");
 }
 
+std::string describe_idle(const Case& result) {
+  return result.settings.idle ? workload_of(result.settings).at("idle") : "no pause";
+}
+
 const std::vector<Aspect> aspects{
     {"inputs", {"sentences", "text", "candidates", "input", "shape", "length", "candidate-count"}, describe_inputs},
     {"hardware", {"device"}, describe_hardware},
@@ -51,6 +55,7 @@ const std::vector<Aspect> aspects{
     {"threads", {"threads"}, [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},
     {"batch", {"batch"}, [](const Case& result) { return std::to_string(result.settings.batch); }},
     {"cache", {"cache", "revalidate"}, describe_cache},
+    {"idle", {"idle"}, describe_idle},
 };
 
 std::multiset<std::string> identities(const Case& result, std::string_view role) {
@@ -126,7 +131,7 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   std::vector<std::string> notes;
   const auto settings = [](const Case& result) {
     return settings_but(result,
-                        {"sentences", "text", "candidates", "device", "threads", "batch", "cache", "revalidate"});
+                        {"sentences", "text", "candidates", "device", "threads", "batch", "cache", "revalidate", "idle"});
   };
   note_changes(settings(before), settings(after), notes);
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
@@ -142,7 +147,7 @@ bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
     return settings_but(
-        result, {"model", "revision", "sentences", "text", "candidates", "worker", "threads", "cache", "revalidate"});
+        result, {"model", "revision", "sentences", "text", "candidates", "worker", "threads", "cache", "revalidate", "idle"});
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&

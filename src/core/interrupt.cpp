@@ -45,7 +45,12 @@ int interrupt_descriptor() { return event; }
 
 void sleep_for(Duration duration) {
   pollfd wait{.fd = event, .events = POLLIN};
-  poll(&wait, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(duration).count()));
+  // Any signal ends the wait, so it may take several.
+  for (const auto end = Clock::now() + duration; duration > Duration() && !interrupted(); duration = end - Clock::now()) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);
+    const timespec left{seconds.count(), (duration - seconds).count()};
+    ppoll(&wait, 1, &left, nullptr);
+  }
   throw_if_interrupted();
 }
 

@@ -102,6 +102,8 @@ void check(const Settings& settings) {
             "a reverse dictionary needs candidates", "Add --candidates FILE, with one candidate a line.");
   refuse_if(settings.candidates && settings.task && !reverse_dictionary, "--candidates is for a reverse dictionary",
             "Leave out --task or --candidates.");
+  refuse_if(settings.idle > std::chrono::hours(1), "--idle is more than an hour", "Give it a unit, as in 500ms.");
+  refuse_if(settings.idle && settings.requests, "--idle leaves no --requests in flight", "Leave one of them out.");
   check_backend(settings);
 }
 
@@ -118,6 +120,8 @@ SettingTexts workload_of(const Settings& settings) {
                      : value.is_string() ? value.get<std::string>()
                                          : value.dump();
   }
+  if (settings.idle)
+    workload["idle"] = fmt::format("{}ms", std::chrono::duration<double, std::milli>(*settings.idle).count());
   return workload;
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/threads.hpp"
+#include "wisdom/record/capacity.hpp"
 #include "wisdom/record/json.hpp"
 
 namespace wisdom::record {
@@ -15,13 +16,13 @@ namespace {
 constexpr std::size_t kLargestRecordBytes = std::size_t{4} << 30U;
 
 /// A record's text with its cases cut out, to be parsed one by one: as JSON values they take several times their room.
-struct Split {
+struct Pieces {
   std::string rest;  ///< With `{}` for each case.
   std::vector<std::string_view> cases;
 };
 
-Split split_cases(std::string_view text) {
-  Split split;
+Pieces split_cases(std::string_view text) {
+  Pieces split;
   std::string_view key;
   std::size_t start = 0;
   int depth = 0;
@@ -49,9 +50,13 @@ Split split_cases(std::string_view text) {
   return split;
 }
 
-std::vector<Case> read_cases(const std::vector<std::string_view>& texts,
+const std::string& id_of(const Case& result) { return result.id; }
+const std::string& id_of(const Split& split) { return split.result.id; }
+
+template <class Entry>
+std::vector<Entry> read_cases(const std::vector<std::string_view>& texts,
                              const std::function<Json(std::string_view)>& parse) {
-  std::vector<Case> cases(texts.size());
+  std::vector<Entry> cases(texts.size());
   in_parallel(texts.size(), [&](std::size_t at) {
     const auto json = parse(texts[at]);
     try {
@@ -62,30 +67,30 @@ std::vector<Case> read_cases(const std::vector<std::string_view>& texts,
   });
   std::set<std::string_view> ids;
   for (const auto& result : cases) {
-    if (!ids.insert(result.id).second)
-      throw std::invalid_argument(fmt::format("case {}: an earlier case has its id, {}", ids.size() + 1, result.id));
+    if (!ids.insert(id_of(result)).second)
+      throw std::invalid_argument(fmt::format("case {}: an earlier case has its id, {}", ids.size() + 1, id_of(result)));
   }
   return cases;
 }
 
-}  // namespace
-
-void stream_run(const Run& run, const std::function<void(std::string_view)>& write) {
-  write(fmt::format(R"({{"format":{},"origin":{},"cases":[)", kFormat, without_credentials(dump_json(run.origin))));
-  for (std::string_view separator = "\n"; const auto& result : run.cases) {
+/// `kind` is the key that marks a record as other than a plain run's, with its comma.
+void stream_record(std::string_view kind, const Origin& origin, const auto& cases,
+                   const std::function<void(std::string_view)>& write) {
+  write(fmt::format(R"({{"format":{},{}"origin":{},"cases":[)", kFormat, kind, without_credentials(dump_json(origin))));
+  for (std::string_view separator = "\n"; const auto& result : cases) {
     write(std::exchange(separator, ",\n"));
     write(without_credentials(dump_json(result)));
   }
   write("\n]}\n");
 }
 
-void write_run(const Run& run, const fs::path& file) {
+void write_record(const auto& run, const fs::path& file) {
   PendingFile pending(file);
   stream_run(run, [&](std::string_view text) { pending.append(text); });
   pending.commit();
 }
 
-Run read_run(const fs::path& path, EmptyShard empty_shard) {
+std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empty_shard) {
   const auto file = fs::is_directory(path) ? path / kFileName : path;
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot read the record {}", file.string()), cause, advice);
@@ -111,8 +116,11 @@ Run read_run(const fs::path& path, EmptyShard empty_shard) {
   try {
     if (json["cases"] != Json(std::vector(split.cases.size(), Json::object())))
       throw std::invalid_argument("it has no list of cases");
-    Run run{.cases = read_cases(split.cases, parse)};
-    get_if_present(json, "origin", run.origin);
+    Origin origin;
+    get_if_present(json, "origin", origin);
+    if (json["kind"] == "capacity" && !split.cases.empty())
+      return CapacityRun{std::move(origin), read_cases<Split>(split.cases, parse)};
+    Run run{std::move(origin), read_cases<Case>(split.cases, parse)};
     if (run.cases.empty() && (!run.origin.shard || empty_shard == EmptyShard::refused))
       throw std::invalid_argument("it holds no case");
     return run;
@@ -122,6 +130,30 @@ Run read_run(const fs::path& path, EmptyShard empty_shard) {
     throw refusal(describe(error), "Use the file as wisdom-bench wrote it, or measure again.");
   }
 }
+
+}  // namespace
+
+void stream_run(const Run& run, const std::function<void(std::string_view)>& write) {
+  stream_record("", run.origin, run.cases, write);
+}
+
+void stream_run(const CapacityRun& run, const std::function<void(std::string_view)>& write) {
+  stream_record(R"("kind":"capacity",)", run.origin, run.splits, write);
+}
+
+void write_run(const Run& run, const fs::path& file) { write_record(run, file); }
+
+void write_run(const CapacityRun& run, const fs::path& file) { write_record(run, file); }
+
+Run read_run(const fs::path& path, EmptyShard empty_shard) {
+  auto either = read_record(path, empty_shard);
+  if (auto* run = std::get_if<Run>(&either)) return std::move(*run);
+  throw Error(Fault::input, fmt::format("cannot use the record {}", path.string()),
+              "it is that of a capacity test, which cannot be compared, merged, resumed or exported",
+              "Give it alone to `wisdom-bench report`, whose --format csv prints its trials.");
+}
+
+std::variant<Run, CapacityRun> read_either(const fs::path& path) { return read_record(path, EmptyShard::refused); }
 
 std::string without_credentials(std::string text) {
   constexpr std::string_view kHidden = "[token]";

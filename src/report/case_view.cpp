@@ -30,6 +30,7 @@ std::string headline(const Case& result, const Summary& summary) {
   if (settings.device != "cpu") parts.push_back(settings.device);
   if (settings.threads) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
   if (settings.batch > 1) parts.push_back(fmt::format("batch {}", settings.batch));
+  if (settings.idle) parts.push_back(fmt::format("after pauses of {}", format_duration(*settings.idle)));
   const bool as_asked = summary.cache == settings.cache;
   if (!result.model.files.empty()) parts.push_back(as_asked ? summary.cache + " cache" : "cache " + summary.cache);
   if (result.failure) parts.push_back(outcome(result));

@@ -49,8 +49,8 @@ std::string case_command_line(const record::Case& result) {
       words.push_back(fmt::format("--{}", option.name));
     } else if (value->is_array()) {
       for (const auto& item : *value) add_flag(words, option.name, item.get<std::string>());
-    } else if (option.name == "timeout") {
-      add_flag(words, option.name, fmt::format("{}s", std::chrono::duration<double>(*result.settings.timeout).count()));
+    } else if (option.placeholder == "DURATION") {
+      add_flag(words, option.name, fmt::format("{}s", value->get<double>() / 1e9));
     } else {
       add_flag(words, option.name, value->is_string() ? value->get<std::string>() : value->dump());
     }

@@ -4,17 +4,19 @@
 
 #include <fmt/format.h>
 
+#include "capacity/sizing.hpp"
 #include "html/pages.hpp"
 #include "sheets/tables.hpp"
 #include "wisdom/core/threads.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
+#include "wisdom/report/capacity.hpp"
 
 namespace wisdom::report {
 namespace {
 
-/// For a survey or a trend.
+/// For a survey, a trend or a sizing.
 void write_formats(const auto& content, const fs::path& folder, const std::set<Format>& formats) {
   if (formats.contains(Format::html)) write_file(folder / "report.html", to_html(page_of(content)));
   if (formats.contains(Format::markdown)) write_file(folder / "report.md", markdown_of(content));
@@ -67,6 +69,15 @@ std::string report_text(std::span<const record::Run> runs, Format format, const 
     return format == Format::csv ? to_csv(cases_sheet(content)) : markdown_of(content);
   };
   return runs.size() == 1 ? text_of(survey_run(runs.front(), baseline)) : text_of(make_trend(runs));
+}
+
+void write_reports(const record::CapacityRun& run, const fs::path& folder, const std::set<Format>& formats) {
+  write_formats(size_up(run), folder, formats);
+}
+
+std::string report_text(const record::CapacityRun& run, Format format) {
+  const auto sizing = size_up(run);
+  return format == Format::csv ? to_csv(trials_sheet(sizing)) : markdown_of(sizing);
 }
 
 }  // namespace wisdom::report

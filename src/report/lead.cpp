@@ -41,6 +41,7 @@ std::string latency_sentence(const Entry& entry) {
   auto text = fmt::format("Once it is loaded, {} takes {}",
                           batch > 1 ? "a batch of " + counted(batch, noun) : fmt::format("one {}", noun),
                           format_ns(entry.summary.sentence_latency->median));
+  if (result.settings.idle) text += " after a pause of " + format_duration(*result.settings.idle);
   if (result.sentences.size() <= batch) return text + '.';
   const auto [least, most] = std::ranges::minmax(
       entry.summary.sentences | std::views::transform([](const auto& sentence) { return sentence.latency->median; }));

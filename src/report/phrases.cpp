@@ -29,6 +29,10 @@ std::vector<std::string> notes(const record::Case& result) {
   auto lines = result.model.info.notes;
   if (result.settings.batch > 1)
     lines.push_back(fmt::format("each time is that of a whole batch of {}", result.settings.batch));
+  if (const auto idle = result.settings.idle) {
+    lines.push_back(fmt::format("each latency is that of a call after a pause of {}, which no figure includes",
+                                format_duration(*idle)));
+  }
   if (const auto& list = result.candidates; list && list->generated > 0) {
     lines.push_back(
         fmt::format("{} of the {} candidates are generated from the vocabulary", list->generated, list->count));

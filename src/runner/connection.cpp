@@ -47,6 +47,11 @@ void Limits::check_time() const {
       fmt::format("the case did not end within {}\n  If it is only slow, raise --timeout.", format_duration(*timeout)));
 }
 
+void Limits::pause(Duration time) const {
+  sleep_for(timeout ? std::min(time, start + *timeout - Clock::now()) : time);
+  check_time();
+}
+
 Connection::Connection(const Command& command, Limits limits)
     : limits_(std::move(limits)), kills_before_(out_of_memory_kills()) {
   try {
@@ -60,6 +65,11 @@ Connection::Connection(const Command& command, Limits limits)
 void Connection::send(std::string line) {
   outgoing_ = std::move(line);
   sent_ = 0;
+}
+
+void Connection::time_out_after(Duration time) {
+  limits_.timeout = time;
+  limits_.start = Clock::now();
 }
 
 std::string Connection::receive() {

@@ -192,13 +192,23 @@ Duration Measurement::warm_up() {
   const int asked = std::clamp(result_.model.info.warm_up_passes.value_or(1), 1, kMostAskedWarmUpPasses);
   const auto passes = std::max(
       static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses)), asked - 1);
-  if (passes == 0) return total(first.samples);
+  const auto pauses = std::ssize(batches_) * result_.settings.idle.value_or(Duration());
+  if (passes == 0) return total(first.samples) + pauses;
   Inferred more;
   session_->infer({.batches = batches_, .passes = passes}, more);
-  return total(more.samples) / passes;
+  return total(more.samples) / passes + pauses;
 }
 
 void Measurement::time_batches(std::size_t first, std::size_t count, int passes) {
+  const auto idle = result_.settings.idle;
+  if (!idle) return time_at_once(first, count, passes);
+  for (std::size_t call = 0; call < count * static_cast<std::size_t>(passes); ++call) {
+    limits_.pause(*idle);
+    time_at_once(first + call % count, 1, 1);
+  }
+}
+
+void Measurement::time_at_once(std::size_t first, std::size_t count, int passes) {
   const auto chosen = std::span(batches_).subspan(first, count);
   Inferred timed;
   try {

@@ -40,6 +40,11 @@ record::Case run_case(Job job, const Observer& observer) {
       const auto pass = measurement.warm_up();
       if (!settings.repeats)
         settings.repeats = choose_repeats(kTimedPerProcess, pass, measurement.result().sentences.size());
+      if (settings.idle) {
+        const auto calls = static_cast<double>(measurement.batch_count()) * *settings.repeats;
+        observer.activity(fmt::format("process {} of {}, with {} of pauses", process, settings.processes,
+                                      format_ns(calls * static_cast<double>(settings.idle->count()))));
+      }
       measurement.time_batches(0, measurement.batch_count(), *settings.repeats);
       measurement.end_process();
     }

@@ -48,7 +48,7 @@ std::vector<Json> patterns_of(const Json& object) {
 Json spelt_as_suite(const Json& combination, const protocol::Settings& settings) {
   const Json typed = settings;
   auto spelt = Json::object();
-  for (const auto& key : settings.given) spelt[key] = (key == "timeout" ? combination : typed).at(key);
+  for (const auto& key : settings.given) spelt[key] = (key == "timeout" || key == "idle" ? combination : typed).at(key);
   return spelt;
 }
 

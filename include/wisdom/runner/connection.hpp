@@ -18,6 +18,8 @@ struct Limits {
 
   /// Throws `WorkerLost` once the timeout has passed.
   void check_time() const;
+  /// Sleeps, but not past the timeout or an interrupt, at which it throws.
+  void pause(Duration time) const;
 };
 
 /// Thrown when a worker cannot go on. Whoever catches it knows the stage.
@@ -39,6 +41,8 @@ class Connection {
   [[nodiscard]] std::string receive();
   /// Moves the timeout later.
   void extend(Duration by) { limits_.start += by; }
+  /// Replaces the timeout.
+  void time_out_after(Duration time);
   /// Gives the worker a moment to leave by itself.
   void close();
 

@@ -45,9 +45,9 @@ class Measurement {
   void release_worker();
   /// Loads another in its place, untimed.
   void restore_worker();
-  /// Discarded passes. Returns how long one takes.
+  /// Discarded passes. Returns how long a timed one will take, with any pauses.
   Duration warm_up();
-  /// Timed passes over `count` batches, from `first`.
+  /// Timed passes over `count` batches, from `first`, each batch after the pause of `--idle`.
   void time_batches(std::size_t first, std::size_t count, int passes);
   void end_process();
 
@@ -62,6 +62,7 @@ class Measurement {
   [[nodiscard]] Resolved time_resolve();
   void check_unchanged() const;
   void launch(const protocol::ModelPaths& paths);
+  void time_at_once(std::size_t first, std::size_t count, int passes);
   void keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples);
   void keep_parts();
   [[nodiscard]] protocol::StageTimes stages_so_far() const;

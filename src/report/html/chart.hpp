@@ -75,6 +75,7 @@ struct Plot {
   Axis x, y;
   std::vector<Series> series;
   std::vector<Bin> bins;
+  std::optional<double> limit;  ///< A dashed line at this height.
 };
 
 /// So many series have a shape and a colour of their own.

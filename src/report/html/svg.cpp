@@ -126,6 +126,7 @@ std::string plot_svg(const Plot& plot) {
     const double top = std::min(y(height), kPlotBottom - 2);
     canvas.box(range, top, kPlotBottom - top);
   }
+  if (plot.limit) canvas.line("limit", plot.x.low, y(*plot.limit), plot.x.high, y(*plot.limit));
   const double height = canvas.horizontal_axis(kPlotBottom);
   for (std::size_t number = 0; number < plot.series.size(); ++number) {
     canvas.add(R"(<g class="s{}">)", number % kMostSeries);

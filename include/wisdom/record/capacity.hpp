@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "wisdom/record/run.hpp"
+
+/// What the `run.json` of `capacity` holds. Its types are its own, so that no verdict on plain runs can be asked of it.
+namespace wisdom::record {
+
+/// "p95=200ms"
+struct Objective {
+  double percentile = 95;
+  Duration limit{};
+
+  [[nodiscard]] double share() const { return percentile / 100; }
+};
+
+/// A batch of the oldest waiting requests, on one worker. Times count from the start of its trial.
+struct Call {
+  std::size_t worker = 0;
+  std::size_t requests = 1;
+  Duration planned{};  ///< When a front end that is never late would have sent it.
+  Duration sent{};
+  std::optional<Duration> answered;  ///< Absent if the worker was lost.
+  std::optional<Duration> model;     ///< How long it took by the worker's own clock.
+};
+
+/// A stream of requests at one rate.
+struct Trial {
+  double rate = 0;            ///< Requests a second.
+  std::vector<Duration> due;  ///< Ascending.
+  std::vector<Call> calls;    ///< They take the requests in order. Any that are left over were never sent.
+  bool cut_short = false;     ///< By an interrupt or the timeout. It then holds only what was answered.
+};
+
+struct Replica {
+  std::optional<Duration> ready;  ///< From when all were started to its first answer.
+  std::optional<std::uint64_t> pss_bytes, private_bytes;
+  bool lost = false;
+};
+
+struct Capacity {
+  Objective objective;
+  Duration max_wait{};
+  std::uint32_t seed = 1;
+  std::vector<Replica> replicas;
+  std::vector<Call> alone;      ///< Single requests, one after another, on one worker.
+  std::vector<Call> saturated;  ///< Full batches, with no worker ever waiting for one.
+  std::vector<Trial> trials;    ///< In the order in which they ran.
+};
+
+/// One way to deal the cores to workers and threads.
+struct Split {
+  Case result;  ///< Its samples are those of one process by itself; its status is that of the whole split.
+  Capacity capacity;
+};
+
+struct CapacityRun {
+  Origin origin;
+  std::vector<Split> splits;
+};
+
+/// Adds the summary, which reading ignores.
+void to_json(Json& json, const Split& split);
+/// Throws `std::invalid_argument`, naming the key, where the split isn't whole.
+void from_json(const Json& json, Split& split);
+
+void stream_run(const CapacityRun& run, const std::function<void(std::string_view)>& write);
+void write_run(const CapacityRun& run, const fs::path& file);
+
+/// As `read_run`, which refuses a capacity test's record.
+[[nodiscard]] std::variant<Run, CapacityRun> read_either(const fs::path& path);
+
+}  // namespace wisdom::record

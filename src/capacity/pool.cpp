@@ -1,0 +1,167 @@
+#include "pool.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <thread>
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/runner/system_files.hpp"
+#include "wisdom/runner/worker_command.hpp"
+
+namespace wisdom::capacity {
+namespace {
+
+using namespace std::chrono_literals;
+using record::Status;
+using runner::WorkerLost;
+
+constexpr std::size_t kMostWarmUpInputs = 32;
+constexpr int kMostWarmUpPasses = 1000;
+
+/// After how long a call counts as hung. Workers that share cores can be many times slower than one alone.
+Duration patience_for(const record::Split& split) {
+  Duration slowest{};
+  for (const auto& sentence : split.result.sentences)
+    slowest = std::max(slowest, std::ranges::max(sentence.samples.front()));
+  const auto workers = std::ssize(split.capacity.replicas);
+  return std::max<Duration>({30s, 100 * workers * std::min<Duration>(slowest, 1h), 2 * split.capacity.objective.limit});
+}
+
+}  // namespace
+
+Pool::Pool(record::Split& split, const inputs::Workload& workload, runner::Limits limits)
+    : split_(split), workload_(workload), limits_(std::move(limits)), patience_(patience_for(split)) {}
+
+bool Pool::start(const protocol::ModelPaths& paths) {
+  const auto& settings = split_.result.settings;
+  auto& replicas = split_.capacity.replicas;
+  const protocol::LoadRequest request{settings, paths, workload_.candidates};
+  const auto command = runner::worker_command(settings);
+  const auto begun = Clock::now();
+  try {
+    // In this thread, since a worker dies with the thread that started it.
+    while (sessions_.size() < replicas.size()) sessions_.emplace_back(command, limits_);
+  } catch (const WorkerLost& lost) {
+    fail(lost, std::nullopt);
+    return false;
+  }
+  const auto load = [&](std::size_t worker) {
+    auto& session = sessions_[worker];
+    session.greet();
+    session.load(request);
+    session.infer_first({workload_.inputs.front()});
+    replicas[worker].ready = Clock::now() - begun;
+  };
+  // Apart, so that one's warm-up doesn't slow another's load.
+  return each(replicas.size(), load) == Ending::whole &&
+         each(replicas.size(), [&](std::size_t worker) { warm_up(sessions_[worker]); }) == Ending::whole;
+}
+
+void Pool::warm_up(runner::Session& session) const {
+  const auto some = std::span(workload_.inputs).first(std::min(workload_.inputs.size(), kMostWarmUpInputs));
+  const int passes = std::clamp(split_.result.model.info.warm_up_passes.value_or(1), 1, kMostWarmUpPasses);
+  for (const int size : std::set{1, split_.result.settings.batch}) {
+    runner::Inferred discarded;
+    session.infer({.batches = inputs::make_batches(some, static_cast<std::size_t>(size)), .passes = passes}, discarded);
+  }
+}
+
+Served Pool::serve(const Load& load) {
+  Queue queue(load);
+  std::vector<record::Call> calls;
+  calls.reserve(load.due.size() / load.largest_batch);
+  std::optional<Clock::time_point> zero;
+  const auto ending = each(load.workers, [&](std::size_t worker) {
+    prctl(PR_SET_TIMERSLACK, 1);  // By default a sleep may end 50 µs late.
+    std::unique_lock lock(mutex_);
+    if (!zero) zero = Clock::now();
+    const auto now = [start = *zero] { return Clock::now() - start; };
+    for (auto claim = queue.claim(now()); claim;) {
+      const auto place = calls.size();
+      auto made = calls.emplace_back(record::Call{worker, claim->count, claim->start, claim->start});
+      lock.unlock();
+      protocol::Batch batch;
+      batch.reserve(claim->count);
+      for (const auto input : std::span(load.inputs).subspan(claim->first, claim->count))
+        batch.push_back(workload_.inputs[input]);
+      limits_.pause(claim->start - now());
+      made.sent = now();
+      made.model = call(sessions_[worker], std::move(batch));
+      made.answered = now();
+      lock.lock();
+      calls[place] = made;
+      claim = queue.claim(*made.answered);
+    }
+  });
+  if (ending == Ending::whole && load.workers == sessions_.size()) measure_memory();
+  return {std::move(calls), ending};
+}
+
+Duration Pool::call(runner::Session& session, protocol::Batch batch) const {
+  if (!limits_.timeout) session.connection().time_out_after(patience_);
+  protocol::InferRequest request;
+  request.batches.push_back(std::move(batch));
+  runner::Inferred inferred;
+  try {
+    session.infer(request, inferred);
+  } catch (const WorkerLost& lost) {
+    if (lost.status != Status::timeout || limits_.timeout) throw;
+    throw WorkerLost(Status::timeout, fmt::format("a worker gave no answer within {}\n  If it is only slow, set --timeout.",
+                                                  format_duration(patience_)));
+  }
+  return inferred.samples.whole.front();
+}
+
+Ending Pool::each(std::size_t count, const std::function<void(std::size_t)>& work) {
+  const auto guarded = [&](std::size_t worker) {
+    try {
+      work(worker);
+    } catch (const Interrupted&) {
+      fail({Status::interrupted, "interrupted; what was measured until then is kept"}, worker);
+    } catch (const WorkerLost& lost) {
+      fail(lost, worker);
+    } catch (const std::exception& error) {
+      fail({Status::failed, error.what()}, worker);
+    }
+  };
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (std::size_t worker = 0; worker < count; ++worker) threads.emplace_back(guarded, worker);
+  threads.clear();
+  return ending_;
+}
+
+void Pool::fail(const WorkerLost& lost, std::optional<std::size_t> worker) {
+  record::Failure failure{.stage = "startup", .message = lost.what(), .signal = lost.signal, .exit_code = lost.exit_code};
+  if (worker) {
+    failure.stage = sessions_[*worker].stage();
+    if (auto log = sessions_[*worker].connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);
+  }
+  const bool ours = lost.status == Status::interrupted || (lost.status == Status::timeout && limits_.timeout);
+  const std::scoped_lock lock(mutex_);
+  if (worker && !ours) split_.capacity.replicas[*worker].lost = true;
+  ending_ = std::max(ending_, ours ? Ending::cut_short : Ending::worker_lost);
+  if (split_.result.failure) return;
+  split_.result.status = lost.status;
+  split_.result.failure = std::move(failure);
+}
+
+void Pool::measure_memory() {
+  for (std::size_t worker = 0; auto& replica : split_.capacity.replicas) {
+    const auto memory = runner::family_shares(sessions_[worker++].connection().process().pid());
+    if (!memory) continue;
+    replica.pss_bytes = memory->pss_bytes;
+    replica.private_bytes = memory->private_bytes;
+  }
+}
+
+void Pool::quit() {
+  if (ending_ == Ending::whole) each(sessions_.size(), [&](std::size_t worker) { sessions_[worker].quit(); });
+  sessions_.clear();
+}
+
+}  // namespace wisdom::capacity

@@ -1,0 +1,135 @@
+#include "wisdom/capacity/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "wisdom/record/capacity_summary.hpp"
+
+namespace wisdom::capacity {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// By default a trial has so many requests beyond the percentile, and so many in all.
+constexpr double kRequestsInTail = 10;
+constexpr double kLeastByDefault = 200;
+
+/// The search ends once its bounds are this close, or before its trials take more than so many times the first.
+constexpr double kResolution = 0.05;
+constexpr double kSearchLength = 8;
+
+constexpr std::size_t kSaturatedCalls = 24;
+
+/// To three digits, so that a rate can be typed as it is shown.
+double rounded(double rate) { return std::stod(fmt::format("{:.3g}", rate)); }
+
+class Explorer {
+ public:
+  Explorer(record::Split& split, const Plan& plan, const Serve& serve)
+      : split_(split), plan_(plan), serve_(serve), batch_(static_cast<std::size_t>(split.result.settings.batch)) {}
+
+  bool measure_alone() {
+    const auto count = std::max(fewest_requests(plan_.objective), std::size_t{72});
+    return burst({.due = std::vector<Duration>(count)}, "one request at a time", split_.capacity.alone);
+  }
+
+  bool measure_saturated() {
+    const auto& alone = split_.capacity.alone;
+    const auto workers = split_.capacity.replicas.size();
+    const Duration single = *alone.back().answered / std::ssize(alone);
+    const auto singles = static_cast<Duration::rep>(std::max(kSaturatedCalls, 4 * batch_));
+    const auto batches = std::max(kMostRequests / batch_, kSaturatedCalls * workers);
+    return burst({.due = std::vector<Duration>(batches * batch_),
+                  .workers = workers,
+                  .largest_batch = batch_,
+                  .closing = std::max(plan_.duration * 2 / 5, single * singles)},
+                 "as many requests as they can take", split_.capacity.saturated);
+  }
+
+  bool try_rate(double rate) {
+    const auto count = requests_at(rate);
+    Load load{.due = poisson_arrivals(rate, count, plan_.seed),
+              .inputs = deal_inputs(split_.result.sentences.size(), count, count, plan_.seed),
+              .workers = split_.capacity.replicas.size(),
+              .largest_batch = batch_,
+              .max_wait = plan_.max_wait};
+    // Whatever still waits by then has missed the objective, however long we go on.
+    load.closing = load.due.back() + plan_.max_wait + std::max<Duration>(2 * plan_.objective.limit, 1s);
+    auto [calls, ending] =
+        serve_(load, fmt::format("{} for {}", record::format_rate(rate), format_ns(1e9 * seconds_at(rate))));
+    record::Trial trial{rate, std::move(load.due), std::move(calls), ending == Ending::cut_short};
+    if (trial.cut_short) keep_answered(trial);
+    if (!trial.due.empty()) split_.capacity.trials.push_back(std::move(trial));
+    return ending == Ending::whole;
+  }
+
+  void search() {
+    const double ceiling = *record::ceiling(split_.capacity);
+    double low = 0;
+    double high = ceiling;
+    double seconds_left = kSearchLength * seconds_at(ceiling / 2);
+    while (high - low > kResolution * high) {
+      const double rate = rounded((low + high) / 2);
+      seconds_left -= seconds_at(rate);
+      if (seconds_left < -1e-3 * seconds_at(rate)) break;
+      if (!try_rate(rate)) return;
+      const bool held = summarize(split_.capacity.trials.back(), split_).finding == record::Finding::held;
+      (held ? low : high) = rate;
+    }
+    // The curve would otherwise begin halfway.
+    if (low >= split_.capacity.trials.front().rate) try_rate(rounded(ceiling / 4));
+  }
+
+ private:
+  [[nodiscard]] std::size_t requests_at(double rate) const {
+    const double least = plan_.min_requests
+                             ? static_cast<double>(*plan_.min_requests)
+                             : std::max(kRequestsInTail / (1 - plan_.objective.share()), kLeastByDefault);
+    const double wanted = std::max(rate * std::chrono::duration<double>(plan_.duration).count(), least);
+    return static_cast<std::size_t>(std::llround(std::min(wanted, static_cast<double>(kMostRequests))));
+  }
+
+  [[nodiscard]] double seconds_at(double rate) const { return static_cast<double>(requests_at(rate)) / rate; }
+
+  /// For requests that are all due at once. Any number of them has nearly the mix of the whole inputs.
+  bool burst(Load load, const std::string& purpose, std::vector<record::Call>& kept) {
+    load.inputs = deal_inputs(split_.result.sentences.size(), load.due.size(), 1, plan_.seed);
+    auto [calls, ending] = serve_(load, purpose);
+    if (ending == Ending::whole) kept = std::move(calls);
+    return !kept.empty();
+  }
+
+  static void keep_answered(record::Trial& trial) {
+    auto& calls = trial.calls;
+    calls.erase(std::ranges::find_if(calls, [](const auto& call) { return !call.answered; }), calls.end());
+    std::size_t answered = 0;
+    for (const auto& call : calls) answered += call.requests;
+    trial.due.resize(answered);
+  }
+
+  record::Split& split_;
+  const Plan& plan_;
+  const Serve& serve_;
+  std::size_t batch_;
+};
+
+}  // namespace
+
+std::size_t fewest_requests(const record::Objective& objective) {
+  // The rule of `stats::percentile`, solved for the count.
+  return static_cast<std::size_t>(std::ceil(std::log(0.025) / std::log(objective.share())));
+}
+
+void explore(record::Split& split, const Plan& plan, const Serve& serve) {
+  Explorer explorer(split, plan, serve);
+  if (!explorer.measure_alone() || !explorer.measure_saturated()) return;
+  for (const double rate : plan.rates) {
+    if (!explorer.try_rate(rate)) return;
+  }
+  const bool within_reach = idle_latency(split.capacity) <= static_cast<double>(plan.objective.limit.count());
+  if (plan.rates.empty() && within_reach) explorer.search();
+}
+
+}  // namespace wisdom::capacity

@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "closing.hpp"
+#include "console.hpp"
+#include "measuring.hpp"
+#include "wisdom/capacity/split.hpp"
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/record/file.hpp"
+#include "wisdom/report/capacity.hpp"
+#include "wisdom/report/case_view.hpp"
+
+namespace wisdom::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The settings of repeated loads and passes, and of figures that a capacity test doesn't give.
+constexpr auto kNotForCapacity =
+    std::to_array<std::string_view>({"--cache", "--revalidate", "--processes", "--repeats", "--retries", "--budget",
+                                     "--idle", "--profile", "--references", "--requests", "--threads", "--batch"});
+
+constexpr std::size_t kMostReplicas = 256;
+constexpr std::size_t kLargestBatch = 1024;
+constexpr std::size_t kLongestList = 32;
+
+Error bad_value(std::string_view flag, std::string_view value, std::string_view advice) {
+  return {Fault::input, fmt::format("{} cannot be \"{}\"", flag, clip(printable(value), 80)), advice};
+}
+
+template <class Number>
+std::optional<Number> number_within(std::string_view text, Number least, Number most) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool sound = error == std::errc() && end == text.data() + text.size() && number >= least && number <= most;
+  return sound ? std::optional(number) : std::nullopt;
+}
+
+template <class Number>
+Number read_number(std::string_view flag, std::string_view text, Number least, Number most) {
+  if (const auto number = number_within(trim(text), least, most)) return *number;
+  throw bad_value(flag, text,
+                  fmt::format("Give a {}number from {} to {}.", std::integral<Number> ? "whole " : "", least, most));
+}
+
+template <class Number>
+std::vector<Number> read_list(const Arguments& arguments, std::string_view flag, Number least, Number most) {
+  std::vector<Number> numbers;
+  for (const auto& value : arguments.all(flag)) {
+    std::istringstream parts(value + ',');
+    for (std::string part; getline(parts, part, ',');) {
+      const auto number = read_number(flag, part, least, most);
+      if (std::ranges::count(numbers, number) > 0) throw bad_value(flag, value, "Name each number once.");
+      if (numbers.size() == kLongestList) throw bad_value(flag, value, fmt::format("Give at most {}.", kLongestList));
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
+Duration read_duration(std::string_view flag, std::string_view text) {
+  const auto duration = parse_duration(text);
+  if (!duration || *duration > 1h) throw bad_value(flag, text, "Give a duration of up to 1h, such as 5ms or 30s.");
+  return *duration;
+}
+
+record::Objective read_objective(std::string_view text) {
+  if (const auto equals = text.find('='); text.starts_with('p') && equals != std::string_view::npos) {
+    const auto percentile = number_within(text.substr(1, equals - 1), 50.0, 99.9);
+    const auto limit = parse_duration(text.substr(equals + 1));
+    // Plain seconds are refused, since whoever writes p95=200 means milliseconds.
+    if (percentile && limit && *limit <= 1h && std::isalpha(static_cast<unsigned char>(text.back())) != 0)
+      return {*percentile, *limit};
+  }
+  throw bad_value("--slo", text, "Give a percentile from p50 to p99.9 and a limit with its unit, as in p95=200ms.");
+}
+
+capacity::Plan read_plan(const Arguments& arguments, const protocol::Settings& settings) {
+  capacity::Plan plan{.objective = read_objective(*arguments.one("--slo")),
+                      .rates = read_list(arguments, "--rate", 0.001, 1e6)};
+  if (const auto text = arguments.one("--duration")) plan.duration = read_duration("--duration", *text);
+  if (const auto text = arguments.one("--seed"))
+    plan.seed = read_number("--seed", *text, std::uint32_t{0}, std::numeric_limits<std::uint32_t>::max());
+  if (const auto text = arguments.one("--min-requests")) {
+    plan.min_requests =
+        read_number("--min-requests", *text, capacity::fewest_requests(plan.objective), capacity::kMostRequests);
+  }
+  if (const auto text = arguments.one("--max-wait")) {
+    if (settings.batch == 1)
+      throw Error(Fault::input, "--max-wait needs batches", "Add --batch with the largest, or leave it out.");
+    if (*text != "0" && *text != "0ms" && *text != "0s") plan.max_wait = read_duration("--max-wait", *text);
+  }
+  return plan;
+}
+
+struct Planned {
+  runner::Job job;
+  std::size_t replicas = 1;
+};
+
+std::vector<Planned> plan_splits(const Arguments& arguments) {
+  auto single = arguments;
+  single.values.erase("--threads");
+  if (const auto text = arguments.one("--batch")) read_number("--batch", *text, std::size_t{1}, kLargestBatch);
+  const auto common = runner::make_job(read_settings(single));
+  auto counts = read_list(arguments, "--replicas", std::size_t{1}, kMostReplicas);
+  if (counts.empty()) counts = {1};
+  const auto given = read_list(arguments, "--threads", 1, protocol::option_named("threads").most);
+  std::vector<Planned> splits;
+  for (const auto replicas : counts) {
+    const int share = std::max(runner::this_machine().cores / static_cast<int>(replicas), 1);
+    for (const int threads : given.empty() ? std::vector{share} : given) {
+      auto& job = splits.emplace_back(Planned{common, replicas}).job;
+      job.settings.threads = threads;
+      job.id += fmt::format(" replicas={}", replicas);
+      if (!given.empty()) job.id += fmt::format(" threads={}", threads);
+    }
+  }
+  return splits;
+}
+
+Exit run(const Arguments& arguments) {
+  const auto splits = plan_splits(arguments);
+  const auto& settings = splits.front().job.settings;
+  const auto plan = read_plan(arguments, settings);
+  require_model(settings);
+  const suite::ResultsFolder folder(arguments.one("--out"), subject(settings));
+  if (has_slurm_job(folder)) discard_slurm_job(folder);
+  folder.clear();
+
+  record::CapacityRun measured{origin_of(arguments)};
+  const auto save_record = [&] { write_run(measured, folder.path() / record::kFileName); };
+  for (const auto& planned : splits) {
+    // So that a kill loses no finished split.
+    if (!measured.splits.empty()) save_record();
+    const auto name = report::split_name(planned.replicas, *planned.job.settings.threads);
+    auto observer = console_observer();
+    observer.activity = [&](const std::string& activity) { show_activity(fmt::format("{}: {}", name, activity)); };
+    const bool too_late = interrupted();
+    auto& split = measured.splits.emplace_back(run_split(planned.job, planned.replicas, plan, observer));
+    if (too_late) split.result.status = record::Status::not_run;
+  }
+
+  const auto show_text = arguments.has("--json") ? tell : show;
+  // Before saving, so that a full disk doesn't take the figures with it.
+  show_text(report::capacity_view(measured));
+  auto code = Exit::ok;
+  for (const auto& split : measured.splits) {
+    if (split.result.failure) code = Exit::case_failed;
+    if (!never_ended(split.result)) tell(report::failure_view(split.result));
+  }
+  save_record();
+  // From the file, so that the reports hold nothing that it doesn't, such as a credential.
+  report::write_reports(std::get<record::CapacityRun>(record::read_either(folder.path())), folder.path());
+  show_text({report::Paragraph{"\nWrote " + (folder.shown() / "{run.json,report.html,report.xlsx}").string()}});
+  if (arguments.has("--json")) stream_run(measured, print);
+  return code;
+}
+
+}  // namespace
+
+Command capacity_command() {
+  auto flags = setting_flags({});
+  std::erase_if(flags, [](const Flag& flag) { return std::ranges::count(kNotForCapacity, flag.name) > 0; });
+  flags.insert(
+      flags.end(),
+      {{"--slo", "pN=LIMIT", "The objective for latency, as in p95=200ms", Times::once},
+       {"--replicas", "N,...", "The numbers of workers to try (default 1)", Times::any},
+       {"--threads", "N,...", "The threads of each worker to try (default: its share of the cores)", Times::any},
+       {"--batch", "N", "The most requests in one call (default 1)"},
+       {"--max-wait", "DURATION", "How long a request waits for its batch to fill (default 0)"},
+       {"--rate", "N,...", "Requests a second to try, in place of the search", Times::any},
+       {"--duration", "DURATION", "Of the trial at each rate (default 8s)"},
+       {"--min-requests", "N", "The fewest in a trial, however long that takes (default 200 for p95, 1000 for p99)"},
+       {"--seed", "N", "For the requests' times and inputs (default 1)"}});
+  return {"capacity", "Find the highest rate of requests at which resident workers hold a latency objective",
+          output_flags(flags), run};
+}
+
+}  // namespace wisdom::cli

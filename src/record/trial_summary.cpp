@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <span>
+#include <utility>
+
+#include "wisdom/record/capacity_summary.hpp"
+
+namespace wisdom::record {
+namespace {
+
+/// The latency of a request without an answer. It is finite, so that a percentile can be interpolated towards it.
+constexpr double kNever = 1e100;
+constexpr double kLongestRealNs = 1e19;
+
+/// A queue at a share `load` of what its workers sustain forgets that it began empty after some 1 / (1 - load)²
+/// requests. A trial needs several such spans, or it shows shorter waits than a daemon will have.
+constexpr double kSpansToSettle = 4;
+
+constexpr std::size_t kBlocks = 10;
+constexpr double kStudentForBlocks = 2.262;  // Two-sided 95%, 9 degrees of freedom.
+constexpr double kNormal = 1.96;
+
+double ns(Duration time) { return static_cast<double>(time.count()); }
+
+std::optional<double> latency_at(const stats::Values& latencies, double share) {
+  const auto value = stats::percentile(latencies, share);
+  return value && *value < kLongestRealNs ? value : std::nullopt;
+}
+
+double share_above(std::span<const double> latencies, double limit) {
+  const auto count = std::ranges::count_if(latencies, [&](double latency) { return latency > limit; });
+  return static_cast<double>(count) / static_cast<double>(latencies.size());
+}
+
+/// Half the 95% interval of the share that missed. Requests miss in runs, since they stand in one queue, so the spread
+/// is that between stretches of the trial, and never less than independent requests would have at the objective.
+double margin(std::span<const double> latencies, const Objective& objective) {
+  const auto count = latencies.size();
+  const double whole = share_above(latencies, ns(objective.limit));
+  double squares = 0;
+  for (std::size_t block = 0; block < kBlocks; ++block) {
+    const auto first = count * block / kBlocks;
+    const auto stretch = latencies.subspan(first, count * (block + 1) / kBlocks - first);
+    squares += std::pow(share_above(stretch, ns(objective.limit)) - whole, 2);
+  }
+  return std::max(kStudentForBlocks * std::sqrt(squares / (kBlocks - 1) / kBlocks),
+                  kNormal * std::sqrt(objective.share() * (1 - objective.share()) / static_cast<double>(count)));
+}
+
+/// Fills in the counts and means, and returns each request's latency.
+stats::Values follow_requests(const Trial& trial, TrialSummary& summary) {
+  stats::Values latencies(trial.due.size(), kNever);
+  double queueing = 0, service = 0, lateness = 0, round_trip = 0, requests = 0, calls = 0;
+  for (std::size_t next = 0; const auto& call : trial.calls) {
+    const auto first = std::exchange(next, next + call.requests);
+    if (!call.answered) continue;
+    ++calls;
+    for (auto request = first; request < next; ++request) {
+      latencies[request] = ns(*call.answered - trial.due[request]);
+      queueing += ns(call.sent - trial.due[request]);
+      service += ns(*call.answered - call.sent);
+      lateness += ns(call.sent - call.planned);
+      round_trip += std::max(ns(*call.answered - call.sent - *call.model), 0.0);
+      ++requests;
+    }
+  }
+  summary.requests = latencies.size();
+  summary.unanswered = latencies.size() - static_cast<std::size_t>(requests);
+  if (calls == 0) return latencies;
+  summary.queueing = queueing / requests;
+  summary.service = service / requests;
+  summary.lateness = lateness / requests;
+  summary.round_trip = round_trip / requests;
+  summary.batch = requests / calls;
+  return latencies;
+}
+
+/// The rate as a share of what the workers sustain.
+double load_of(const TrialSummary& summary, const Split& split) {
+  const auto most = ceiling(split.capacity);
+  const double load = most ? summary.rate / *most : 0;
+  // Workers that batch are busy all the time long before they are overloaded.
+  if (split.result.settings.batch > 1 || !summary.service) return load;
+  // The machine may have slowed down since the ceiling was measured.
+  return std::max(load, summary.rate * *summary.service / 1e9 / static_cast<double>(split.capacity.replicas.size()));
+}
+
+Finding judge(const Trial& trial, const TrialSummary& summary, const stats::Values& latencies, const Split& split) {
+  const auto& objective = split.capacity.objective;
+  if (trial.cut_short) return Finding::cut_short;
+  if (std::ranges::any_of(trial.calls, [](const Call& call) { return !call.answered; })) return Finding::worker_lost;
+  const double load = load_of(summary, split);
+  if (load >= 1) return Finding::overloaded;
+  const auto latency = stats::percentile(latencies, objective.share());
+  if (latency > ns(objective.limit)) return Finding::missed;
+  const bool settled = static_cast<double>(latencies.size()) * std::pow(1 - load, 2) >= kSpansToSettle;
+  return latency && settled ? Finding::held : Finding::too_short;
+}
+
+}  // namespace
+
+std::optional<double> ceiling(const Capacity& capacity) {
+  struct Work {
+    double requests = 0;
+    double time = 0;
+  };
+  std::map<std::size_t, Work> by_worker;
+  for (const auto& call : capacity.saturated) {
+    by_worker[call.worker].requests += static_cast<double>(call.requests);
+    by_worker[call.worker].time += ns(*call.answered - call.planned);
+  }
+  double rate = 0;
+  for (const auto& [worker, work] : by_worker) rate += 1e9 * work.requests / work.time;
+  return by_worker.empty() ? std::nullopt : std::optional(rate);
+}
+
+std::optional<double> idle_latency(const Capacity& capacity) {
+  stats::Values latencies;
+  latencies.reserve(capacity.alone.size());
+  for (const auto& call : capacity.alone) latencies.push_back(ns(capacity.max_wait + *call.answered - call.sent));
+  return stats::percentile(latencies, capacity.objective.share());
+}
+
+TrialSummary summarize(const Trial& trial, const Split& split) {
+  const auto& objective = split.capacity.objective;
+  TrialSummary summary{.rate = trial.rate};
+  const auto latencies = follow_requests(trial, summary);
+  summary.finding = judge(trial, summary, latencies, split);
+  summary.median = latency_at(latencies, 0.5);
+  summary.at_objective = latency_at(latencies, objective.share());
+  summary.p90 = latency_at(latencies, 0.90);
+  summary.p95 = latency_at(latencies, 0.95);
+  summary.p99 = latency_at(latencies, 0.99);
+  if (latencies.size() < kBlocks) return summary;
+  const double share = share_above(latencies, ns(objective.limit));
+  const double reach = margin(latencies, objective);
+  summary.missed_share = share;
+  summary.missed_interval = {std::max(share - reach, 0.0), std::min(share + reach, 1.0)};
+  summary.narrow = (summary.finding == Finding::held || summary.finding == Finding::missed) &&
+                   std::abs(share - (1 - objective.share())) <= reach;
+  return summary;
+}
+
+}  // namespace wisdom::record

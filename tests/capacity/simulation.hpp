@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+
+#include "support/cases.hpp"
+#include "wisdom/capacity/search.hpp"
+#include "wisdom/record/capacity_summary.hpp"
+
+/// Workers on a simulated clock.
+namespace wisdom::test {
+
+using ServiceTime = std::function<Duration(std::size_t requests)>;
+
+inline ServiceTime fixed(Duration time) {
+  return [time](std::size_t /*requests*/) { return time; };
+}
+
+inline std::vector<record::Call> simulate(const capacity::Load& load, const ServiceTime& service) {
+  capacity::Queue queue(load);
+  std::vector<record::Call> calls;
+  for (std::vector<Duration> free_at(load.workers);;) {
+    const auto first_free = std::ranges::min_element(free_at);
+    const auto claim = queue.claim(*first_free);
+    if (!claim) return calls;
+    const auto time = service(claim->count);
+    *first_free = claim->start + time;
+    const auto worker = static_cast<std::size_t>(first_free - free_at.begin());
+    calls.push_back({worker, claim->count, claim->start, claim->start, *first_free, time});
+  }
+}
+
+inline record::Split unmeasured_split(const capacity::Plan& plan, std::size_t workers, int batch) {
+  record::Split split{made_up_case(1), {plan.objective, plan.max_wait, plan.seed, std::vector<record::Replica>(workers)}};
+  split.result.settings.threads = 1;
+  split.result.settings.batch = batch;
+  return split;
+}
+
+inline record::Split explored(const capacity::Plan& plan, const ServiceTime& service, std::size_t workers = 1,
+                              int batch = 1) {
+  auto split = unmeasured_split(plan, workers, batch);
+  explore(split, plan, [&](const capacity::Load& load, const std::string& /*purpose*/) {
+    return capacity::Served{simulate(load, service)};
+  });
+  return split;
+}
+
+}  // namespace wisdom::test
