@@ -100,7 +100,7 @@ void put_whole(Json& json, std::string_view key, std::optional<double> value) {
 Json json_of(const TrialSummary& trial) {
   Json json{{"rate", trial.rate},
             {"finding", name_of(trial.finding)},
-            {"narrow", trial.narrow},
+            {"unsure", trial.unsure},
             {"requests", trial.requests},
             {"unanswered", trial.unanswered}};
   put_if_present(json, "missed_share", trial.missed_share);
@@ -123,7 +123,8 @@ void to_json(Json& json, const SplitSummary& summary) {
   json = {{"lost_workers", summary.lost_workers}, {"warnings", summary.warnings}, {"trials", Json::array()}};
   for (const auto& trial : summary.trials) json["trials"].push_back(json_of(trial));
   put_if_present(json, "held_rate", summary.held);
-  put_if_present(json, "clearly_held_rate", summary.clearly_held);
+  put_if_present(json, "at_least_rate", summary.at_least);
+  put_if_present(json, "at_most_rate", summary.at_most);
   put_if_present(json, "not_held_rate", summary.not_held);
   put_if_present(json, "ceiling_rate", summary.ceiling);
   put_whole(json, "idle_latency_ns", summary.idle_latency);

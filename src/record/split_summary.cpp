@@ -72,15 +72,17 @@ SplitSummary summarize(const Split& split) {
   const auto& capacity = split.capacity;
   SplitSummary summary{
       .ceiling = ceiling(capacity), .idle_latency = idle_latency(capacity), .warnings = case_warnings(split)};
+  summary.at_most = summary.ceiling;
   summary.trials.reserve(capacity.trials.size());
   for (const auto& trial : capacity.trials) summary.trials.push_back(summarize(trial, split));
   std::ranges::stable_sort(summary.trials, {}, &TrialSummary::rate);
   for (const auto& trial : summary.trials) {
     const bool failed = trial.finding == Finding::missed || trial.finding == Finding::overloaded;
     if (failed && !summary.not_held) summary.not_held = trial.rate;
+    if (failed && !trial.unsure && (!summary.at_most || trial.rate < summary.at_most)) summary.at_most = trial.rate;
     if (trial.finding != Finding::held) continue;
     summary.held = trial.rate;
-    if (!trial.narrow && !summary.not_held) summary.clearly_held = trial.rate;
+    if (!trial.unsure && !summary.not_held) summary.at_least = trial.rate;
   }
   if (summary.not_held && summary.not_held < summary.held) {
     summary.warnings.push_back(

@@ -33,9 +33,9 @@ double share_above(std::span<const double> latencies, double limit) {
   return static_cast<double>(count) / static_cast<double>(latencies.size());
 }
 
-/// Half the 95% interval of the share that missed. Requests miss in runs, since they stand in one queue, so the spread
-/// is that between stretches of the trial, and never less than independent requests would have at the objective.
-double margin(std::span<const double> latencies, const Objective& objective) {
+/// The 95% interval of the share that missed. Requests miss in runs, since they stand in one queue, so the spread is
+/// that between stretches of the trial, and never less than independent requests would have at the objective.
+stats::Interval missed_interval(std::span<const double> latencies, const Objective& objective) {
   const auto count = latencies.size();
   const double whole = share_above(latencies, ns(objective.limit));
   double squares = 0;
@@ -44,8 +44,10 @@ double margin(std::span<const double> latencies, const Objective& objective) {
     const auto stretch = latencies.subspan(first, count * (block + 1) / kBlocks - first);
     squares += std::pow(share_above(stretch, ns(objective.limit)) - whole, 2);
   }
-  return std::max(kStudentForBlocks * std::sqrt(squares / (kBlocks - 1) / kBlocks),
-                  kNormal * std::sqrt(objective.share() * (1 - objective.share()) / static_cast<double>(count)));
+  // As a factor, since a trial more often has too few of the rare long queues than too many.
+  const double factor = whole > 0 ? std::exp(kStudentForBlocks * std::sqrt(squares / (kBlocks - 1) / kBlocks) / whole) : 1;
+  const double reach = kNormal * std::sqrt(objective.share() * (1 - objective.share()) / static_cast<double>(count));
+  return {std::max(std::min(whole / factor, whole - reach), 0.0), std::min(std::max(whole * factor, whole + reach), 1.0)};
 }
 
 /// Fills in the counts and means, and returns each request's latency.
@@ -132,13 +134,11 @@ TrialSummary summarize(const Trial& trial, const Split& split) {
   summary.p90 = latency_at(latencies, 0.90);
   summary.p95 = latency_at(latencies, 0.95);
   summary.p99 = latency_at(latencies, 0.99);
+  summary.unsure = summary.finding == Finding::held || summary.finding == Finding::missed;
   if (latencies.size() < kBlocks) return summary;
-  const double share = share_above(latencies, ns(objective.limit));
-  const double reach = margin(latencies, objective);
-  summary.missed_share = share;
-  summary.missed_interval = {std::max(share - reach, 0.0), std::min(share + reach, 1.0)};
-  summary.narrow = (summary.finding == Finding::held || summary.finding == Finding::missed) &&
-                   std::abs(share - (1 - objective.share())) <= reach;
+  summary.missed_share = share_above(latencies, ns(objective.limit));
+  const auto [low, high] = summary.missed_interval.emplace(missed_interval(latencies, objective));
+  if (const double allowed = 1 - objective.share(); allowed < low || allowed > high) summary.unsure = false;
   return summary;
 }
 

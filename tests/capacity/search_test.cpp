@@ -29,18 +29,21 @@ Duration time_taken(const record::Split& split) {
 TEST_CASE("the search brackets the rate at which M/D/1 reaches the objective, in about a minute", "[capacity]") {
   // By Erlang's formula, 95% wait at most 4 service times at a load of 0.694.
   constexpr double kTrueRate = 69.4;
-  int clearly_too_high = 0;
-  for (std::uint32_t seed = 1; seed <= 20; ++seed) {
+  stats::Values held;
+  int outside = 0;
+  for (std::uint32_t seed = 1; seed <= 40; ++seed) {
     const auto split = explored({.objective = {95, 50ms}, .seed = seed}, fixed(10ms));
     const auto summary = summarize(split);
     CHECK_THAT(*summary.ceiling, WithinRel(100, 1e-9));
-    CHECK_THAT(*summary.held, WithinRel(kTrueRate, 0.2));
     CHECK(summary.not_held > summary.held);
     CHECK(*summary.not_held < *summary.held * 1.06);
     CHECK(time_taken(split) < 70s);
-    clearly_too_high += summary.clearly_held > kTrueRate ? 1 : 0;
+    held.push_back(*summary.held);
+    outside += summary.at_least > kTrueRate || summary.at_most < kTrueRate ? 1 : 0;
+    WARN(seed << " " << *summary.held << " " << summary.at_least.value_or(0) << " " << *summary.at_most);
   }
-  CHECK(clearly_too_high <= 3);
+  CHECK_THAT(stats::median(held), WithinRel(kTrueRate, 0.05));
+  CHECK(outside <= 4);
 }
 
 TEST_CASE("under a generous objective, no rate holds that the workers cannot sustain", "[capacity]") {

@@ -24,7 +24,7 @@ inline constexpr auto kFindingNames =
 struct TrialSummary {
   double rate = 0;
   Finding finding = Finding::cut_short;
-  bool narrow = false;  ///< It held or missed, but chance may have decided which.
+  bool unsure = false;  ///< It held or missed, but chance may have decided which.
   std::size_t requests = 0;
   std::size_t unanswered = 0;
   std::optional<double> missed_share;  ///< Answered after the limit, or never.
@@ -39,8 +39,9 @@ struct TrialSummary {
 struct SplitSummary {
   std::vector<TrialSummary> trials;  ///< By rate.
   std::optional<double> held;        ///< The highest rate that did.
-  std::optional<double> clearly_held;
   std::optional<double> not_held;  ///< The lowest rate that missed the objective or overloaded the workers.
+  /// The same two, among the trials that chance did not decide. The ceiling bounds the second.
+  std::optional<double> at_least, at_most;
   std::optional<double> ceiling;
   std::optional<double> idle_latency;
   std::optional<double> ready;  ///< Until all workers were.

@@ -23,17 +23,14 @@ bool idle_misses(const SizedSplit& sized) {
 
 std::string what_held(const record::SplitSummary& summary) {
   auto text = summary.held ? fmt::format("{} held", format_rate(*summary.held)) : "no rate that was tried held";
-  if (summary.held && summary.clearly_held != summary.held) {
-    text += summary.clearly_held ? fmt::format(" ({} clearly)", format_rate(*summary.clearly_held)) : " (not clearly)";
-  }
   if (summary.not_held && summary.held) text += fmt::format(", and {} did not", format_rate(*summary.not_held));
   if (summary.not_held && !summary.held) text += fmt::format(", not even {}", format_rate(*summary.not_held));
   text += '.';
-  const auto open = std::ranges::find_if(summary.trials, [&](const record::TrialSummary& trial) {
-    return trial.finding == Finding::too_short && trial.rate > summary.held;
-  });
-  if (open != summary.trials.end()) text += fmt::format(" To judge {}, raise --duration.", format_rate(open->rate));
-  if (summary.ceiling) text += fmt::format(" The ceiling is {}.", format_rate(*summary.ceiling));
+  if (!summary.at_most) return text;
+  const auto most = format_rate(*summary.at_most);
+  text += summary.at_least
+              ? fmt::format(" Allowing for chance, the limit lies between {} and {}.", format_rate(*summary.at_least), most)
+              : fmt::format(" Allowing for chance, the limit is only known to lie below {}.", most);
   return text;
 }
 
@@ -55,7 +52,7 @@ Paragraph conclusion(const SizedSplit& sized) {
           Tone::bad};
 }
 
-/// Among several splits. Another is behind only if it cannot reach what the best clearly held.
+/// Among several splits. Another is behind only if it cannot reach what the best surely holds.
 void add_best(std::vector<Paragraph>& lines, const Sizing& sizing) {
   std::vector<const SizedSplit*> ranked;
   for (const auto& sized : sizing.splits) {
@@ -65,8 +62,7 @@ void add_best(std::vector<Paragraph>& lines, const Sizing& sizing) {
   const auto* best = std::ranges::max(ranked, {}, [](const SizedSplit* sized) { return sized->summary.held; });
   std::vector<std::string> rivals;
   for (const auto* other : ranked) {
-    const auto bound = other->summary.not_held > other->summary.held ? other->summary.not_held : other->summary.ceiling;
-    if (other != best && bound > best->summary.clearly_held) rivals.push_back(other->name);
+    if (other != best && other->summary.at_most > best->summary.at_least) rivals.push_back(other->name);
   }
   auto text = fmt::format("The most, {}, was held by {}.", format_rate(*best->summary.held), best->name);
   if (!rivals.empty()) text += fmt::format(" These trials don't tell it apart from {}.", fmt::join(rivals, " or "));
@@ -106,6 +102,9 @@ std::vector<Paragraph> conclusions(const Sizing& sizing) {
   std::vector<Paragraph> lines;
   add_best(lines, sizing);
   for (const auto& sized : sizing.splits) lines.push_back(conclusion(sized));
+  const auto is_open = [](const record::TrialSummary& trial) { return trial.unsure || trial.finding == Finding::too_short; };
+  if (std::ranges::any_of(sizing.splits, [&](const auto& sized) { return std::ranges::any_of(sized.summary.trials, is_open); }))
+    lines.push_back({"A longer --duration narrows what chance leaves open.", Tone::quiet});
   for (const auto& note : sizing.run->splits.front().result.model.info.notes) lines.push_back({"note: " + note});
   add_warnings(lines, sizing);
   return lines;
@@ -113,7 +112,7 @@ std::vector<Paragraph> conclusions(const Sizing& sizing) {
 
 std::string finding_text(const record::TrialSummary& trial) {
   if (trial.finding == Finding::too_short) return "too short to tell";
-  return spaced(name_of(trial.finding)) + (trial.narrow ? ", narrowly" : "");
+  return (trial.unsure ? "probably " : "") + spaced(name_of(trial.finding));
 }
 
 std::vector<std::pair<std::string, std::string>> capacity_terms() {
@@ -125,7 +124,7 @@ std::vector<std::pair<std::string, std::string>> capacity_terms() {
       {"service", "The mean time from then until its answer."},
       {"late", "Of queueing, what wisdom-bench added by sending a request late."},
       {"round trip", "Of service, what passed outside the worker's own timer."},
-      {"narrowly", "The 95% interval of the missed share includes what the objective allows."},
+      {"probably", "The 95% interval of the missed share includes what the objective allows."},
       {"overloaded", "The workers cannot sustain that rate, whatever the latencies of a short trial."},
       {"too short to tell", "So near the ceiling, a queue takes longer than this trial to reach its usual length."},
       {"ceiling", "The requests a second that the workers answer when they never wait."},

@@ -29,7 +29,7 @@ struct Sizing {
 [[nodiscard]] std::vector<std::string> headline_parts(const Sizing& sizing);
 /// What each split held and how sure that is, which is best, and then the notes and warnings.
 [[nodiscard]] std::vector<Paragraph> conclusions(const Sizing& sizing);
-/// "held, narrowly"
+/// "probably held"
 [[nodiscard]] std::string finding_text(const record::TrialSummary& trial);
 
 [[nodiscard]] Grid trial_grid(const SizedSplit& sized);

@@ -55,7 +55,14 @@ Document document_of(const Sizing& sizing) {
     if (!sized.summary.trials.empty()) document.emplace_back(table_of(trial_grid(sized)));
   }
   document.emplace_back(table_of(split_grid(sizing)));
-  for (auto& line : conclusions(sizing)) document.emplace_back(std::move(line));
+  for (const auto& line : conclusions(sizing)) {
+    auto* before = std::get_if<Paragraph>(&document.back());
+    if (before != nullptr && before->tone == line.tone) {
+      before->text.append("\n").append(line.text);
+    } else {
+      document.emplace_back(line);
+    }
+  }
   return document;
 }
 
