@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include <fmt/format.h>
 
@@ -28,7 +29,7 @@ double rounded(double rate) { return std::stod(fmt::format("{:.3g}", rate)); }
 class Explorer {
  public:
   Explorer(record::Split& split, const Plan& plan, const Serve& serve)
-      : split_(split), plan_(plan), serve_(serve), batch_(static_cast<std::size_t>(split.result.settings.batch)) {}
+      : split_(split), plan_(plan), serve_(serve), batch_(static_cast<std::size_t>(split.result.settings.batch)), seeds_(plan.seed) {}
 
   bool measure_alone() {
     const auto count = std::max(fewest_requests(plan_.objective), std::size_t{72});
@@ -50,8 +51,10 @@ class Explorer {
 
   bool try_rate(double rate) {
     const auto count = requests_at(rate);
-    Load load{.due = poisson_arrivals(rate, count, plan_.seed),
-              .inputs = deal_inputs(split_.result.sentences.size(), count, count, plan_.seed),
+    // A draw of its own, or one rare burst would recur at every rate. The n-th trials of all splits share theirs.
+    const auto seed = static_cast<std::uint32_t>(seeds_());
+    Load load{.due = poisson_arrivals(rate, count, seed),
+              .inputs = deal_inputs(split_.result.sentences.size(), count, count, seed),
               .workers = split_.capacity.replicas.size(),
               .largest_batch = batch_,
               .max_wait = plan_.max_wait};
@@ -113,6 +116,7 @@ class Explorer {
   const Plan& plan_;
   const Serve& serve_;
   std::size_t batch_;
+  std::mt19937 seeds_;
 };
 
 }  // namespace

@@ -86,8 +86,8 @@ SplitSummary summarize(const Split& split) {
   }
   if (summary.not_held && summary.not_held < summary.held) {
     summary.warnings.push_back(
-        fmt::format("{} held although {} did not, so the machine's speed varied or workers wake slowly from a pause. "
-                    "Raise --duration.",
+        fmt::format("{} held although {} did not, by chance, or because the machine's speed varied or workers wake "
+                    "slowly from a pause. Raise --duration.",
                     format_rate(*summary.held), format_rate(*summary.not_held)));
   }
   add_replicas(summary, capacity.replicas);

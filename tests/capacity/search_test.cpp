@@ -40,7 +40,6 @@ TEST_CASE("the search brackets the rate at which M/D/1 reaches the objective, in
     CHECK(time_taken(split) < 70s);
     held.push_back(*summary.held);
     outside += summary.at_least > kTrueRate || summary.at_most < kTrueRate ? 1 : 0;
-    WARN(seed << " " << *summary.held << " " << summary.at_least.value_or(0) << " " << *summary.at_most);
   }
   CHECK_THAT(stats::median(held), WithinRel(kTrueRate, 0.05));
   CHECK(outside <= 4);

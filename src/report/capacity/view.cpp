@@ -52,7 +52,10 @@ Tone tone_of(const record::TrialSummary& trial, const record::SplitSummary& summ
 Document document_of(const Sizing& sizing) {
   Document document{Heading{fmt::format("{}", fmt::join(headline_parts(sizing), " · "))}};
   for (const auto& sized : sizing.splits) {
-    if (!sized.summary.trials.empty()) document.emplace_back(table_of(trial_grid(sized)));
+    if (sized.summary.trials.empty()) continue;
+    auto table = table_of(trial_grid(sized));
+    table.columns.front().title = sized.name;
+    document.emplace_back(std::move(table));
   }
   document.emplace_back(table_of(split_grid(sizing)));
   for (const auto& line : conclusions(sizing)) {
@@ -84,7 +87,7 @@ Sizing size_up(const record::CapacityRun& run) {
 
 Grid trial_grid(const SizedSplit& sized) {
   const bool batches = sized.split->result.settings.batch > 1;
-  auto grid = grid_with(sized.name, {"requests", "median", percentile_name(sized.split->capacity.objective), "missed",
+  auto grid = grid_with("rate", {"requests", "median", percentile_name(sized.split->capacity.objective), "missed",
                                      "queueing", "service", "late", "round trip"});
   if (batches) grid.head.front().push_back(number_head("batch"));
   grid.head.front().push_back({"objective"});
