@@ -121,6 +121,8 @@ void check(const Settings& settings) {
             "--min-new-tokens is above --max-new-tokens", "Make them equal for outputs of one length.");
   refuse_if(settings.references && settings.length, "--length changes the inputs, so --references no longer fit them",
             "Leave one of them out.");
+  refuse_if(settings.idle > std::chrono::hours(1), "--idle is more than an hour", "Give it a unit, as in 500ms.");
+  refuse_if(settings.idle && settings.requests, "--idle leaves no --requests in flight", "Leave one of them out.");
   check_backend(settings);
 }
 
@@ -137,6 +139,8 @@ SettingTexts workload_of(const Settings& settings) {
                      : value.is_string() ? value.get<std::string>()
                                          : value.dump();
   }
+  if (settings.idle)
+    workload["idle"] = fmt::format("{}ms", std::chrono::duration<double, std::milli>(*settings.idle).count());
   return workload;
 }
 
