@@ -22,6 +22,7 @@ paired::Plan read_plan(const Arguments& arguments) {
   protocol::share_out(sides);
   paired::Plan plan{{runner::make_job(sides[0]), runner::make_job(sides[1])}, std::move(keys), read_rules(arguments)};
   if (a.retries) throw Error(Fault::input, "ab makes no retries", "Leave out --retries.");
+  if (a.profile) throw Error(Fault::input, "ab makes no profile", "Leave out --profile, or use it with run.");
   if (arguments.has("--processes")) plan.pairs = a.processes;
   if (const auto text = arguments.one("--time-limit")) {
     const auto limit = parse_duration(*text);

@@ -12,7 +12,9 @@
 #include "wisdom/record/models.hpp"
 #include "wisdom/report/case_view.hpp"
 #include "wisdom/report/files.hpp"
+#include "wisdom/report/findings.hpp"
 #include "wisdom/report/phrases.hpp"
+#include "wisdom/report/profile_view.hpp"
 #include "wisdom/report/run_view.hpp"
 
 namespace wisdom::cli {
@@ -118,6 +120,8 @@ Exit close_run(const record::Run& run, const suite::ResultsFolder& folder, const
   const bool single = run.cases.size() == 1;
   auto document =
       single ? report::case_view(run.cases.front(), kSentencesOnScreen) : report::run_view(run, kCasesOnScreen);
+  if (single && !run.cases.front().profile) append(document, report::findings_view(run.cases.front()));
+  append(document, report::profiles_view(run, folder.shown()));
   if (single) append(document, report::python_hint(run.cases.front()));
   if (single) append(document, report::unexpected_pass_view(run));
   const auto code = judge_cases(run, document);

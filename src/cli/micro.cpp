@@ -17,7 +17,7 @@ namespace {
 /// The settings of loads, of passes and of other workers.
 constexpr auto kNotForMicro =
     std::to_array<std::string_view>({"--worker", "--cache", "--revalidate", "--processes", "--repeats", "--retries",
-                                     "--memory-limit", "--budget", "--length"});
+                                     "--memory-limit", "--budget", "--length", "--profile"});
 
 /// Google Benchmark checks these two values only in its debug build.
 struct Form {

@@ -36,8 +36,9 @@ std::string describe_inputs(const Case& result) {
 
 std::string describe_hardware(const Case& result) {
   if (!result.machine) return "not recorded";
-  return fmt::format("{} with {}", result.machine->cpu,
-                     counted(static_cast<std::size_t>(result.machine->cores), "core"));
+  const auto& device = result.model.info.device;
+  return fmt::format("{} with {}{}", result.machine->cpu,
+                     counted(static_cast<std::size_t>(result.machine->cores), "core"), device ? " and " + *device : "");
 }
 
 std::string describe_cache(const Case& result) {
@@ -132,6 +133,9 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
     note_changes(before.engine->versions, after.engine->versions, notes);
   }
+  const auto& old_driver = before.model.info.driver;
+  const auto& new_driver = after.model.info.driver;
+  if (old_driver && new_driver) note_changes({{"driver", *old_driver}}, {{"driver", *new_driver}}, notes);
   if (identities(before, "weights") != identities(after, "weights")) notes.emplace_back("the weights are new");
   if (identities(before, "description") != identities(after, "description"))
     notes.emplace_back("the config or tokenizer files are new");

@@ -53,6 +53,18 @@ stats::Values sentence_latencies(const Case& result) {
 
 stats::Values peak_memory(const Case& result) { return each_process(result, &Process::peak_rss_bytes); }
 
+stats::Values peak_device_memory(const Case& result) { return each_process(result, &Process::peak_device_bytes); }
+
+Steps<stats::Values> step_times(const Case& result) {
+  Steps<stats::Values> times;
+  for (const auto& process : result.processes) {
+    for (const auto& [stage, steps] : process.steps) {
+      for (const auto& [name, time] : steps) times[stage][name].push_back(as_number(time));
+    }
+  }
+  return times;
+}
+
 stats::Values probe_times(const Case& result) { return each_process(result, &Process::probe); }
 
 stats::Values unstaged_times(const Case& result) { return each_process(result, &Process::unstaged); }

@@ -67,6 +67,8 @@ static void fields(Is<Candidates> auto& candidates, const auto& io) {
 static void fields(Is<Process> auto& process, const auto& io) {
   io.required("stages_ns", process.stages);
   io.optional("peak_rss_bytes", process.peak_rss_bytes);
+  io.optional("peak_device_bytes", process.peak_device_bytes);
+  io.optional("steps_ns", process.steps);
   io.optional("unstaged_ns", process.unstaged);
   io.optional("resident_share", process.resident_share);
   io.optional("probe_ns", process.probe);
@@ -101,6 +103,36 @@ static void fields(Is<Source> auto& source, const auto& io) {
   io.required("fingerprint", source.fingerprint);
 }
 
+static void fields(Is<SelfTime> auto& entry, const auto& io) {
+  io.required("name", entry.name);
+  io.required("ns", entry.time);
+  io.optional("count", entry.count);
+}
+
+static void fields(Is<Phase> auto& phase, const auto& io) {
+  io.required("ns", phase.time);
+  io.optional("usage", phase.usage);
+  io.optional("activities", phase.activities);
+  io.optional("packages", phase.packages);
+  io.optional("functions", phase.functions);
+}
+
+static void fields(Is<Inference> auto& inference, const auto& io) {
+  fields(inference.phase, io);
+  io.required("calls", inference.calls);
+  io.optional("unprofiled_ns", inference.unprofiled);
+  io.optional("layers", inference.layers);
+  io.optional("operators", inference.operators);
+}
+
+static void fields(Is<Profile> auto& profile, const auto& io) {
+  io.optional("failure", profile.failure);
+  io.optional("stages", profile.stages);
+  io.optional("inference", profile.inference);
+  io.optional("notes", profile.notes);
+  io.optional("trace_file", profile.trace_file);
+}
+
 static void fields(Is<Case> auto& result, const auto& io) {
   io.required("id", result.id);
   io.optional("labels", result.labels);
@@ -119,6 +151,7 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("source", result.source);
   io.optional("attempts", result.attempts);
   io.optional("log_file", result.log_file);
+  io.optional("profile", result.profile);
   io.required("processes", result.processes);
   io.required("sentences", result.sentences);
   io.optional("warnings", result.warnings);
@@ -164,6 +197,10 @@ static void check_whole(const Case& result) {
   require(!result.source || result.source->settings.is_object(), "source: settings is no object");
   require(ok != result.failure.has_value(), "status and failure contradict each other");
   require(!ok || (!result.processes.empty() && !result.sentences.empty()), "it is ok, yet nothing was measured");
+  if (result.profile && result.profile->inference) {
+    const auto& inference = *result.profile->inference;
+    require(inference.calls > 0 && inference.phase.time > Duration(), "profile: its inference has no call");
+  }
   for (const auto& sentence : result.sentences) {
     require(sentence.samples.size() == result.processes.size(), "samples_ns doesn't hold one array per process");
     for (const auto& samples : sentence.samples) {

@@ -76,10 +76,14 @@ Summary summarize(const Case& result) {
                   .sentence_latency = stats::estimate(sentence_latencies(result)),
                   .peak_rss_bytes = stats::estimate(peak_memory(result)),
                   .probe = stats::estimate(probe_times(result)),
+                  .peak_device_bytes = stats::estimate(peak_device_memory(result)),
                   .calls = summarize_calls(result),
                   .cache = cache_state(result)};
   for (const auto stage : protocol::kStages) {
     if (const auto estimate = stats::estimate(stage_times(result, stage))) summary.stages[stage] = *estimate;
+  }
+  for (const auto& [stage, steps] : step_times(result)) {
+    for (const auto& [name, times] : steps) summary.steps[stage][name] = *stats::estimate(times);
   }
   for (const auto& sentence : result.sentences) summary.sentences.push_back(summarize_sentence(sentence));
   summary.warnings = find_warnings(result, summary);
@@ -89,10 +93,14 @@ Summary summarize(const Case& result) {
 void to_json(Json& json, const Summary& summary) {
   json = {{"cache", summary.cache}, {"warnings", summary.warnings}};
   for (const auto& [stage, estimate] : summary.stages) put_whole(json["stages_ns"], name_of(stage), estimate);
+  for (const auto& [stage, steps] : summary.steps) {
+    for (const auto& [name, estimate] : steps) put_whole(json["steps_ns"][stage], name, estimate);
+  }
   put_whole(json, "load_ns", summary.load);
   put_whole(json, "time_to_first_answer_ns", summary.first_answer);
   put_whole(json, "sentence_latency_ns", summary.sentence_latency);
   put_whole(json, "peak_rss_bytes", summary.peak_rss_bytes);
+  put_whole(json, "peak_device_bytes", summary.peak_device_bytes);
   put_whole(json, "probe_ns", summary.probe);
   if (!summary.calls) return;
   auto& calls =

@@ -27,7 +27,7 @@ std::string headline(const Case& result, const Summary& summary) {
   const auto worker = result.engine && !result.engine->name.empty() ? "worker " + result.engine->name : "your worker";
   parts.push_back(settings.worker ? worker : settings.backend == "libtorch" ? "native libtorch" : settings.backend);
   if (info.precision) parts.back() += " " + *info.precision;
-  if (settings.device != "cpu") parts.push_back(settings.device);
+  if (settings.device != "cpu") parts.push_back(device_name(result));
   if (settings.threads) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
   if (settings.batch > 1) parts.push_back(fmt::format("batch {}", settings.batch));
   const bool as_asked = summary.cache == settings.cache;
@@ -60,9 +60,11 @@ Table load_table(const Case& result, const Summary& summary) {
   for (const auto& [stage, estimate] : summary.stages) {
     if (stage == Stage::first_inference && summary.load) add("load", *summary.load, time_unit, "", Tone::strong);
     add(spaced(name_of(stage)), estimate, time_unit, sum > 0 ? bar(estimate.median / sum) : "", Tone::plain);
+    for (const auto& [step, time] : steps_of(summary, stage)) add("  " + step, time, time_unit, "", Tone::quiet);
   }
   if (summary.first_answer) add("time to first answer", *summary.first_answer, time_unit, "", Tone::strong);
   if (summary.peak_rss_bytes) add("peak memory", *summary.peak_rss_bytes, size_unit, "", Tone::plain);
+  if (summary.peak_device_bytes) add("peak GPU memory", *summary.peak_device_bytes, size_unit, "", Tone::plain);
   if (result.processes.size() < stats::kFewestForInterval) {
     table.footer = fmt::format("no interval: that takes --processes {} or more", stats::kFewestForInterval);
   }

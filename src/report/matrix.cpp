@@ -65,6 +65,16 @@ std::vector<std::string> variants_of(const record::ModelCases& model) {
   return variants;
 }
 
+/// With the GPU's name, which a case that ended early takes from another on its machine.
+std::string device_of(const Case& result, const record::Run& run) {
+  if (result.settings.device == "cpu") return result.settings.device;
+  auto name = result.model.info.device;
+  for (const auto& other : run.cases) {
+    if (!name && (!result.machine || other.machine == result.machine)) name = other.model.info.device;
+  }
+  return name ? fmt::format("{} ({})", result.settings.device, *name) : result.settings.device;
+}
+
 /// A case that ended early knows neither its task nor its machine. It stands with its model's other cases.
 void place_model(const Survey& survey, const record::ModelCases& model, const record::Machine* machine_of_run,
                  std::vector<Placed>& placed) {
@@ -85,7 +95,7 @@ void place_model(const Survey& survey, const record::ModelCases& model, const re
     for (const auto& [key, value] : result->labels) group += fmt::format(" · {}: {}", key, value);
     placed.push_back(
         {&survey.entry_of(result), std::move(group), name, variants[at++],
-         Heads{machine != nullptr ? hardware_name(*machine) : "", backend_name(*result), settings.device,
+         Heads{machine != nullptr ? hardware_name(*machine) : "", backend_name(*result), device_of(*result, *survey.run),
                settings.precision, std::to_string(settings.batch), threads > 0 ? std::to_string(threads) : ""}});
   }
 }

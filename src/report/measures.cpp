@@ -47,6 +47,10 @@ const Measure kMemory{
     "peak memory", "memory",  "The most main memory that the process held, with its weights and libraries.",
     {"MB", 1e6},   size_unit, [](const Summary& summary) { return summary.peak_rss_bytes; }};
 
+const Measure kDeviceMemory{
+    "peak GPU memory", "",        "The most that the model's tensors held on the GPU, without the driver's context.",
+    {"MB", 1e6},       size_unit, [](const Summary& summary) { return summary.peak_device_bytes; }};
+
 std::optional<stats::Estimate> Measure::value(const Entry& entry) const {
   return entry.result->failure ? std::nullopt : of(entry.summary);
 }

@@ -25,7 +25,7 @@ struct Measure {
   [[nodiscard]] std::string header() const;
 };
 
-extern const Measure kLatency, kRate, kLoad, kFirstAnswer, kMemory;
+extern const Measure kLatency, kRate, kLoad, kFirstAnswer, kMemory, kDeviceMemory;
 inline constexpr std::array kMeasures{&kLatency, &kRate, &kLoad, &kFirstAnswer, &kMemory};
 
 /// A figure against the baseline's.

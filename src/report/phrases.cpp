@@ -43,6 +43,17 @@ std::vector<std::string> notes(const record::Case& result) {
   return lines;
 }
 
+std::string device_name(const record::Case& result) {
+  const auto& info = result.model.info;
+  if (!info.device) return result.settings.device;
+  return fmt::format("{} ({}{})", result.settings.device, *info.device, info.driver ? ", driver " + *info.driver : "");
+}
+
+std::map<std::string, stats::Estimate> steps_of(const record::Summary& summary, protocol::Stage stage) {
+  const auto found = summary.steps.find(std::string(name_of(stage)));
+  return found == summary.steps.end() ? std::map<std::string, stats::Estimate>() : found->second;
+}
+
 std::string spaced(std::string_view name) {
   std::string text(name);
   std::ranges::replace(text, '_', ' ');

@@ -13,6 +13,8 @@ std::vector<std::pair<std::string, std::string>> provenance(const record::Case& 
     facts.emplace_back("memory", format_bytes(machine->memory_bytes));
     facts.emplace_back("system", fmt::format("{} on {}", machine->system, machine->host));
   }
+  if (result.model.info.device) facts.emplace_back("GPU", *result.model.info.device);
+  if (result.model.info.driver) facts.emplace_back("GPU driver", *result.model.info.driver);
   if (result.engine) facts.insert(facts.end(), result.engine->versions.begin(), result.engine->versions.end());
   for (const Json settings = result.settings; const auto& [name, value] : settings.items()) {
     const auto text = name == "timeout"   ? format_duration(*result.settings.timeout)

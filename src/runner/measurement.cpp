@@ -149,6 +149,7 @@ void Measurement::start_process() {
   }
   check_unchanged();
   process.stages = stages_so_far();
+  process.steps = session_->steps();
   process.unstaged = session_->unstaged();
   result_.processes.push_back(process);
   for (auto& sentence : result_.sentences) sentence.samples.emplace_back();
@@ -157,7 +158,8 @@ void Measurement::start_process() {
 }
 
 void Measurement::launch(const protocol::ModelPaths& paths) {
-  const protocol::LoadRequest request{result_.settings, paths, job_.workload->candidates};
+  protocol::LoadRequest request{result_.settings, paths, job_.workload->candidates};
+  request.settings.profile = false;
   require_backend(result_.settings);
   auto& session = session_.emplace(worker_command(result_.settings), limits_);
   result_.engine = session.greet();
@@ -235,6 +237,7 @@ void Measurement::end_process() {
   check_unchanged();
   auto& process = result_.processes.back();
   process.peak_rss_bytes = session_->connection().peak_rss_bytes();
+  process.peak_device_bytes = session_->peak_device_bytes();
   const Duration lived = Clock::now() - session_->connection().process().spawned();
   release_worker();
   keep_parts();

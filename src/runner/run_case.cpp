@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "profile.hpp"
 #include "wisdom/protocol/backend.hpp"
 #include "wisdom/runner/measurement.hpp"
 #include "wisdom/runner/worker_command.hpp"
@@ -30,6 +31,7 @@ Job make_job(const protocol::Settings& settings) {
 }
 
 record::Case run_case(Job job, const Observer& observer) {
+  const auto workload = job.workload;
   Measurement measurement(std::move(job));
   measurement.attempt([&] {
     auto& settings = measurement.result().settings;
@@ -44,7 +46,12 @@ record::Case run_case(Job job, const Observer& observer) {
       measurement.end_process();
     }
   });
-  return measurement.finish();
+  auto result = measurement.finish();
+  if (result.settings.profile && !result.failure) {
+    observer.activity("the profiled process");
+    result.profile = profile_case(result, *workload, observer);
+  }
+  return result;
 }
 
 }  // namespace wisdom::runner

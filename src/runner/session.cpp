@@ -13,6 +13,8 @@ using protocol::Stage;
 using record::Status;
 
 constexpr std::size_t kLongestErrorColumns = 4000;
+constexpr std::size_t kMostStepsInStage = 16;
+constexpr std::size_t kLongestStepColumns = 40;
 
 WorkerLost breach(std::string_view cause) {
   return {Status::failed, fmt::format("the worker broke the protocol\n  {}\n  See docs/worker-protocol.md.", cause)};
@@ -62,6 +64,7 @@ protocol::EngineInfo Session::greet() {
                                                         version, protocol::kVersion));
     }
     get_if_present(message, "engine", engine);
+    if (listener_) listener_(type, message);
   });
   stages_[Stage::startup] = startup;
   return engine;
@@ -75,8 +78,23 @@ void Session::request(std::string_view type, Json body, const Handler& handle) {
       if (kind == "error") throw reported(message);
       done = kind == "done";
       if (done && message.at("id") != last_id_) throw std::invalid_argument("it ends a request that isn't open");
+      if (const auto peak = done ? message.value("peak_device_bytes", Json()) : Json(); !peak.is_null()) {
+        if (!peak.is_number_unsigned()) throw std::invalid_argument("peak_device_bytes is no number of bytes");
+        peak_device_bytes_ = peak.get<std::uint64_t>();
+      }
       handle(kind, message);
+      if (listener_) listener_(kind, message);
     });
+  }
+}
+
+void Session::keep_step(const Json& message, Duration longest) {
+  auto& steps = steps_[stage_];
+  auto& time = steps[clip(message.at("name").get<std::string>(), kLongestStepColumns)];
+  time += message.at("ns").get<Duration>();
+  if (time > longest) throw std::invalid_argument("less time has passed than that");
+  if (steps.size() > kMostStepsInStage) {
+    throw std::invalid_argument(fmt::format("a stage may have {} steps", kMostStepsInStage));
   }
 }
 
@@ -85,9 +103,13 @@ protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
   Json body = load_request;
   stage_ = name_of(Stage::config);
   Duration accounted{};
+  bool in_stage = false;
   const auto start = Clock::now();
   request("load", std::move(body), [&](const std::string& type, const Json& message) {
     if (type == "stage") stage_ = name_of(load_stage(message));
+    if (type == "stage" || type == "stage_done") in_stage = type == "stage";
+    if (type == "step" && !in_stage) throw std::invalid_argument("a step must be inside a stage");
+    if (type == "step") keep_step(message, (Clock::now() - start) * 21 / 20);
     if (type == "stage_done" || type == "imports" || type == "untimed") {
       const auto time = message.at("ns").get<Duration>();
       accounted += time;
@@ -109,11 +131,11 @@ void Session::infer_first(const protocol::Batch& batch) {
   stage_ = "inference";
 }
 
-void Session::infer(const protocol::InferRequest& infer_request, Inferred& inferred) {
+void Session::infer(const protocol::InferRequest& infer_request, Inferred& inferred, std::string_view request_type) {
   auto& [samples, answers] = inferred;
   const auto calls = infer_request.batches.size() * static_cast<std::size_t>(infer_request.passes);
   const auto inputs = infer_request.answers ? infer_request.batches.size() * infer_request.batches.front().size() : 0;
-  request("infer", infer_request, [&](const std::string& type, const Json& message) {
+  request(request_type, infer_request, [&](const std::string& type, const Json& message) {
     if (type == "samples") samples.append(message.get<protocol::Samples>());
     if (type == "answer" && infer_request.answers) {
       auto& answer = answers.emplace_back(message.get<protocol::Answer>());

@@ -8,6 +8,7 @@
 #include <wordexp.h>
 
 #include "wisdom/protocol/backend.hpp"
+#include "wisdom/protocol/profile.hpp"
 #include "wisdom/runner/machine.hpp"
 
 namespace wisdom::runner {
@@ -51,6 +52,7 @@ Command worker_command(const protocol::Settings& settings) {
   const auto threads = std::to_string(settings.threads.value_or(this_machine().cores));
   Command command{
       .environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}, {"RAYON_NUM_THREADS", threads}}};
+  command.environment[protocol::kProfileVariable] = "0";
   if (settings.worker) {
     command.words = split_words(*settings.worker);
   } else if (protocol::runs_in_python(settings.backend)) {

@@ -67,6 +67,7 @@ Merged merge(std::vector<NamedRun> runs) {
     if (run.origin.commit != merged.commit) merged.commit.reset();
     for (auto& result : run.cases) {
       result.log_file.reset();
+      if (result.profile) result.profile->trace_file.reset();
       const auto [entry, is_new] = known.try_emplace(result.id, merged.cases.size(), name);
       if (is_new) {
         merged.cases.push_back(std::move(result));

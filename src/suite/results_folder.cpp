@@ -21,6 +21,7 @@ namespace {
 // Narrow patterns, since `--out .` may well hold the user's own `logs` and `models`.
 constexpr const char* kCasePattern = "case-????????????????.json";
 constexpr const char* kLogPattern = "*-case-????????????????.log";
+constexpr const char* kTracePattern = "*-case-????????????????.json";
 constexpr const char* kFailedName = "failed.json";
 
 fs::path make_new_folder(std::string_view name) {
@@ -95,6 +96,13 @@ std::string ResultsFolder::add_log(const std::string& id, std::string_view text)
   return name;
 }
 
+std::string ResultsFolder::write_trace(const std::string& id, std::string text) const {
+  auto name = fmt::format("traces/{}-{}.json", record::folder_name(id), stem_for(id));
+  make_folder(path_ / "traces");
+  write_file(path_ / name, record::without_credentials(std::move(text)));
+  return name;
+}
+
 void ResultsFolder::write_record(const record::Run& run) const {
   remove_reports();
   write_run(run, path_ / record::kFileName);
@@ -120,6 +128,7 @@ void ResultsFolder::remove_reports() const {
 void ResultsFolder::clear() const {
   remove_reports();
   remove_like(path_ / "logs", {kLogPattern});
+  remove_like(path_ / "traces", {kTracePattern});
   fs::remove(path_ / record::kFileName);
   remove_saved_cases(path_);
 }

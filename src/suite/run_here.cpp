@@ -29,13 +29,25 @@ class Log {
   std::string text_;
 };
 
+void save_trace(record::Case& result, std::string trace, const ResultsFolder& folder) {
+  if (!result.profile || trace.empty()) return;
+  try {
+    result.profile->trace_file = folder.write_trace(result.id, std::move(trace));
+  } catch (const Error& error) {
+    result.profile->notes.emplace_back(error.what());
+  }
+}
+
 record::Case attempt(const Planned& planned, const ResultsFolder& folder, runner::Observer observer) {
   Log log;
   observer.log = [&](std::string_view text) { log.add(text); };
+  std::string trace;
+  observer.trace = [&](std::string text) { trace = std::move(text); };
   const InDirectory inside(planned.source.directory);
   auto result = run_case(planned.job, observer);
   planned.mark(result);
   log.save(result, folder);
+  save_trace(result, std::move(trace), folder);
   return result;
 }
 

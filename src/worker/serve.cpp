@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "channel.hpp"
+#include "profiling.hpp"
 #include "wisdom/worker/engine.hpp"
 
 namespace wisdom::worker {
@@ -12,9 +13,12 @@ constexpr auto kLongestChunk = std::chrono::seconds(1);
 
 void time_stage(protocol::Stage stage, const std::function<void()>& work) {
   send("stage", {{"stage", name_of(stage)}});
-  const auto start = Clock::now();
-  work();
-  const Duration took = Clock::now() - start;
+  Duration took{};
+  watch_stage(stage, [&] {
+    const auto start = Clock::now();
+    work();
+    took = Clock::now() - start;
+  });
   send("stage_done", {{"stage", name_of(stage)}, {"ns", took}});
 }
 
@@ -71,6 +75,12 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
   }
   if (type == "infer" && model) {
     infer(*model, request.get<protocol::InferRequest>());
+    auto done = Json::object();
+    put_if_present(done, "peak_device_bytes", model->peak_device_bytes());
+    return done;
+  }
+  if (type == "profile" && model) {
+    profile(engine, *model, request.get<protocol::InferRequest>());
     return Json::object();
   }
   throw Error(Fault::unsupported, fmt::format("this worker cannot obey {} now", type.dump()), "");
@@ -80,13 +90,13 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
 
 void time_step(std::string_view name, const std::function<void()>& work) {
   const auto start = Clock::now();
-  work();
+  watch_step(name, work);
   send("step", {{"name", name}, {"ns", Duration(Clock::now() - start)}});
 }
 
 int serve(const Engine& engine) {
   if (!has_front_end()) return 2;
-  send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text", "tensors"}}});
+  send("hello", {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text", "tensors", "profile"}}});
   protocol::LineBuffer lines;
   std::unique_ptr<Model> model;
   for (auto request = receive(lines); request && request->at("type") != "quit"; request = receive(lines)) {

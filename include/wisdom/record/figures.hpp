@@ -18,6 +18,8 @@ namespace wisdom::record {
 /// The geometric mean of the sentences' medians.
 [[nodiscard]] stats::Values sentence_latencies(const Case& result);
 [[nodiscard]] stats::Values peak_memory(const Case& result);
+[[nodiscard]] stats::Values peak_device_memory(const Case& result);
+[[nodiscard]] Steps<stats::Values> step_times(const Case& result);
 [[nodiscard]] stats::Values probe_times(const Case& result);
 [[nodiscard]] stats::Values unstaged_times(const Case& result);
 /// The sentence's medians.

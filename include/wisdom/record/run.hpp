@@ -11,6 +11,7 @@
 #include "wisdom/protocol/answer.hpp"
 #include "wisdom/protocol/messages.hpp"
 #include "wisdom/protocol/stage.hpp"
+#include "wisdom/record/profile.hpp"
 
 /// What `run.json` holds. docs/record-format.md and the schema describe each field.
 namespace wisdom::record {
@@ -70,10 +71,16 @@ struct Candidates {
   bool operator==(const Candidates&) const = default;
 };
 
+/// Named parts of stages, by the stage's name and then their own.
+template <class Time>
+using Steps = std::map<std::string, std::map<std::string, Time>>;
+
 /// A fresh process that got as far as its first answer.
 struct Process {
   protocol::StageTimes stages;
   std::optional<std::uint64_t> peak_rss_bytes;
+  std::optional<std::uint64_t> peak_device_bytes;
+  Steps<Duration> steps;
   std::optional<Duration> unstaged;      ///< Of the load, what the worker put in no stage.
   std::optional<double> resident_share;  ///< Of the model's files, in the page cache just before it began.
   std::optional<Duration> probe;         ///< A fixed piece of work, timed just after it ended.
@@ -129,6 +136,7 @@ struct Case {
   std::optional<Source> source;
   std::vector<Attempt> attempts;
   std::optional<std::string> log_file;  ///< Within the folder of results.
+  std::optional<Profile> profile;
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
   std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.

@@ -22,6 +22,8 @@ struct Calls {
 struct Summary {
   std::map<protocol::Stage, stats::Estimate> stages;
   std::optional<stats::Estimate> load, first_answer, sentence_latency, peak_rss_bytes, probe;
+  std::optional<stats::Estimate> peak_device_bytes;
+  Steps<stats::Estimate> steps;
   std::vector<SentenceSummary> sentences;
   std::optional<Calls> calls;
   std::string cache;

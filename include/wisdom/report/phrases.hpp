@@ -15,6 +15,10 @@ namespace wisdom::report {
 [[nodiscard]] std::string answer_text(const protocol::Output& output);
 /// What a reader must know about the model and its inputs.
 [[nodiscard]] std::vector<std::string> notes(const record::Case& result);
+/// "cpu", "cuda", or with what the worker found: "cuda (NVIDIA L4, driver 570.86.15)"
+[[nodiscard]] std::string device_name(const record::Case& result);
+/// By name. Most stages have none.
+[[nodiscard]] std::map<std::string, stats::Estimate> steps_of(const record::Summary& summary, protocol::Stage stage);
 /// "first inference" for "first_inference"
 [[nodiscard]] std::string spaced(std::string_view name);
 /// "58.1 – 70.3", in the unit of the median. Empty where there is none.

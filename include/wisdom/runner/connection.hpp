@@ -43,7 +43,9 @@ class Connection {
   void close();
 
   [[nodiscard]] const Subprocess& process() const { return *process_; }
-  /// Of the process that speaks to us, which a wrapper script may have started.
+  /// The process that speaks to us, which a wrapper script may have started.
+  [[nodiscard]] pid_t speaker() const { return speaker_; }
+  /// Of the speaker.
   [[nodiscard]] std::optional<std::uint64_t> peak_rss_bytes() const;
   /// Ends the worker, and gives the last lines that it printed.
   [[nodiscard]] std::string end_and_take_log();

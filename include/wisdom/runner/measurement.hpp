@@ -26,6 +26,7 @@ struct Observer {
   hub::Progress download;
   std::function<void(const std::string& activity)> activity = [](const std::string& /*activity*/) {};
   std::function<void(std::string_view text)> log;  ///< What the workers print, as it comes.
+  std::function<void(std::string text)> trace;     ///< The profiled process's, for Perfetto.
 };
 
 /// A case while it is measured, in steps that a plain run and a paired comparison order differently.

@@ -16,33 +16,43 @@ struct Inferred {
 /// Our side of docs/worker-protocol.md, with one worker. Each request throws `WorkerLost` or `Interrupted`.
 class Session {
  public:
+  using Handler = std::function<void(const std::string& type, const Json& message)>;
+
   Session(const Command& command, const Limits& limits) : connection_(command, limits) {}
+
+  /// From now on `listener` hears each message too.
+  void listen(Handler listener) { listener_ = std::move(listener); }
 
   protocol::EngineInfo greet();
   protocol::ModelInfo load(const protocol::LoadRequest& request);
   /// Times `first_inference`.
   void infer_first(const protocol::Batch& batch);
-  void infer(const protocol::InferRequest& request, Inferred& inferred);
+  /// `request_type` may be "profile" too.
+  void infer(const protocol::InferRequest& request, Inferred& inferred, std::string_view request_type = "infer");
   void quit();
 
   [[nodiscard]] Connection& connection() { return connection_; }
   /// What the worker is doing, as a failure names it.
   [[nodiscard]] const std::string& stage() const { return stage_; }
   [[nodiscard]] const protocol::StageTimes& stages() const { return stages_; }
+  [[nodiscard]] const record::Steps<Duration>& steps() const { return steps_; }
+  [[nodiscard]] std::optional<std::uint64_t> peak_device_bytes() const { return peak_device_bytes_; }
   /// Of the load, what the worker put in no stage.
   [[nodiscard]] Duration unstaged() const { return unstaged_; }
 
  private:
-  using Handler = std::function<void(const std::string& type, const Json& message)>;
-
   /// Hands messages to `handle` until the one that ends the request, which it hands over as well.
   void request(std::string_view type, Json body, const Handler& handle);
+  void keep_step(const Json& message, Duration longest);
 
   Connection connection_;
   int last_id_ = 0;
   std::string stage_ = "startup";
   protocol::StageTimes stages_;
+  record::Steps<Duration> steps_;
+  std::optional<std::uint64_t> peak_device_bytes_;
   Duration unstaged_{};
+  Handler listener_;
 };
 
 }  // namespace wisdom::runner

@@ -6,6 +6,7 @@
 
 #include "wisdom/protocol/answer.hpp"
 #include "wisdom/protocol/messages.hpp"
+#include "wisdom/protocol/profile.hpp"
 #include "wisdom/protocol/stage.hpp"
 
 namespace wisdom::worker {
@@ -49,9 +50,19 @@ using TimeStage = std::function<void(protocol::Stage stage, const std::function<
 /// Within a stage, runs `work` and reports its time under that name as well.
 void time_step(std::string_view name, const std::function<void()>& work);
 
+/// Whether this is the extra process of `--profile`, whose times count nowhere else.
+[[nodiscard]] bool is_profiled();
+
+/// What a runtime saw, in any order, each with its start.
+struct Traced {
+  std::vector<protocol::Span> layers, operators;
+};
+
 struct Engine {
   protocol::EngineInfo info;
   std::function<std::unique_ptr<Model>(const protocol::LoadRequest&, const TimeStage&)> load;
+  /// Runs the model's `calls` under the runtime's profiler, once. May be empty.
+  std::function<Traced(const std::function<void()>& calls)> trace;
 };
 
 /// Obeys the front end until it says quit or goes away, and returns the exit code.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <onnxruntime_cxx_api.h>
 
+#include "profile.hpp"
 #include "wisdom/engines/common/graph.hpp"
 #include "wisdom/engines/common/text_setup.hpp"
 #include "wisdom/engines/common/tokenizing.hpp"
@@ -122,7 +123,11 @@ class OnnxGraph final : public engines::Graph {
     try {
       Ort::SessionOptions options;
       options.SetIntraOpNumThreads(threads);
-      session_ = Ort::Session(environment_, path_.c_str(), options);
+      if (worker::is_profiled()) {
+        open_profiled(session_, environment_, path_, options);
+      } else {
+        session_ = Ort::Session(environment_, path_.c_str(), options);
+      }
     } catch (const Ort::Exception& error) {
       throw Error(fault_of(error), fmt::format("ONNX Runtime cannot load {}", path_.string()), error.what(),
                   fmt::format("Export it for ONNX Runtime {}, or try --backend openvino.", Ort::GetVersionString()));

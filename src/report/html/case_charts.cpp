@@ -87,6 +87,12 @@ void add_waterfall(Blocks& blocks, const Entry& entry) {
         strip_of(spaced(name_of(stage)), meaning_of(stage), estimate, time_unit(estimate.median)));
     if (estimate.median > 0.01 * sum) strip.name += fmt::format(" · {:.0f}%", 100 * estimate.median / sum);
     strip.bar = {start, start + estimate.median};
+    for (const auto& [step, time] : steps_of(summary, stage)) {
+      const auto meaning = fmt::format("part of {}", name_of(stage));
+      auto& part = strips.rows.emplace_back(strip_of("↳ " + step, meaning, time, time_unit(time.median)));
+      part.tone = Tone::quiet;
+      part.bar = {start, start + std::min(time.median, estimate.median)};
+    }
     start += estimate.median;
   }
   add_total(kFirstAnswer, "load and the first inference");

@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "html/pages.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/report/findings.hpp"
 #include "wisdom/report/phrases.hpp"
 #include "wisdom/report/provenance.hpp"
 
@@ -17,7 +18,7 @@ constexpr std::array kPartMeanings{"text to tokens", "the model itself", "output
 
 Tiles tiles_of(const Entry& entry) {
   Tiles tiles;
-  for (const auto* measure : {&kFirstAnswer, &kLoad, &kLatency, &kRate, &kMemory}) {
+  for (const auto* measure : {&kFirstAnswer, &kLoad, &kLatency, &kRate, &kMemory, &kDeviceMemory}) {
     const auto value = measure->value(entry);
     if (!value) continue;
     auto& cell =
@@ -78,6 +79,12 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
   blocks.insert(blocks.end(), {Heading{fmt::format("Each {}", noun)}, std::move(grid)});
 }
 
+void add_findings(Blocks& blocks, const Entry& entry) {
+  const auto found = findings(*entry.result, entry.summary, LargestStage::named_already);
+  if (!found.empty()) blocks.emplace_back(Heading{"Findings"});
+  for (const auto& finding : found) blocks.emplace_back(Paragraph{finding});
+}
+
 void add_failure(Blocks& blocks, const record::Failure& failure) {
   if (!failure.stages.empty()) {
     Facts stages;
@@ -130,6 +137,7 @@ void add_case(Blocks& blocks, const Entry& entry, std::size_t most_sentences) {
     blocks.emplace_back(
         Paragraph{fmt::format("It is ok now: remove its expect_failure ({}).", *result.expect_failure), Tone::warning});
   }
+  add_findings(blocks, entry);
   if (entry.comparison) {
     blocks.emplace_back(Heading{"Against the baseline"});
     add_changes(blocks, *entry.comparison);
@@ -138,6 +146,7 @@ void add_case(Blocks& blocks, const Entry& entry, std::size_t most_sentences) {
     add_failure(blocks, *result.failure);
   } else {
     add_waterfall(blocks, entry);
+    add_profile(blocks, entry);
     add_processes(blocks, entry);
     add_latency_plots(blocks, entry);
     add_sentences(blocks, entry, most_sentences);

@@ -27,6 +27,9 @@ void add_waterfall(Blocks& blocks, const Entry& entry);
 void add_processes(Blocks& blocks, const Entry& entry);
 void add_latency_plots(Blocks& blocks, const Entry& entry);
 
+/// What `--profile` found.
+void add_profile(Blocks& blocks, const Entry& entry);
+
 /// Each change with its interval against its threshold, and what explains it.
 void add_changes(Blocks& blocks, const compare::CaseComparison& comparison);
 

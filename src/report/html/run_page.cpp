@@ -132,7 +132,7 @@ std::string subtitle_of(const Survey& survey) {
     if (first.model.info.task) parts.push_back(*first.model.info.task);
     parts.push_back(backend_name(first));
     if (first.model.info.precision) parts.push_back(*first.model.info.precision);
-    if (first.settings.device != "cpu") parts.push_back(first.settings.device);
+    if (first.settings.device != "cpu") parts.push_back(device_name(first));
     if (first.settings.threads) parts.push_back(counted(static_cast<std::size_t>(*first.settings.threads), "thread"));
     if (first.machine) parts.push_back(first.machine->cpu);
   } else {

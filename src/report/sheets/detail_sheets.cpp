@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "commands.hpp"
@@ -14,6 +16,35 @@ constexpr Unit kMilliseconds{"ms", 1e6};
 Value milliseconds(double ns) { return number(ns / kMilliseconds.size); }
 
 Value or_none(const std::string& text) { return {trim(text).empty() ? "(none)" : text}; }
+
+/// For a sheet that has a row for each entry.
+void add_column(Sheet& sheet, const Survey& survey, std::string header, const auto& value_of) {
+  sheet.headers.push_back(std::move(header));
+  for (std::size_t at = 0; const auto& entry : survey.entries)
+    sheet.rows[at++].push_back(entry.result->failure ? gap("") : value_of(entry));
+}
+
+void add_steps(Sheet& sheet, const Survey& survey) {
+  for (const auto stage : protocol::kStages) {
+    std::map<std::string, stats::Estimate> all;
+    for (const auto& entry : survey.entries) all.merge(steps_of(entry.summary, stage));
+    for (const auto& step : all) {
+      add_column(sheet, survey, fmt::format("{}: {} (ms)", name_of(stage), step.first), [&](const Entry& entry) {
+        const auto own = steps_of(entry.summary, stage);
+        return own.contains(step.first) ? milliseconds(own.at(step.first).median) : gap("no step " + step.first);
+      });
+    }
+  }
+}
+
+void add_device_memory(Sheet& sheet, const Survey& survey) {
+  if (std::ranges::none_of(survey.entries, [](const Entry& entry) { return kDeviceMemory.value(entry).has_value(); }))
+    return;
+  add_column(sheet, survey, kDeviceMemory.header(), [](const Entry& entry) {
+    const auto peak = kDeviceMemory.value(entry);
+    return peak ? number(peak->median / kDeviceMemory.sheet_unit.size) : gap("no GPU memory reported");
+  });
+}
 
 }  // namespace
 
@@ -40,6 +71,8 @@ Sheet load_sheet(const Survey& survey) {
     for (const auto stage : protocol::kStages)
       add_interval(row, stages.contains(stage) ? std::optional(stages.at(stage)) : std::nullopt, kMilliseconds);
   }
+  add_steps(sheet, survey);
+  add_device_memory(sheet, survey);
   sheet.explain_gaps();
   return sheet;
 }
@@ -104,6 +137,7 @@ Sheet machine_sheet(const Survey& survey) {
       for (const auto& [library, version] : result.engine->versions)
         versions += fmt::format("{}{} {}", versions.empty() ? "" : ", ", library, version);
     }
+    if (result.model.info.device) versions += fmt::format("{}{}", versions.empty() ? "" : ", ", device_name(result));
     ++counts[{*result.machine, backend_name(result), versions.empty() ? "not reported" : versions}];
   }
   for (const auto& [key, cases] : counts) {

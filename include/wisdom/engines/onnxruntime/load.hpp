@@ -11,4 +11,7 @@ namespace wisdom::onnxruntime {
 [[nodiscard]] std::unique_ptr<worker::Model> load(const protocol::LoadRequest& request,
                                                   const worker::TimeStage& time_stage);
 
+/// See `worker::Engine`.
+[[nodiscard]] worker::Traced trace(const std::function<void()>& calls);
+
 }  // namespace wisdom::onnxruntime

@@ -8,6 +8,7 @@ from time import perf_counter_ns
 from typing import Any
 
 from .channel import Channel, Json
+from .gpu import Gpu
 from .request import Request
 from .stages import Stages
 
@@ -24,6 +25,7 @@ ObtainTokenizer = Callable[[Callable[[], Any]], Any]
 class Model(ABC):
     info: Json
     steps: dict[str, Step]  # One call of the model, by part. Each takes the result of the one before.
+    gpu: Gpu | None = None
 
     @abstractmethod
     def ready(self, batch: Batch) -> Any:
@@ -32,6 +34,10 @@ class Model(ABC):
     @abstractmethod
     def answers(self, job: Any, result: Any) -> list[Json]:
         """From what `ready` and the last step gave. It isn't timed."""
+
+    def node_times(self) -> list[tuple[str, str, int]]:
+        """Where the runtime counts for itself: each node's name, operator and mean nanoseconds over all calls."""
+        return []
 
     def infer(self, channel: Channel, jobs: Sequence[Any], passes: int, answers: bool) -> None:
         steps = list(self.steps.values())

@@ -45,6 +45,11 @@ def declared_ports(compiled: Any) -> list[Port]:
     ]
 
 
+def node_times(request: Any) -> list[tuple[str, str, int]]:
+    nodes = request.profiling_info
+    return [(node.node_name, node.node_type, round(node.real_time.total_seconds() * 1e9)) for node in nodes]
+
+
 class Finished:
     """See `Network`: this one reads the first output of a request that has run."""
 
@@ -91,6 +96,9 @@ class TextGraph(TextModel):
             )
         return [getattr(tokens, TOKEN_INPUTS[port.name]).astype(port.dtype, copy=False) for port in self._ports]
 
+    def node_times(self) -> list[tuple[str, str, int]]:
+        return node_times(self._request)
+
     def begin(self, job: Texts) -> tuple[Feed, Tokens]:
         tokens = self.tokenize(job)
         return self._feed(tokens), tokens
@@ -118,6 +126,9 @@ class TensorGraph(Model):
     def _forward(self, job: Items) -> Any:
         self._request.infer(job.feed, share_inputs=True, share_outputs=True)
         return self._request
+
+    def node_times(self) -> list[tuple[str, str, int]]:
+        return node_times(self._request)
 
     def begin(self, job: Items) -> tuple[Feed, None]:
         return job.feed, None

@@ -20,6 +20,7 @@ class Request:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     ranked: int | None = None  # How many candidates there are, once some have been generated.
+    profiled: bool = False  # Whether this is the extra process of --profile.
 
     @staticmethod
     def from_message(message: Json) -> Request:

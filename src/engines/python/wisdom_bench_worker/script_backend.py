@@ -14,6 +14,7 @@ from typing import Any
 
 from .channel import MOST_LABELS, Json, ranking, vector
 from .errors import failed, unsupported
+from .gpu import Gpu
 from .model import Backend, Batch, Model, ObtainTokenizer
 from .request import Request
 from .stages import Stages
@@ -123,6 +124,8 @@ class ScriptBackend(Backend):
             return result
 
         loaded = ScriptModel("forward", infer, ids)
+        if device == "cuda" and "torch" in sys.modules:
+            loaded.gpu = Gpu(sys.modules["torch"])
         if hasattr(script, "TASK"):
             loaded.info["task"] = str(script.TASK)
         if hasattr(script, "PRECISIONS"):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING
 
 from .channel import Channel, Json
 from .errors import as_refusal, need, unsupported
@@ -12,6 +13,9 @@ from .model import Backend, Model
 from .request import Request
 from .restore import ORIGINAL_FLAG, TokenizerSource, serve_original
 from .stages import Stages
+
+if TYPE_CHECKING:
+    from .sampler import Sampler
 
 PROTOCOL = 1
 DESCRIPTOR = 3
@@ -43,7 +47,9 @@ def import_backend(words: list[str]) -> Backend:
 
 
 class Server:
-    def __init__(self, channel: Channel, backend: Backend, tokenizers: TokenizerSource) -> None:
+    def __init__(self, channel: Channel, backend: Backend, tokenizers: TokenizerSource, sampler: Sampler | None) -> None:
+        self._sampler = sampler
+        self._calls = 0
         self._channel = channel
         self._backend = backend
         self._tokenizers = tokenizers
@@ -56,20 +62,30 @@ class Server:
         if message["type"] == "infer" and self._model:
             batches = message["batches"]
             jobs = [self._model.ready(batch) for batch in batches]
-            self._model.infer(self._channel, jobs, message["passes"], message.get("answers", False))
+            with self._sampler.during("first_inference") if self._sampler and not self._calls else nullcontext():
+                self._model.infer(self._channel, jobs, message["passes"], message.get("answers", False))
+            self._calls += len(jobs) * message["passes"]
             # Afterwards, so that the first use of a restored tokenizer is a timed one.
             self._tokenizers.check(entry["text"] for batch in batches for entry in batch)
-            return {}
+            return {"peak_device_bytes": self._model.gpu.peak_bytes()} if self._model.gpu else {}
+        if message["type"] == "profile" and self._model and self._sampler:
+            from .profiling import profile
+
+            return profile(self._channel, self._model, self._sampler, message, self._calls)
         raise unsupported(f'this worker cannot obey "{message["type"]}" now')
 
     def _load(self, message: Json) -> Json:
         self._model = None
-        request, stages = Request.from_message(message), Stages(self._channel)
+        request, stages = Request.from_message(message), Stages(self._channel, self._sampler)
+        request.profiled = self._sampler is not None
         with stages.imports_as_startup():
             self._model = self._backend.load(
                 request, stages, lambda build: self._tokenizers.obtain(message, request, stages, build)
             )
         self._tokenizers.check_restored(request)
+        if self._model.gpu:
+            with stages.untimed():
+                self._model.info.update(self._model.gpu.describe())
         return {**self._model.info, "candidates": request.ranked, "notes": request.notes, "warnings": request.warnings}
 
 
@@ -80,6 +96,15 @@ def send_error(channel: Channel, error: Exception, **body: object) -> None:
     channel.send("error", status=refusal.status, message=str(refusal), **body)
 
 
+def start_sampler() -> Sampler | None:
+    """The variable is taken away, so that a process that we start isn't sampled."""
+    if os.environ.pop("WISDOM_BENCH_PROFILE", "") != "1":
+        return None
+    from .sampler import Sampler
+
+    return Sampler()
+
+
 def main(program: str, words: list[str]) -> int:
     original = words[:1] == [ORIGINAL_FLAG]
     descriptor, words = (int(words[1]), words[2:]) if original else (DESCRIPTOR, words)
@@ -88,8 +113,10 @@ def main(program: str, words: list[str]) -> int:
     except OSError:
         print("This is a worker of wisdom-bench, which starts it: see --backend.", file=sys.stderr)
         return 2
+    sampler = start_sampler()
     try:
-        backend = import_backend(words)
+        with sampler.during("startup") if sampler else nullcontext():
+            backend = import_backend(words)
         if original:
             serve_original(channel, backend)
             return 0
@@ -98,9 +125,9 @@ def main(program: str, words: list[str]) -> int:
         return 1
 
     versions = {"python": sys.version.split()[0], **backend.versions}
-    channel.send("hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions})
+    channel.send("hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions}, capabilities=["profile"])
     with closing(TokenizerSource(backend, program, words)) as tokenizers:
-        server = Server(channel, backend, tokenizers)
+        server = Server(channel, backend, tokenizers, sampler)
         while (message := channel.receive()) and message["type"] != "quit":
             try:
                 channel.send("done", id=message["id"], **server.obey(message))

@@ -7,15 +7,20 @@ import importlib
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import perf_counter_ns
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .channel import Channel
 
+if TYPE_CHECKING:
+    from .sampler import Sampler
+
 
 class Stages:
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, sampler: Sampler | None = None) -> None:
+        self.wait: Callable[[], None] = lambda: None  # For a GPU, whose work outlasts the call that starts it.
+        self._sampler = sampler
         self._channel = channel
         self._set_aside_ns = 0
         self._imports_ns = 0
@@ -24,11 +29,31 @@ class Stages:
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
         self._channel.send("stage", stage=stage)
-        start, set_aside = perf_counter_ns(), self._set_aside_ns
-        yield
-        took = perf_counter_ns() - start - (self._set_aside_ns - set_aside)
+        with self._sampled(stage):
+            stop = self._start_clock()
+            yield
+            took = stop()
         self._report_imports()
         self._channel.send("stage_done", stage=stage, ns=took)
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        """A part of the stage around it, which is reported under its own name as well."""
+        stop = self._start_clock()
+        yield
+        self._channel.send("step", name=name, ns=stop())
+
+    def _start_clock(self) -> Callable[[], int]:
+        def stop() -> int:
+            self.wait()
+            return perf_counter_ns() - start - (self._set_aside_ns - set_aside)
+
+        self.wait()
+        start, set_aside = perf_counter_ns(), self._set_aside_ns
+        return stop
+
+    def _sampled(self, stage: str | None) -> AbstractContextManager[None]:
+        return self._sampler.during(stage) if self._sampler else nullcontext()
 
     @contextmanager
     def untimed(self) -> Iterator[None]:
@@ -36,7 +61,8 @@ class Stages:
         watched, self._watched_thread = self._watched_thread, None
         start = perf_counter_ns()
         try:
-            yield
+            with self._sampled(None):
+                yield
         finally:
             self._watched_thread = watched
         self._channel.send("untimed", ns=perf_counter_ns() - start)

@@ -16,14 +16,6 @@ from .tokenizer import Ids
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16, "int8": torch.float32}
 
 
-def check_device(request: Request) -> None:
-    if not torch.cuda.is_available():
-        cause = f"torch {torch.__version__} " + ("finds no GPU" if torch.version.cuda else "was built without CUDA")
-        raise unsupported("cannot compute on cuda", cause, "Leave out --device, or use --python with a CUDA build.")
-    if request.settings["precision"] == "int8":
-        raise unsupported("cannot compute in int8 on cuda", "PyTorch quantises dynamically on the CPU alone")
-
-
 def quantize(model: Any, request: Request) -> None:
     """Dynamically: weights once, activations in each call."""
     # GPT-2's layers, for one, are no `Linear`; quantising its head alone would be int8 in name only.
@@ -61,9 +53,6 @@ class TorchNetwork:
             quantize(model, request)
         self._device = torch.device(request.settings["device"])
         self._model = model
-        if self._device.type == "cuda":
-            model.to(self._device)
-            torch.cuda.synchronize()
         # GPT-2 takes segments too, and would add them to its input as tokens.
         takes = inspect.signature(model.forward).parameters
         self._has_segments = "token_type_ids" in takes and getattr(model.config, "type_vocab_size", 0) > 0

@@ -16,6 +16,7 @@ from transformers.dynamic_module_utils import init_hf_modules
 from .blueprint import GENERATIVE, Blueprint
 from .errors import unsupported
 from .generation import Generation
+from .gpu import Gpu
 from .model import Backend, Model, ObtainTokenizer
 from .pretrained import load_model
 from .request import Request, read_object
@@ -25,7 +26,7 @@ from .task import Task
 from .text_model import TextModel, TokenizerAlone
 from .tokenizer import adapt
 from .tokenizer_files import build_tokenizer, describe_tokenizer
-from .torch_network import TorchNetwork, check_device, check_precision
+from .torch_network import TorchNetwork, check_precision
 
 
 @contextmanager
@@ -70,9 +71,12 @@ class TransformersBackend(Backend):
             return self._load_model(request, stages, obtain_tokenizer)
 
     def _load_model(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
-        if request.settings["device"] != "cpu":
-            with stages.timing("prepare"):  # It starts the driver.
-                check_device(request)
+        gpu = None
+        if request.settings["device"] == "cuda":
+            # First, so that a missing GPU is refused before any weight is read.
+            with stages.timing("prepare"), stages.step("context"):
+                gpu = Gpu.start(torch, request.settings["precision"])
+            stages.wait = gpu.wait
         with stages.timing("config"):
             config = read_config(request)
             blueprint = Blueprint.read(request, config.to_dict())
@@ -95,13 +99,20 @@ class TransformersBackend(Backend):
                 "parameters": sum(weight.numel() for weight in model.parameters()),
             }
         with stages.timing("prepare"):
+            if gpu:
+                with stages.step("copy to device"):
+                    model.to("cuda")
             network = TorchNetwork(model, request, head_on_slots=blueprint.task == "reverse-dictionary")
             task: Task
             if blueprint.task in GENERATIVE:
                 task = Generation(tokenizer, blueprint, model)
             else:
                 task = blueprint.make_task(tokenizer, training, read_tensors)
-            return TextModel(task, network, info)
+            loaded = TextModel(task, network, info)
+            if gpu:
+                loaded.gpu = gpu
+                loaded.steps["forward"] = gpu.waiting(loaded.steps["forward"])
+            return loaded
 
     def build_tokenizer(self, request: Request) -> Any:
         with in_our_flags(request):
