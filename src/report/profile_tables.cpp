@@ -19,8 +19,8 @@ using record::Profile;
 using record::SelfTime;
 using record::SelfTimes;
 
-/// Python is sampled every 2 ms, so less than a few samples is chance.
-constexpr Duration kShortestSampled = std::chrono::milliseconds(6);
+/// Python is sampled every 4 ms, so less than a few samples is chance.
+constexpr Duration kShortestSampled = std::chrono::milliseconds(10);
 
 double ns(Duration time) { return static_cast<double>(time.count()); }
 

@@ -62,9 +62,9 @@ Table call_table(const record::Inference& inference) {
       table_of(call_grid("A call, by operator", inference.operators, inference, kHeaviest), kOperatorColumns));
 }
 
-Document profile_view(const record::Case& result, const fs::path& folder) {
+Document profile_view(const record::Case& result, std::string_view of_what, const fs::path& folder) {
   const auto& profile = *result.profile;
-  Paragraph lead{fmt::format("Profile of {}, from one extra process", result.id)};
+  Paragraph lead{fmt::format("Profile{}, from one extra process", of_what)};
   for (const auto& line : profile_lead(profile, summarize(result))) {
     lead.text += fmt::format("\n  {}", line.text);
     lead.tone = std::max(lead.tone, line.tone);
@@ -90,7 +90,7 @@ Document profiles_view(const record::Run& run, const fs::path& folder) {
   for (const auto& result : run.cases) {
     if (!result.profile) continue;
     if (count <= kMostScreens) {
-      append(document, profile_view(result, folder));
+      append(document, profile_view(result, run.cases.size() > 1 ? " of " + result.id : "", folder));
     } else if (const auto& failure = result.profile->failure) {
       document.emplace_back(Paragraph{fmt::format("The profile of {} failed {}", result.id, *failure), Tone::warning});
     }

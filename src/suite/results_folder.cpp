@@ -96,8 +96,8 @@ std::string ResultsFolder::add_log(const std::string& id, std::string_view text)
   return name;
 }
 
-std::string ResultsFolder::write_trace(const std::string& id, std::string text) const {
-  auto name = fmt::format("traces/{}-{}.json", record::folder_name(id), stem_for(id));
+std::string ResultsFolder::write_trace(const record::Case& result, std::string text) const {
+  auto name = fmt::format("traces/{}-{}.json", record::folder_name(subject(result.settings)), stem_for(result.id));
   make_folder(path_ / "traces");
   write_file(path_ / name, record::without_credentials(std::move(text)));
   return name;

@@ -32,7 +32,7 @@ class Log {
 void save_trace(record::Case& result, std::string trace, const ResultsFolder& folder) {
   if (!result.profile || trace.empty()) return;
   try {
-    result.profile->trace_file = folder.write_trace(result.id, std::move(trace));
+    result.profile->trace_file = folder.write_trace(result, std::move(trace));
   } catch (const Error& error) {
     result.profile->notes.emplace_back(error.what());
   }

@@ -127,7 +127,7 @@ void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
     if (result.log_file) result.log_file = main.add_log(result.id, read_file(own / *result.log_file, Fault::input));
     if (result.profile && result.profile->trace_file) {
       auto& trace = *result.profile->trace_file;
-      trace = main.write_trace(result.id, read_file(own / trace, Fault::input));
+      trace = main.write_trace(result, read_file(own / trace, Fault::input));
     }
     ledger.keep(std::move(result));
   }

@@ -137,6 +137,7 @@ TEST_CASE("another workload or machine is not comparable, unless the difference 
   SECTION("candidates") { aspect = "inputs", other.candidates = {3, "abc"}; }
   SECTION("length") { aspect = "inputs", other.settings.length = 64; }
   SECTION("hardware") { aspect = "hardware", other.machine->cpu = "Other CPU"; }
+  SECTION("another GPU") { aspect = "hardware", other.model.info.device = "Other GPU"; }
   SECTION("device") { aspect = "device", other.settings.device = "cuda"; }
   SECTION("batch") { aspect = "batch", other.settings.batch = 2; }
   SECTION("cache") { aspect = "cache", other.settings.cache = "cold"; }

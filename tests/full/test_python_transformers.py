@@ -132,7 +132,7 @@ def test_a_model_with_no_vocabulary_is_refused(worker, tmp_path):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_without_a_gpu_cuda_is_unsupported(worker):
-    with pytest.raises(Refused, match="unsupported: cannot compute on cuda"):
+    with pytest.raises(Refused, match=r"(?s)unsupported: cannot compute on cuda.*(pip install|nvidia-smi)"):
         worker.load(MLM, device="cuda")
 
 

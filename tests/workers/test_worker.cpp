@@ -1,7 +1,7 @@
 // A worker that takes known times and fails on request. Each argument is ACTION=STEP or ACTION=STEP:NUMBER.
 //
 // STEP is startup, a load stage, first_inference, tokenize, forward, decode, or inference, which is every forward
-// pass after the first.
+// pass after the first. The step `profiled` is the end of the profiled process's load.
 //
 //   sleep   for NUMBER milliseconds        crash   by a segmentation fault     hang    for ever
 //   spin    for NUMBER milliseconds        exit    with the code NUMBER        throw   an error
@@ -105,6 +105,7 @@ class TestModel : public worker::Model {
 std::unique_ptr<worker::Model> load(const protocol::LoadRequest& /*request*/, const worker::TimeStage& time_stage) {
   using enum protocol::Stage;
   for (const auto stage : {config, tokenizer, checkpoint, prepare}) time_stage(stage, [&] { reach(name_of(stage)); });
+  if (worker::is_profiled()) reach("profiled");
   reach("load");
   return std::make_unique<TestModel>();
 }

@@ -27,7 +27,7 @@ class ResultsFolder {
   /// Adds to the case's log, and returns the file's name within the folder.
   [[nodiscard]] std::string add_log(const std::string& id, std::string_view text) const;
   /// Replaces the case's trace, and returns the file's name within the folder.
-  [[nodiscard]] std::string write_trace(const std::string& id, std::string text) const;
+  [[nodiscard]] std::string write_trace(const record::Case& result, std::string text) const;
 
   /// Writes `run.json`, and `failed.json` if cases that have their source failed. Removes the earlier reports.
   void write_record(const record::Run& run) const;

@@ -20,7 +20,7 @@ class Channel:
         self._reader = os.fdopen(descriptor, "rb", closefd=False)
         self._writer = os.fdopen(descriptor, "wb", closefd=False)
 
-    def send(self, kind: str, **body: object) -> None:
+    def send(self, kind: str, /, **body: object) -> None:
         line = json.dumps({"type": kind, **body}, ensure_ascii=False, allow_nan=False)
         self._writer.write(line.encode(errors="replace") + b"\n")
         self._writer.flush()

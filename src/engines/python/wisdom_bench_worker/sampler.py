@@ -18,9 +18,10 @@ from types import FrameType
 from .channel import Json
 from .stacks import Place, Stacks, blame
 
-INTERVAL_S = 0.002
+INTERVAL_S = 0.004
 LOAD_STAGES = ("config", "tokenizer", "checkpoint", "prepare")
 MOST_FUNCTIONS = 5000
+ITSELF = ("(the sampler)", "(the sampler)", "")
 PAGE_BYTES = resource.getpagesize()
 
 
@@ -105,16 +106,17 @@ class Sampler:
             return
         self._busy = True
         try:
-            took = perf_counter_ns() - self._last
+            now = perf_counter_ns()
             stack = self._stacks.of(frame)
             # As `Stages.imports_as_startup` has it.
             late_import = self._stage in LOAD_STAGES and any(place.is_import for place in stack)
             stage = "startup" if late_import else self._stage
-            self._times[stage][blame(stack)] += took
+            self._times[stage][blame(stack)] += now - self._last
             self._draw(stack)
             if stage != "inference":
                 self._charge(stage)
             self._last = perf_counter_ns()
+            self._times[stage][ITSELF] += self._last - now
         finally:
             self._busy = False
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import NamedTuple
 
 STANDARD_FOLDER = str(Path(os.__file__).parent)
 STANDARD = "standard library"
-OURS = "wisdom-bench"
+OURS = "called by wisdom-bench"  # Nearly all of it is native code, which has no frame.
 SCRIPT_MODULE = "wisdom_bench_script"
 
 IMPORTS = "imports"
@@ -85,7 +86,8 @@ class Stacks:
     def _import(self, module: str) -> Place:
         if module not in self._imports:
             package = module.partition(".")[0]
-            self._imports[module] = Place(OURS if package == __package__ else package, f"import {module}", IMPORTS)
+            owner = STANDARD if package in getattr(sys, "stdlib_module_names", ()) else package
+            self._imports[module] = Place(owner, f"import {module}", IMPORTS)
         return self._imports[module]
 
 
