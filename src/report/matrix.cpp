@@ -93,10 +93,10 @@ void place_model(const Survey& survey, const record::ModelCases& model, const re
     const int threads = settings.threads.value_or(machine != nullptr ? machine->cores : 0);
     auto group = result->model.info.task.value_or(settings.task.value_or(usual_task));
     for (const auto& [key, value] : result->labels) group += fmt::format(" · {}: {}", key, value);
-    placed.push_back(
-        {&survey.entry_of(result), std::move(group), name, variants[at++],
-         Heads{machine != nullptr ? hardware_name(*machine) : "", backend_name(*result), device_of(*result, *survey.run),
-               settings.precision, std::to_string(settings.batch), threads > 0 ? std::to_string(threads) : ""}});
+    placed.push_back({&survey.entry_of(result), std::move(group), name, variants[at++],
+                      Heads{machine != nullptr ? hardware_name(*machine) : "", backend_name(*result),
+                            device_of(*result, *survey.run), settings.precision, std::to_string(settings.batch),
+                            threads > 0 ? std::to_string(threads) : ""}});
   }
 }
 

@@ -86,10 +86,9 @@ std::vector<Paragraph> profile_lead(const Profile& profile, const record::Summar
   }
   for (const auto& [stage, stage_time, activity] : heaviest_of_load(profile, &Phase::activities)) {
     const double share = ns(activity.time) / total_ns(profile);
-    lines.push_back({fmt::format("{}: {}, which is {} of {} and {} of all stages.", activity.name,
-                                 format_duration(activity.time),
-                                 percent(ns(activity.time) / ns(stage_time)), stage,
-                                 percent(share))});
+    lines.push_back(
+        {fmt::format("{}: {}, which is {} of {} and {} of all stages.", activity.name, format_duration(activity.time),
+                     percent(ns(activity.time) / ns(stage_time)), stage, percent(share))});
   }
   if (auto text = slowdown(profile, summary); !text.empty()) lines.push_back({std::move(text)});
   for (const auto& note : profile.notes) lines.push_back({"note: " + note});

@@ -35,7 +35,8 @@ Table side_by_side(Table left, const Table& right) {
   left.columns.emplace_back();
   for (std::size_t at = 0; auto& row : left.rows) {
     row.cells.resize(left.columns.size());
-    if (at < right.rows.size()) row.cells.insert(row.cells.end(), right.rows[at].cells.begin(), right.rows[at].cells.end());
+    if (at < right.rows.size())
+      row.cells.insert(row.cells.end(), right.rows[at].cells.begin(), right.rows[at].cells.end());
     row.cells.resize(left.columns.size() + right.columns.size());
     ++at;
   }
@@ -73,9 +74,9 @@ Document profile_view(const record::Case& result, std::string_view of_what, cons
     lead.text += fmt::format("\n  Trace for Perfetto: {}", (folder / *profile.trace_file).string());
   }
   Document document{std::move(lead)};
-  for (const auto& table : {table_of(usage_grid(profile)), table_of(package_grid(profile, kPackages)),
-                            table_of(function_grid(profile, kFunctions)),
-                            profile.inference ? call_table(*profile.inference) : Table()}) {
+  for (const auto& table :
+       {table_of(usage_grid(profile)), table_of(package_grid(profile, kPackages)),
+        table_of(function_grid(profile, kFunctions)), profile.inference ? call_table(*profile.inference) : Table()}) {
     if (!table.rows.empty()) document.emplace_back(table);
   }
   return document;
@@ -96,7 +97,8 @@ Document profiles_view(const record::Run& run, const fs::path& folder) {
     }
   }
   if (count > kMostScreens) {
-    document.emplace_back(Paragraph{fmt::format("The {} profiles are on the models' pages, each under its case.", count)});
+    document.emplace_back(
+        Paragraph{fmt::format("The {} profiles are on the models' pages, each under its case.", count)});
   }
   return document;
 }

@@ -112,15 +112,22 @@ std::string to_trace(const std::string& title, std::vector<Track> tracks, Clock:
   const auto name = too_short > Duration()
                         ? fmt::format("{} (without spans of {} or less)", title, format_duration(too_short))
                         : title;
-  fmt::format_to(out, "\n" R"({{"ph":"M","pid":1,"name":"process_name","args":{{"name":{}}}}})", dump_json(name));
+  fmt::format_to(out,
+                 "\n"
+                 R"({{"ph":"M","pid":1,"name":"process_name","args":{{"name":{}}}}})",
+                 dump_json(name));
   for (int row = 2; auto& track : tracks) {
     if (track.spans.empty()) continue;
-    fmt::format_to(out, ",\n" R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":{}}}}})", row,
-                   dump_json(track.name));
+    fmt::format_to(out,
+                   ",\n"
+                   R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":{}}}}})",
+                   row, dump_json(track.name));
     for (const auto& [span, self, parent] : nest(std::move(track.spans))) {
       if (span.time <= too_short) continue;
-      fmt::format_to(out, ",\n" R"({{"ph":"X","pid":1,"tid":{},"ts":{},"dur":{},"name":{}}})", row,
-                     microseconds(*span.start - zero), microseconds(span.time), dump_json(span.name));
+      fmt::format_to(out,
+                     ",\n"
+                     R"({{"ph":"X","pid":1,"tid":{},"ts":{},"dur":{},"name":{}}})",
+                     row, microseconds(*span.start - zero), microseconds(span.time), dump_json(span.name));
     }
     ++row;
   }

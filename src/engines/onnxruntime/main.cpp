@@ -4,5 +4,6 @@
 
 int main() {
   // Without the runtime's destructors, which free nothing that the exit doesn't.
-  std::_Exit(wisdom::worker::serve({wisdom::onnxruntime::engine_info(), wisdom::onnxruntime::load, wisdom::onnxruntime::trace}));
+  std::_Exit(wisdom::worker::serve(
+      {wisdom::onnxruntime::engine_info(), wisdom::onnxruntime::load, wisdom::onnxruntime::trace}));
 }

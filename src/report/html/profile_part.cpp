@@ -42,10 +42,10 @@ void add_bars(Blocks& blocks, const record::SelfTimes& layers, const record::Inf
 
 void add_calls(Blocks& blocks, const record::Inference& inference) {
   blocks.emplace_back(Heading{"Profile: a call of the model"});
-  blocks.emplace_back(aside(
-      fmt::format("The mean of {}, {}. A self time leaves out what is listed as called from it, so shares add up.",
-                  counted(inference.calls, "call"),
-                  format_ns(static_cast<double>(inference.phase.time.count()) / static_cast<double>(inference.calls)))));
+  blocks.emplace_back(aside(fmt::format(
+      "The mean of {}, {}. A self time leaves out what is listed as called from it, so shares add up.",
+      counted(inference.calls, "call"),
+      format_ns(static_cast<double>(inference.phase.time.count()) / static_cast<double>(inference.calls)))));
   add_bars(blocks, folded(inference.layers), inference);
   add_grid(blocks, call_grid("operator", inference.operators, inference, kMostRows), "By operator");
   add_grid(blocks, call_grid("layer", inference.layers, inference, kMostSingleLayers), "By layer, one by one");
