@@ -18,7 +18,7 @@ namespace {
 using protocol::Stage;
 
 /// A model may run a million operators in a second, and each is a span.
-constexpr double kProfiledNs = 0.5e9;
+constexpr double kProfiledNs = 1e9;
 constexpr std::size_t kMostBatches = 16;
 constexpr std::size_t kMostCalls = 64;
 constexpr int kMostWarmUpPasses = 1000;
