@@ -40,8 +40,9 @@ std::string describe_inputs(const Case& result) {
 
 std::string describe_hardware(const Case& result) {
   if (!result.machine) return "not recorded";
-  return fmt::format("{} with {}", result.machine->cpu,
-                     counted(static_cast<std::size_t>(result.machine->cores), "core"));
+  const auto& device = result.model.info.device;
+  return fmt::format("{} with {}{}", result.machine->cpu,
+                     counted(static_cast<std::size_t>(result.machine->cores), "core"), device ? " and " + *device : "");
 }
 
 std::string describe_cache(const Case& result) {
@@ -54,7 +55,7 @@ std::string describe_idle(const Case& result) {
 
 const std::vector<Aspect> aspects{
     {"inputs",
-     {"sentences", "text", "pairs", "text-pair", "candidates", "references", "input", "shape", "length", "candidate-count"},
+     {"sentences", "text", "pairs", "text-pair", "candidates", "input", "shape", "length", "candidate-count"},
      describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
@@ -151,6 +152,9 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
     note_changes(before.engine->versions, after.engine->versions, notes);
   }
+  const auto& old_driver = before.model.info.driver;
+  const auto& new_driver = after.model.info.driver;
+  if (old_driver && new_driver) note_changes({{"driver", *old_driver}}, {{"driver", *new_driver}}, notes);
   if (identities(before, "weights") != identities(after, "weights")) notes.emplace_back("the weights are new");
   if (identities(before, "description") != identities(after, "description"))
     notes.emplace_back("the config or tokenizer files are new");
@@ -160,7 +164,7 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
 bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
-    return settings_but(result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates", "worker",
+    return settings_but(result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates", "references", "worker",
                                  "threads", "cache", "revalidate", "idle"});
   };
   const auto weights = identities(before, "weights");

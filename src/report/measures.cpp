@@ -60,6 +60,10 @@ const Measure kMemory{
     "peak memory", "memory",  "The most main memory that the process held, with its weights and libraries.",
     {"MB", 1e6},   size_unit, [](const Summary& summary) { return summary.peak_rss_bytes; }};
 
+const Measure kDeviceMemory{
+    "peak GPU memory", "",        "The most that the model's tensors held on the GPU, without the driver's context.",
+    {"MB", 1e6},       size_unit, [](const Summary& summary) { return summary.peak_device_bytes; }};
+
 std::vector<const Measure*> measures_of(std::span<const Entry* const> entries) {
   static const auto optional = [] {
     std::vector<Measure> all;
@@ -72,6 +76,7 @@ std::vector<const Measure*> measures_of(std::span<const Entry* const> entries) {
       measures.push_back(&measure);
   }
   measures.insert(measures.end(), {&kRate, &kLoad, &kFirstAnswer, &kMemory});
+  if (std::ranges::any_of(entries, [](const Entry* entry) { return kDeviceMemory.value(*entry).has_value(); })) measures.push_back(&kDeviceMemory);
   return measures;
 }
 

@@ -33,9 +33,9 @@ struct Measure {
   [[nodiscard]] std::string header() const;
 };
 
-extern const Measure kLatency, kRate, kLoad, kFirstAnswer, kMemory;
+extern const Measure kLatency, kRate, kLoad, kFirstAnswer, kMemory, kDeviceMemory;
 
-/// Those five, and after the latency each figure of generation and each score that one of the entries has.
+/// Those five, and each figure of generation, score and GPU memory that one of the entries has.
 [[nodiscard]] std::vector<const Measure*> measures_of(std::span<const Entry* const> entries);
 [[nodiscard]] std::vector<const Measure*> measures_of(const Survey& survey);
 

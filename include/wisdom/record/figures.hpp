@@ -23,6 +23,8 @@ namespace wisdom::record {
 /// The time of a pass over all the tokens that it generates: the inverse of tokens per second.
 [[nodiscard]] stats::Values mean_token_times(const Case& result);
 [[nodiscard]] stats::Values peak_memory(const Case& result);
+[[nodiscard]] stats::Values peak_device_memory(const Case& result);
+[[nodiscard]] Steps<stats::Values> step_times(const Case& result);
 [[nodiscard]] stats::Values probe_times(const Case& result);
 [[nodiscard]] stats::Values unstaged_times(const Case& result);
 /// The sentence's medians.

@@ -16,6 +16,7 @@ from typing import Any
 from .channel import MOST_LABELS, Json, ranking, text_or_pair, token_labels, vector
 from .errors import failed, unsupported
 from .generation_clock import GenerationClock
+from .gpu import Gpu
 from .model import Backend, Batch, Model, ObtainTokenizer
 from .request import Request
 from .stages import Stages
@@ -154,6 +155,8 @@ class ScriptBackend(Backend):
 
         loaded = ScriptModel("forward", infer, ids)
         loaded.clock, loaded.candidates = keywords.get("generation"), request.candidates
+        if device == "cuda" and "torch" in sys.modules:
+            loaded.gpu = Gpu(sys.modules["torch"])
         if hasattr(script, "TASK"):
             loaded.info["task"] = str(script.TASK)
         if hasattr(script, "PRECISIONS"):
