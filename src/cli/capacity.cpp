@@ -1,3 +1,5 @@
+#include "wisdom/report/capacity.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -14,7 +16,6 @@
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/file.hpp"
-#include "wisdom/report/capacity.hpp"
 #include "wisdom/report/case_view.hpp"
 
 namespace wisdom::cli {

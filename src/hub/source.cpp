@@ -139,7 +139,8 @@ Located collect(Source& source, Parts parts, const std::optional<std::string>& w
     add_modules(found, modules, encoder);
   }
   if (parts.tokenizer) add_tokenizer(found, encoder, parts);
-  if (parts.config && (parts.for_python || generates_natively(config))) found.add_first(within(encoder, {"generation_config.json"}));
+  if (parts.config && (parts.for_python || generates_natively(config)))
+    found.add_first(within(encoder, {"generation_config.json"}));
   if (parts.code) add_code(found, encoder);
   if (parts.weights) {
     const bool graph = parts.format != Format::torch && !weights_name;

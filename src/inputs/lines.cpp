@@ -80,8 +80,9 @@ std::vector<std::pair<std::string, std::string>> read_pairs(const fs::path& path
   for (const std::string_view line : file.texts) {
     if (const auto tabs = std::ranges::count(line, '\t'); tabs != 1) {
       const auto found = tabs == 0 ? "no tab between two texts" : fmt::format("{} columns", tabs + 1);
-      throw unusable(path, fmt::format("line {}, \"{}\", has {}", file.numbers[pairs.size()], clip(printable(line), 40), found),
-                     "Put two texts on each line, with one tab between them and no other column.");
+      throw unusable(
+          path, fmt::format("line {}, \"{}\", has {}", file.numbers[pairs.size()], clip(printable(line), 40), found),
+          "Put two texts on each line, with one tab between them and no other column.");
     }
     const auto tab = line.find('\t');
     pairs.emplace_back(unquoted(trim(line.substr(0, tab))), unquoted(trim(line.substr(tab + 1))));

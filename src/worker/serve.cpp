@@ -79,8 +79,9 @@ void time_step(std::string_view name, const std::function<void()>& work) {
 int serve(const Engine& engine) {
   if (!has_front_end()) return 2;
   serving = true;
-  send("hello",
-       {{"protocol", protocol::kVersion}, {"engine", engine.info}, {"capabilities", {"text", "pairs", "tensors", "profile"}}});
+  send("hello", {{"protocol", protocol::kVersion},
+                 {"engine", engine.info},
+                 {"capabilities", {"text", "pairs", "tensors", "profile"}}});
   protocol::LineBuffer lines;
   std::unique_ptr<Model> model;
   for (auto request = receive(lines); request && request->at("type") != "quit"; request = receive(lines)) {

@@ -20,7 +20,9 @@ void* operator new(std::size_t bytes) {
   throw std::bad_alloc();
 }
 
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }  // NOLINT(cppcoreguidelines-owning-memory)
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+  std::free(memory);
+}  // NOLINT(cppcoreguidelines-owning-memory)
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 
 namespace wisdom::libtorch {

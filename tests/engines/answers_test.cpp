@@ -18,7 +18,8 @@ constexpr double kTolerance = 1e-4;
 
 void check_close(const auto& values, const std::vector<double>& expected, double tolerance) {
   REQUIRE(values.size() == expected.size());
-  for (std::size_t index = 0; index < values.size(); ++index) CHECK_THAT(values[index], WithinAbs(expected[index], tolerance));
+  for (std::size_t index = 0; index < values.size(); ++index)
+    CHECK_THAT(values[index], WithinAbs(expected[index], tolerance));
 }
 
 void check_answer(const protocol::Answer& answer, const Json& expected) {
@@ -42,7 +43,8 @@ void check_answer(const protocol::Answer& answer, const Json& expected) {
 protocol::Batch read_inputs(const Json& texts) {
   protocol::Batch batch;
   for (const auto& text : texts) {
-    batch.push_back(text.is_array() ? protocol::Input{.text = text[0], .pair = text[1].get<std::string>()} : protocol::Input{.text = text});
+    batch.push_back(text.is_array() ? protocol::Input{.text = text[0], .pair = text[1].get<std::string>()}
+                                    : protocol::Input{.text = text});
   }
   return batch;
 }
@@ -81,7 +83,8 @@ TEST_CASE("tokens are labelled as by transformers", "[engines]") { check_cases("
 TEST_CASE("GPT-2 continues a text as transformers does", "[engines]") { check_cases("text-generation"); }
 
 TEST_CASE("a lower precision gives nearly the vectors of sentence-transformers, and says so", "[engines]") {
-  const auto [precision, tolerance] = GENERATE(table<std::string, double>({{"int8", 0.05}, {"bf16", 0.05}, {"fp16", 0.005}}));
+  const auto [precision, tolerance] =
+      GENERATE(table<std::string, double>({{"int8", 0.05}, {"bf16", 0.05}, {"fp16", 0.005}}));
   StagedModel staged("bert-embedding");
   staged.request.settings.precision = precision;
   const auto model = staged.load();

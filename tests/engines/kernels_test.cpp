@@ -32,14 +32,21 @@ Values draw(std::int64_t count, unsigned seed) {
 }
 
 /// `weights` are [outputs, inputs].
-Values product(const Values& input, const Values& weights, std::int64_t inputs, Packing packing, Activation activation = Activation::none) {
+Values product(const Values& input, const Values& weights, std::int64_t inputs, Packing packing,
+               Activation activation = Activation::none) {
   std::vector<const float*> rows;
   for (std::int64_t first = 0; first < std::ssize(weights); first += inputs) rows.push_back(&weights[first]);
   std::vector<CacheLine> packed(packed_bytes(inputs, std::ssize(rows), packing) / sizeof(CacheLine));
   pack({rows, inputs}, packing, &packed[0].first);
   Values output(input.size() / inputs * rows.size());
-  multiply({.input = input.data(), .rows = std::ssize(input) / inputs, .inputs = inputs, .outputs = std::ssize(rows),
-            .packed = &packed[0].first, .activation = activation, .output = output.data()}, packing);
+  multiply({.input = input.data(),
+            .rows = std::ssize(input) / inputs,
+            .inputs = inputs,
+            .outputs = std::ssize(rows),
+            .packed = &packed[0].first,
+            .activation = activation,
+            .output = output.data()},
+           packing);
   return output;
 }
 
@@ -55,7 +62,8 @@ TEST_CASE("a packed product of any shape is the sum of its terms", "[engines]") 
   double worst_exact = 0, worst_rounded = 0;
   for (std::int64_t at = 0; at < rows * outputs; ++at) {
     double sum = 0;
-    for (std::int64_t term = 0; term < inputs; ++term) sum += double{input[at / outputs * inputs + term]} * weights[at % outputs * inputs + term];
+    for (std::int64_t term = 0; term < inputs; ++term)
+      sum += double{input[at / outputs * inputs + term]} * weights[at % outputs * inputs + term];
     worst_exact = std::max(std::abs(exact[at] - sum), worst_exact);
     worst_rounded = std::max(std::abs(rounded[at] - sum), worst_rounded);
   }
@@ -82,7 +90,9 @@ TEST_CASE("activations are within a millionth of their definitions", "[engines]"
     return error;
   };
   CHECK(worst(Activation::gelu, [](double x) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; }) < 1e-6);
-  CHECK(worst(Activation::gelu_tanh, [](double x) { return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2; }) < 1e-6);
+  CHECK(worst(Activation::gelu_tanh, [](double x) {
+          return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
+        }) < 1e-6);
   CHECK(worst(Activation::silu, [](double x) { return x / (1 + std::exp(-x)); }) < 1e-6);
   CHECK(worst(Activation::tanh, [](double x) { return std::tanh(x); }) < 1e-6);
 }

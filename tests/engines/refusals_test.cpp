@@ -93,7 +93,8 @@ TEST_CASE("an architecture or option that is not implemented is refused by name"
 
 TEST_CASE("GPT-2 refuses what would choose other tokens than the likeliest, and what doesn't fit", "[engines]") {
   for (const std::string key : {"repetition_penalty", "no_repeat_ngram_size", "min_length"}) {
-    check_refused(StagedModel("gpt2").patch("generation_config.json", {{key, 2}}), Fault::unsupported, {key, "generation_config.json"});
+    check_refused(StagedModel("gpt2").patch("generation_config.json", {{key, 2}}), Fault::unsupported,
+                  {key, "generation_config.json"});
   }
   check_refused(StagedModel("gpt2").patch("config.json", {{"n_layer", 1}}), Fault::model_files, {"h.1."});
   StagedModel staged("gpt2");
@@ -112,7 +113,8 @@ TEST_CASE("a setting that the model's task or path would ignore is refused", "[e
   refuses({{"beam", 2}}, "--beam means nothing to --task token-classification");
   refuses({{"task", "classification"}}, "BertForTokenClassification");
   refuses({{"precision", "int8"}, {"optimize", "none"}}, "--precision int8");
-  CHECK_THROWS_WITH(infer_batch(*StagedModel("bert-mlm").load(), {{.text = "tea", .pair = "rain"}}), Catch::Matchers::ContainsSubstring("takes no pairs"));
+  CHECK_THROWS_WITH(infer_batch(*StagedModel("bert-mlm").load(), {{.text = "tea", .pair = "rain"}}),
+                    Catch::Matchers::ContainsSubstring("takes no pairs"));
 }
 
 TEST_CASE("a tokenizer that is not implemented is refused by name", "[engines]") {

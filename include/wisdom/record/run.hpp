@@ -91,8 +91,8 @@ struct Sentence {
   std::string text;
   std::optional<std::string> pair;  ///< The second text.
   protocol::Answer answer;
-  std::vector<std::vector<Duration>> samples;          ///< For each process, a latency for each pass.
-  std::map<std::string, std::vector<Duration>> parts;  ///< For each part, a median for each process with samples.
+  std::vector<std::vector<Duration>> samples;               ///< For each process, a latency for each pass.
+  std::map<std::string, std::vector<Duration>> parts;       ///< For each part, a median for each process with samples.
   std::map<std::string, std::vector<Duration>> generation;  ///< Likewise, for those of `kGenerationNames` that it has.
   std::optional<std::string> reference;                     ///< The right answer.
 };
@@ -142,7 +142,7 @@ struct Case {
   std::optional<Profile> profile;
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
-  std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
+  std::vector<std::string> warnings;              ///< Those that the samples cannot show; `Summary` has them all.
   std::map<std::string, double> scores;           ///< Of the answers against the references, by a metric's key.
   std::map<std::string, std::string> signatures;  ///< sacreBLEU's, for the scores that it defines.
 };

@@ -41,13 +41,16 @@ Framed frame_with_mask(const text::Tokenizer& tokenizer, std::int32_t mask, std:
 
 void require_tokens(const Framed& framed, const protocol::Input& input) {
   if (!framed.encoding.ids.empty()) return;
-  throw Error(Fault::model_files, fmt::format("\"{}\" has no tokens", clip(printable(input.text), 40)), "Use another text.");
+  throw Error(Fault::model_files, fmt::format("\"{}\" has no tokens", clip(printable(input.text), 40)),
+              "Use another text.");
 }
 
 Framed Framer::operator()(const protocol::Input& input) {
   if (input.pair) {
-    if (task_.ends_with("classification") || task_ == "tokenize") return {tokenizer_.encode_pair(input.text, *input.pair, max_length_)};
-    throw Error(Fault::unsupported, fmt::format("--task {} takes no pairs", task_), "Give single texts, or use a cross-encoder.");
+    if (task_.ends_with("classification") || task_ == "tokenize")
+      return {tokenizer_.encode_pair(input.text, *input.pair, max_length_)};
+    throw Error(Fault::unsupported, fmt::format("--task {} takes no pairs", task_),
+                "Give single texts, or use a cross-encoder.");
   }
   if (!input.tokens) return frame_(input.text, max_length_);
   auto& known = repeated_[*input.tokens];

@@ -10,8 +10,9 @@ constexpr int kUsualNewTokens = 32;
 void require_greedy(const ConfigFile& config) {
   for (const auto* key : {"repetition_penalty", "guidance_scale"}) config.allow(key, {1});
   for (const auto* key : {"no_repeat_ngram_size", "min_length", "penalty_alpha"}) config.allow(key, {0});
-  for (const auto* key : {"bad_words_ids", "sequence_bias", "suppress_tokens", "begin_suppress_tokens", "forced_bos_token_id",
-                          "forced_eos_token_id", "exponential_decay_length_penalty", "stop_strings", "watermarking_config"}) {
+  for (const auto* key :
+       {"bad_words_ids", "sequence_bias", "suppress_tokens", "begin_suppress_tokens", "forced_bos_token_id",
+        "forced_eos_token_id", "exponential_decay_length_penalty", "stop_strings", "watermarking_config"}) {
     config.allow(key, {Json::array()});
   }
 }
@@ -29,7 +30,8 @@ GenerationRules read_generation_rules(const TextSetup& setup) {
   GenerationRules rules{.least_tokens = settings.min_new_tokens.value_or(config.get("min_new_tokens", 0))};
   rules.most_tokens = settings.max_new_tokens.value_or(std::max(kUsualNewTokens, rules.least_tokens));
   if (const auto start = config.get("bos_token_id", -1); start >= 0) rules.start = start;
-  rules.ends = config.get("eos_token_id", Json()).is_number() ? text::Ids{config.get("eos_token_id", 0)} : config.get("eos_token_id", text::Ids());
+  rules.ends = config.get("eos_token_id", Json()).is_number() ? text::Ids{config.get("eos_token_id", 0)}
+                                                              : config.get("eos_token_id", text::Ids());
   return rules;
 }
 

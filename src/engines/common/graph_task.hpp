@@ -20,7 +20,8 @@ class GraphTask {
 /// These add what users should know to `info`.
 [[nodiscard]] std::unique_ptr<GraphTask> make_graph_embedding(const TextSetup& setup, protocol::ModelInfo& info);
 [[nodiscard]] std::unique_ptr<GraphTask> make_graph_classification(const TextSetup& setup, protocol::ModelInfo& info);
-[[nodiscard]] std::unique_ptr<GraphTask> make_graph_token_classification(const TextSetup& setup, protocol::ModelInfo& info);
+[[nodiscard]] std::unique_ptr<GraphTask> make_graph_token_classification(const TextSetup& setup,
+                                                                         protocol::ModelInfo& info);
 [[nodiscard]] std::unique_ptr<GraphTask> make_graph_fill_mask(const TextSetup& setup, protocol::ModelInfo& info);
 
 /// The result with the first of these names that there is, else the first result.

@@ -22,14 +22,16 @@ at::Tensor spread(const at::Tensor& distance_bias, const Sight::Group& group) {
   return distance_bias.index_select(1, columns.view(-1)).view({1, -1, group.queries, group.keys});
 }
 
-at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries, const at::Tensor& keys_values, const Sight& sight) {
+at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries, const at::Tensor& keys_values,
+                          const Sight& sight) {
   const auto by_head = [&](const at::Tensor& rows, std::int64_t column) {
     return rows.narrow(1, column, attention.width).view({1, rows.size(0), attention.heads, -1}).transpose(1, 2);
   };
   std::vector<at::Tensor> mixed;
   for (const auto& group : sight.groups()) {
     const auto rows = sight.key_rows(group);
-    const bool adjacent = std::ranges::adjacent_find(rows, [](auto row, auto next) { return next != row + 1; }) == rows.end();
+    const bool adjacent =
+        std::ranges::adjacent_find(rows, [](auto row, auto next) { return next != row + 1; }) == rows.end();
     const auto seen = adjacent ? keys_values.narrow(0, rows.front(), group.keys) : select_rows(keys_values, rows);
     std::optional<at::Tensor> bias;
     if (attention.distance_bias.defined()) bias = spread(attention.distance_bias, group);
@@ -44,7 +46,10 @@ at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries,
 }  // namespace
 
 Attention::Attention(const Compute& compute, std::int64_t total_width, std::int64_t head_count)
-    : width(total_width), heads(head_count), scale(std::sqrt(static_cast<double>(heads) / static_cast<double>(width))), packed(compute.packed) {}
+    : width(total_width),
+      heads(head_count),
+      scale(std::sqrt(static_cast<double>(heads) / static_cast<double>(width))),
+      packed(compute.packed) {}
 
 at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& keys_values, const Sight& sight) const {
   if (!packed) return attend_plainly(*this, queries, keys_values, sight);

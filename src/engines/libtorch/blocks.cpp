@@ -23,7 +23,8 @@ at::Tensor AttentionBlock::operator()(const at::Tensor& hidden, const Sight& sig
 
 at::Tensor AttentionBlock::across(const at::Tensor& hidden, const at::Tensor& keys_values, const Sight& sight) const {
   RECORD_USER_SCOPE("cross-attention");
-  return normed(hidden, norm, norming, [&](const at::Tensor& input) { return out(attention(project(input), keys_values, sight), hidden); });
+  return normed(hidden, norm, norming,
+                [&](const at::Tensor& input) { return out(attention(project(input), keys_values, sight), hidden); });
 }
 
 at::Tensor FeedForwardBlock::operator()(const at::Tensor& hidden) const {
@@ -31,7 +32,8 @@ at::Tensor FeedForwardBlock::operator()(const at::Tensor& hidden) const {
   return normed(hidden, norm, norming, [&](const at::Tensor& input) { return contract(expand(input), hidden); });
 }
 
-at::Tensor Layer::operator()(const at::Tensor& hidden, const Sight& sight, std::span<const std::int64_t> kept, KeyValueCache* cache) const {
+at::Tensor Layer::operator()(const at::Tensor& hidden, const Sight& sight, std::span<const std::int64_t> kept,
+                             KeyValueCache* cache) const {
   RECORD_USER_SCOPE(name.c_str());
   const auto attended = attention(hidden, sight, cache);
   return feed_forward(kept.empty() || std::ssize(kept) == attended.size(0) ? attended : select_rows(attended, kept));

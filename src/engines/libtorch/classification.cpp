@@ -20,7 +20,9 @@ class Classification final : public Task {
 
   Stretch wanted(const Framed& /*input*/) const override { return {0, 1}; }
 
-  at::Tensor head(const at::Tensor& hidden, const TokenBatch& /*batch*/) const override { return classifier_(pooler_(hidden)); }
+  at::Tensor head(const at::Tensor& hidden, const TokenBatch& /*batch*/) const override {
+    return classifier_(pooler_(hidden));
+  }
 
   protocol::Output decode(const at::Tensor& entry) const override {
     return rank(to_scores(entry), [&](std::int64_t index) { return labels_.name(index); });

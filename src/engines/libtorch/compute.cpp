@@ -23,7 +23,8 @@ bool runs_kernels() {
 
 void require_cuda_build() {
   if (!at::detail::getCUDAHooks().isBuilt()) {
-    throw Error(Fault::unsupported, "the native engine cannot compute on cuda", "it is built with a LibTorch for the CPU alone",
+    throw Error(Fault::unsupported, "the native engine cannot compute on cuda",
+                "it is built with a LibTorch for the CPU alone",
                 "Build its worker against PyTorch's CUDA package (docs/building.md), or use --backend transformers.");
   }
 }
@@ -35,7 +36,8 @@ void require_gpu() {
   }
 }
 
-/// Calls into the driver's own libraries, so that the build needs no CUDA headers. Their functions return 0 for success.
+/// Calls into the driver's own libraries, so that the build needs no CUDA headers. Their functions return 0 for
+/// success.
 template <class... Arguments>
 bool call(const char* library, const char* name, Arguments... arguments) {
   auto* handle = dlopen(library, RTLD_NOW);
@@ -66,9 +68,11 @@ Compute::Compute(const protocol::Settings& settings) : precision(settings.precis
   packed = packable && settings.optimize != "none" && runs_kernels();
   fell_back_ = packable && !packed && settings.optimize != "none";
   if (!packed && (precision == "int8" || settings.optimize == "full")) {
-    throw Error(Fault::unsupported, fmt::format("the native engine cannot obey {}", precision == "int8" ? "--precision int8" : "--optimize full"),
-                "that takes packed weights, which are for fp32 and int8 on a CPU with AVX2",
-                "Leave out --optimize, --precision or --device.");
+    throw Error(
+        Fault::unsupported,
+        fmt::format("the native engine cannot obey {}", precision == "int8" ? "--precision int8" : "--optimize full"),
+        "that takes packed weights, which are for fp32 and int8 on a CPU with AVX2",
+        "Leave out --optimize, --precision or --device.");
   }
 }
 

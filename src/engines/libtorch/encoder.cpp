@@ -11,9 +11,11 @@ namespace {
 /// One row for each head, of the learned bias for each distance that the positions allow.
 at::Tensor take_distance_bias(Weights& weights, const EncoderSpec& spec) {
   const auto& [name, buckets, bucket_of] = *spec.distance_bias;
-  const auto table = weights.take(name, {buckets, {spec.heads, fmt::format("the config sets {} attention heads", spec.heads)}});
+  const auto table =
+      weights.take(name, {buckets, {spec.heads, fmt::format("the config sets {} attention heads", spec.heads)}});
   std::vector<std::int64_t> rows;
-  for (auto distance = -spec.positions.size; distance <= spec.positions.size; ++distance) rows.push_back(bucket_of(distance));
+  for (auto distance = -spec.positions.size; distance <= spec.positions.size; ++distance)
+    rows.push_back(bucket_of(distance));
   return weights.adopt(table.index_select(0, as_tensor(rows)).t().contiguous());
 }
 
@@ -75,7 +77,8 @@ at::Tensor Encoder::operator()(const TokenBatch& batch) const {
 }
 
 MaskedLmHead::MaskedLmHead(Weights& weights, const EncoderSpec& spec, const ConfigFile& config)
-    : transform_(weights, spec.masked_lm.transform, spec.width, spec.width, spec.masked_lm.activation.value_or(spec.activation)),
+    : transform_(weights, spec.masked_lm.transform, spec.width, spec.width,
+                 spec.masked_lm.activation.value_or(spec.activation)),
       norm_(weights, spec.masked_lm.norm, spec.width, spec.norm_epsilon) {
   // safetensors keeps one name of each tied pair.
   auto weight = spec.masked_lm.decoder + ".weight";

@@ -24,7 +24,9 @@ class EncoderModel final : public NetworkModel {
       blueprint_->read_tokenizer();
       check_vocabulary(*blueprint_->tokenizer, blueprint_->spec.vocabulary);
     });
-    load_weights(time_stage, [&] { return build(*request.paths.weights); }, [&](Weights& weights) { task_->prepare(weights, facts); });
+    load_weights(
+        time_stage, [&] { return build(*request.paths.weights); },
+        [&](Weights& weights) { task_->prepare(weights, facts); });
   }
 
   void stage(const protocol::Batch& batch) override {
@@ -46,7 +48,8 @@ class EncoderModel final : public NetworkModel {
     outputs_.clear();
     translating_errors([&] {
       // A head gives a row for each input, or for each row that it read.
-      entries_ = result_.size(0) == std::ssize(inputs_) ? result_.split(1) : result_.split_with_sizes(tokens_.kept_counts);
+      entries_ =
+          result_.size(0) == std::ssize(inputs_) ? result_.split(1) : result_.split_with_sizes(tokens_.kept_counts);
       for (const auto& entry : entries_) outputs_.push_back(task_->decode(entry));
     });
   }
@@ -55,7 +58,8 @@ class EncoderModel final : public NetworkModel {
     std::vector<protocol::Answer> answers;
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
       auto& answer = answers.emplace_back(framer_->answer(inputs_[index], outputs_[index]));
-      if (index < references_.size() && references_[index]) answer.reference_rank = task_->rank_of(*references_[index], entries_[index]);
+      if (index < references_.size() && references_[index])
+        answer.reference_rank = task_->rank_of(*references_[index], entries_[index]);
     }
     return answers;
   }
@@ -71,7 +75,8 @@ class EncoderModel final : public NetworkModel {
     framer_.emplace(*blueprint_->tokenizer, blueprint_->task, blueprint_->max_length(),
                     [this](std::string_view text, std::size_t most) { return task_->frame(text, most); });
     weights.check_all_taken(
-        fmt::format("the encoder of {} that {} describes", counted(static_cast<std::size_t>(spec.layers), "layer"), blueprint_->config.path().string()),
+        fmt::format("the encoder of {} that {} describes", counted(static_cast<std::size_t>(spec.layers), "layer"),
+                    blueprint_->config.path().string()),
         [&](const std::string& name) { return belongs_to_head(name, spec) || name == kCandidateTable; });
     return weights;
   }
@@ -99,7 +104,8 @@ class EncoderModel final : public NetworkModel {
 
 }  // namespace
 
-std::unique_ptr<worker::Model> load_encoder(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage) {
+std::unique_ptr<worker::Model> load_encoder(const protocol::LoadRequest& request, const ConfigFile& config,
+                                            const worker::TimeStage& time_stage) {
   return std::make_unique<EncoderModel>(request, config, time_stage);
 }
 

@@ -8,11 +8,8 @@ namespace wisdom::libtorch {
 
 EncoderSpec read_encoder_spec(const ConfigFile& config) {
   static const std::map<std::string, EncoderSpec (*)(const ConfigFile&)> families{
-      {"bert", bert_spec},
-      {"distilbert", distilbert_spec},
-      {"mpnet", mpnet_spec},
-      {"roberta", roberta_spec},
-      {"xlm-roberta", roberta_spec},
+      {"bert", bert_spec},       {"distilbert", distilbert_spec}, {"mpnet", mpnet_spec},
+      {"roberta", roberta_spec}, {"xlm-roberta", roberta_spec},
   };
   // BERT's first configs are older than the key.
   const auto legacy = config.get("architectures", Json()).is_null() && config.size("type_vocab_size");

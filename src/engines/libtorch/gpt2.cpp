@@ -12,17 +12,23 @@ Extent times(std::int64_t factor, const Extent& extent) {
 
 Layer take_layer(Weights& weights, const Gpt2Spec& spec, std::int64_t index) {
   const auto in = [&](std::string_view name) { return fmt::format("h.{}.{}", index, name); };
-  const auto linear = [&](std::string_view name, const Extent& inputs, const Extent& outputs, Activation activation = Activation::none) {
+  const auto linear = [&](std::string_view name, const Extent& inputs, const Extent& outputs,
+                          Activation activation = Activation::none) {
     return Linear(weights, in(name), inputs, outputs, activation, Layout::inputs_first);
   };
   Attention attention(weights.compute(), spec.width.size, spec.heads);
   if (!spec.scaled_by_width) attention.scale = 1;
   if (spec.scaled_by_layer) attention.scale /= static_cast<double>(index + 1);
   return {fmt::format("layer {}", index),
-          {linear("attn.c_attn", spec.width, times(3, spec.width)), attention, linear("attn.c_proj", spec.width, spec.width),
-           {weights, in("ln_1"), spec.width, spec.norm_epsilon}, Norming::before},
-          {linear("mlp.c_fc", spec.width, spec.inner_width, spec.activation), linear("mlp.c_proj", spec.inner_width, spec.width),
-           {weights, in("ln_2"), spec.width, spec.norm_epsilon}, Norming::before}};
+          {linear("attn.c_attn", spec.width, times(3, spec.width)),
+           attention,
+           linear("attn.c_proj", spec.width, spec.width),
+           {weights, in("ln_1"), spec.width, spec.norm_epsilon},
+           Norming::before},
+          {linear("mlp.c_fc", spec.width, spec.inner_width, spec.activation),
+           linear("mlp.c_proj", spec.inner_width, spec.width),
+           {weights, in("ln_2"), spec.width, spec.norm_epsilon},
+           Norming::before}};
 }
 
 Linear take_head(Weights& weights, const Gpt2Spec& spec) {
@@ -55,7 +61,8 @@ WeightNames name_gpt2_weights(const checkpoint::Checkpoint& file) {
     // The causal mask, which older versions saved.
     if (name.ends_with(".attn.bias") || name.ends_with(".attn.masked_bias")) continue;
     // A twin keeps its own name, and so is left over.
-    if (!names.emplace(name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 1), in_file).second) names[name] = in_file;
+    if (!names.emplace(name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 1), in_file).second)
+      names[name] = in_file;
   }
   return names;
 }

@@ -25,9 +25,9 @@ class Gpt2Model final : public NetworkModel {
     time_stage(Stage::tokenizer, [&] {
       setup_->read_tokenizer();
       check_vocabulary(*setup_->tokenizer, spec_->vocabulary);
-      framer_.emplace(*setup_->tokenizer, setup_->task, setup_->max_length(), [this](std::string_view text, std::size_t most) {
-        return Framed{setup_->tokenizer->encode(text, most)};
-      });
+      framer_.emplace(
+          *setup_->tokenizer, setup_->task, setup_->max_length(),
+          [this](std::string_view text, std::size_t most) { return Framed{setup_->tokenizer->encode(text, most)}; });
     });
     load_weights(time_stage, [&] {
       auto file = checkpoint::open_checkpoint(*request.paths.weights);
@@ -50,7 +50,8 @@ class Gpt2Model final : public NetworkModel {
 
   void decode() override {
     for (auto& draft : drafts_) {
-      draft.text = setup_->tokenizer->decode(std::span(draft.tokens).first(draft.tokens.size() - (has_ended(draft) ? 1 : 0)));
+      draft.text =
+          setup_->tokenizer->decode(std::span(draft.tokens).first(draft.tokens.size() - (has_ended(draft) ? 1 : 0)));
     }
   }
 
@@ -81,7 +82,8 @@ class Gpt2Model final : public NetworkModel {
     }
     rules_ = read_generation_rules(setup);
     if (rules_.most_tokens >= spec_->positions.size) {
-      throw Error(Fault::unsupported, fmt::format("cannot generate {} tokens", rules_.most_tokens), spec_->positions.source, "Lower --max-new-tokens.");
+      throw Error(Fault::unsupported, fmt::format("cannot generate {} tokens", rules_.most_tokens),
+                  spec_->positions.source, "Lower --max-new-tokens.");
     }
     // What it reads and what it writes share its positions.
     setup.positions = static_cast<std::size_t>(spec_->positions.size - rules_.most_tokens);
@@ -107,7 +109,8 @@ class Gpt2Model final : public NetworkModel {
     RECORD_USER_SCOPE("search");
     if (std::ranges::any_of(logits, [](float logit) { return std::isnan(logit); })) throw protocol::NotANumber();
     for (const auto end : rules_.ends) {
-      if (generation_.steps < rules_.least_tokens && end >= 0 && end < std::ssize(logits)) logits[end] = -std::numeric_limits<float>::infinity();
+      if (generation_.steps < rules_.least_tokens && end >= 0 && end < std::ssize(logits))
+        logits[end] = -std::numeric_limits<float>::infinity();
     }
     return static_cast<std::int32_t>(std::ranges::max_element(logits) - logits.begin());
   }
@@ -149,7 +152,8 @@ class Gpt2Model final : public NetworkModel {
 
 }  // namespace
 
-std::unique_ptr<worker::Model> load_gpt2(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage) {
+std::unique_ptr<worker::Model> load_gpt2(const protocol::LoadRequest& request, const ConfigFile& config,
+                                         const worker::TimeStage& time_stage) {
   return std::make_unique<Gpt2Model>(request, config, time_stage);
 }
 

@@ -15,7 +15,10 @@ Linear::Linear(std::shared_ptr<Matrix> matrix, at::Tensor bias, Activation activ
 
 Linear::Linear(Weights& weights, const std::string& name, const Extent& inputs, const Extent& outputs,
                Activation activation, Layout layout)
-    : Linear(weights.matrix({weights.take(name + ".weight", layout == Layout::outputs_first ? std::vector{outputs, inputs} : std::vector{inputs, outputs})}, layout),
+    : Linear(weights.matrix(
+                 {weights.take(name + ".weight", layout == Layout::outputs_first ? std::vector{outputs, inputs}
+                                                                                 : std::vector{inputs, outputs})},
+                 layout),
              {}, activation) {
   bias_ = weights.take(name + ".bias", {outputs});
 }
@@ -44,7 +47,8 @@ LayerNorm::LayerNorm(Weights& weights, const std::string& name, const Extent& wi
 at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
   if (!packed_) return at::layer_norm(input, weight_.sizes(), weight_, bias_, epsilon_);
   RECORD_FUNCTION("wisdom::layer_norm", c10::ArrayRef<const c10::IValue>{});
-  TORCH_CHECK(input.is_contiguous() && input.dim() == 2 && input.size(1) == weight_.size(0), "a norm got the wrong shape");
+  TORCH_CHECK(input.is_contiguous() && input.dim() == 2 && input.size(1) == weight_.size(0),
+              "a norm got the wrong shape");
   auto output = scratch_rows(input.size(0), input.size(1));
   kernels::normalize({.input = input.const_data_ptr<float>(),
                       .rows = input.size(0),

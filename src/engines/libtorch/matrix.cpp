@@ -33,7 +33,9 @@ at::Tensor activate(at::Tensor input, Activation activation) {
   return input;
 }
 
-const float* floats_or_null(const at::Tensor& tensor) { return tensor.defined() ? tensor.const_data_ptr<float>() : nullptr; }
+const float* floats_or_null(const at::Tensor& tensor) {
+  return tensor.defined() ? tensor.const_data_ptr<float>() : nullptr;
+}
 
 }  // namespace
 
@@ -53,7 +55,8 @@ void Matrix::pack(bool as_int8) {
   }
   const auto packing = int8_ ? Packing::int8 : Packing::fp32;
   packed_ = at::empty({kernels::packed_bytes(inputs_, outputs_, packing)}, at::kByte);
-  kernels::pack({rows, parts_.front().size(1), layout_ == Layout::inputs_first}, packing, static_cast<std::byte*>(packed_.data_ptr()));
+  kernels::pack({rows, parts_.front().size(1), layout_ == Layout::inputs_first}, packing,
+                static_cast<std::byte*>(packed_.data_ptr()));
   if (!(int8_ && looked_up_)) parts_.clear();
 }
 
@@ -77,7 +80,8 @@ at::Tensor Matrix::multiply(const at::Tensor& input, const at::Tensor& bias, Act
   RECORD_FUNCTION(int8_ ? "wisdom::linear_int8" : "wisdom::linear", c10::ArrayRef<const c10::IValue>{});
   TORCH_CHECK(input.is_contiguous() && input.dim() == 2 && input.size(1) == inputs_, "a layer got the wrong shape");
   auto output = scratch_rows(input.size(0), outputs_);
-  TORCH_CHECK(!residual.defined() || (residual.is_contiguous() && residual.sizes() == output.sizes()), "a residual has the wrong shape");
+  TORCH_CHECK(!residual.defined() || (residual.is_contiguous() && residual.sizes() == output.sizes()),
+              "a residual has the wrong shape");
   kernels::multiply({.input = input.const_data_ptr<float>(),
                      .rows = input.size(0),
                      .inputs = inputs_,

@@ -31,7 +31,8 @@ void NetworkModel::load_weights(const worker::TimeStage& time_stage, const std::
 void check_vocabulary(const text::Tokenizer& tokenizer, const Extent& vocabulary) {
   if (std::cmp_less_equal(tokenizer.size(), vocabulary.size)) return;
   throw Error(Fault::model_files, fmt::format("cannot use the tokenizer {}", tokenizer.source().string()),
-              fmt::format("its vocabulary of {} tokens is larger than the embedding table: {}", tokenizer.size(), vocabulary.source),
+              fmt::format("its vocabulary of {} tokens is larger than the embedding table: {}", tokenizer.size(),
+                          vocabulary.source),
               "Use the tokenizer that the model was trained with: see --tokenizer.");
 }
 

@@ -45,7 +45,8 @@ class ReverseDictionary final : public Task {
     info.candidates = by_candidate.size(0);
     choose_columns(weights, table);
     warn_of_unknown_tokens(spellings, info);
-    if (trained_table_.defined() && !blueprint_.request.settings.candidate_count && !trained_table_.equal(by_candidate)) {
+    if (trained_table_.defined() && !blueprint_.request.settings.candidate_count &&
+        !trained_table_.equal(by_candidate)) {
       info.warnings.emplace_back(
           "The candidates differ from those in the checkpoint's wisdom2subwords; yours are used.");
     }

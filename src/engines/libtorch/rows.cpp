@@ -42,7 +42,8 @@ void check_rows(std::span<const std::int64_t> rows, std::int64_t count) {
 
 at::Tensor select_rows(const at::Tensor& matrix, std::span<const std::int64_t> rows) {
   check_rows(rows, matrix.size(0));
-  if (!matrix.is_cpu() || matrix.scalar_type() != at::kFloat) return matrix.index_select(0, as_tensor(rows).to(matrix.device()));
+  if (!matrix.is_cpu() || matrix.scalar_type() != at::kFloat)
+    return matrix.index_select(0, as_tensor(rows).to(matrix.device()));
   RECORD_FUNCTION("wisdom::select_rows", c10::ArrayRef<const c10::IValue>{});
   const auto width = matrix.size(1);
   auto chosen = scratch_rows(std::ssize(rows), width);

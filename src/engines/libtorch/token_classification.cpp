@@ -11,11 +11,15 @@ class TokenClassification final : public Task {
         labels_(blueprint.config),
         classifier_(weights, "classifier", blueprint.spec.width, labels_.count()) {}
 
-  Framed frame(std::string_view text, std::size_t max_length) const override { return {tokenizer_.encode(text, max_length)}; }
+  Framed frame(std::string_view text, std::size_t max_length) const override {
+    return {tokenizer_.encode(text, max_length)};
+  }
 
   at::Tensor head(const at::Tensor& hidden, const TokenBatch& /*batch*/) const override { return classifier_(hidden); }
 
-  protocol::Output decode(const at::Tensor& entry) const override { return engines::label_tokens(values_of(entry), labels_); }
+  protocol::Output decode(const at::Tensor& entry) const override {
+    return engines::label_tokens(values_of(entry), labels_);
+  }
 
  private:
   const text::Tokenizer& tokenizer_;

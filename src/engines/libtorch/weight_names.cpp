@@ -79,7 +79,7 @@ WeightNames name_weights(const checkpoint::Checkpoint& file, const EncoderSpec& 
     if (name == ".embeddings.position_ids" || name == ".embeddings.token_type_ids") continue;
     const bool known = name.starts_with(".embeddings.") || name.starts_with(spec.layer_prefix) ||
                        belongs_to_head(name, spec) || name == kCandidateTable ||
- (spec.distance_bias && name == spec.distance_bias->name);
+                       (spec.distance_bias && name == spec.distance_bias->name);
     if (!known || !names.emplace(name, in_file).second) strangers.push_back(in_file);
   }
   if (!strangers.empty()) refuse(file, std::move(strangers));

@@ -37,7 +37,8 @@ class Framer {
   Framer(const text::Tokenizer& tokenizer, std::string task, std::size_t max_length, Frame frame)
       : tokenizer_(tokenizer), task_(std::move(task)), max_length_(max_length), frame_(std::move(frame)) {}
 
-  /// Throws `Fault::unsupported` for a length that the model or the text cannot have, and for a pair that the task cannot take.
+  /// Throws `Fault::unsupported` for a length that the model or the text cannot have, and for a pair that the task
+  /// cannot take.
   [[nodiscard]] Framed operator()(const protocol::Input& input);
 
   [[nodiscard]] protocol::Answer answer(const Framed& input, protocol::Output output) const;

@@ -15,7 +15,8 @@ struct Attention {
 
   /// The queries are the first `width` columns of theirs, and keys and values the last 2 × `width` of theirs, so a
   /// fused projection serves as both.
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& queries, const at::Tensor& keys_values, const Sight& sight) const;
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& queries, const at::Tensor& keys_values,
+                                      const Sight& sight) const;
 
   std::int64_t width, heads;
   double scale;

@@ -13,7 +13,8 @@ enum class Norming {
 
 struct AttentionBlock {
   /// Self-attention, where `project` gives queries, keys and values. With a cache, `sight` names the cache's rows.
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight, KeyValueCache* cache = nullptr) const;
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight,
+                                      KeyValueCache* cache = nullptr) const;
   /// Attention to another stack's keys and values, where `project` gives the queries alone.
   [[nodiscard]] at::Tensor across(const at::Tensor& hidden, const at::Tensor& keys_values, const Sight& sight) const;
 
@@ -35,8 +36,8 @@ struct FeedForwardBlock {
 /// Self-attention, then feed-forward.
 struct Layer {
   /// Of the last layer, a head needs only some rows: if `kept` isn't empty, it returns those.
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight, std::span<const std::int64_t> kept = {},
-                                      KeyValueCache* cache = nullptr) const;
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight,
+                                      std::span<const std::int64_t> kept = {}, KeyValueCache* cache = nullptr) const;
 
   std::string name;  ///< In a profile.
   AttentionBlock attention;

@@ -23,7 +23,7 @@ struct LayerNames {
 
 struct MaskedLmNames {
   std::string transform, norm, decoder;
-  std::string bias;  ///< Whole; the name that the decoder's bias may have instead.
+  std::string bias;                      ///< Whole; the name that the decoder's bias may have instead.
   std::optional<Activation> activation;  ///< Where it isn't the encoder's.
 };
 

@@ -20,8 +20,8 @@ class Linear {
   Linear(std::shared_ptr<Matrix> matrix, at::Tensor bias, Activation activation = Activation::none);
 
   /// Several layers of one shape as one, such as query, key and value.
-  [[nodiscard]] static Linear side_by_side(Weights& weights, const std::vector<std::string>& names, const Extent& inputs,
-                                           const Extent& outputs);
+  [[nodiscard]] static Linear side_by_side(Weights& weights, const std::vector<std::string>& names,
+                                           const Extent& inputs, const Extent& outputs);
 
   [[nodiscard]] at::Tensor operator()(const at::Tensor& input, const at::Tensor& residual = {}) const {
     return matrix_->multiply(input, bias_, activation_, residual);

@@ -38,7 +38,10 @@ class Task {
   /// From one input's rows of that, in fp32 on the CPU, to an answer.
   [[nodiscard]] virtual protocol::Output decode(const at::Tensor& entry) const = 0;
   /// From 1, where the task ranks candidates and this is one.
-  [[nodiscard]] virtual std::optional<int> rank_of(const std::string& /*candidate*/, const at::Tensor& /*entry*/) const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<int> rank_of(const std::string& /*candidate*/,
+                                                   const at::Tensor& /*entry*/) const {
+    return std::nullopt;
+  }
 };
 
 [[nodiscard]] inline std::span<const float> values_of(const at::Tensor& entry) {

@@ -30,7 +30,8 @@ void softmax(float* row, std::int64_t seen, std::int64_t count, float scale, con
 }
 
 /// Keys and values are packed as weights are, so that both products are sweeps.
-void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<const std::int64_t> rows, std::int64_t head) {
+void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<const std::int64_t> rows,
+                      std::int64_t head) {
   thread_local std::vector<Line> key_memory, value_memory, score_memory;
   const auto size = job.head_width;
   const auto width = job.heads * size;
@@ -39,7 +40,8 @@ void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<co
 
   auto* keys = at_least(key_memory, key_panels * size);
   for (std::int64_t first = 0; first < group.keys; first += kPanelWidth) {
-    transpose_into(keys + first / kPanelWidth * size, size, group.keys - first, [&](std::int64_t place) { return key_at(first + place); });
+    transpose_into(keys + first / kPanelWidth * size, size, group.keys - first,
+                   [&](std::int64_t place) { return key_at(first + place); });
   }
   auto* values = at_least(value_memory, blocks(size, kPanelWidth) * group.keys);
   for (std::int64_t place = 0; place < group.keys; ++place) {
@@ -51,7 +53,9 @@ void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<co
   auto* scores = at_least(score_memory, kQueriesInBlock * key_panels);
   for (std::int64_t first = 0; first < group.queries; first += kQueriesInBlock) {
     const auto count = std::min(kQueriesInBlock, group.queries - first);
-    const auto seen_by = [&](std::int64_t row) { return group.masking == Masking::causal ? first + row + 1 : group.keys; };
+    const auto seen_by = [&](std::int64_t row) {
+      return group.masking == Masking::causal ? first + row + 1 : group.keys;
+    };
     const auto seen = seen_by(count - 1);
     const auto* queries = job.queries + (group.first_query + first) * job.query_stride + head * size;
     for (std::int64_t panel = 0; panel < blocks(seen, kPanelWidth); ++panel) {
@@ -65,8 +69,9 @@ void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<co
     }
     auto* output = job.output + (group.first_query + first) * width + head * size;
     for (std::int64_t at = 0; at < size; at += kPanelWidth) {
-      sweep<FloatSteps>({as_values(scores), count, key_panels * kPanelWidth, values + at / kPanelWidth * group.keys, seen},
-                        [&](std::int64_t row, const Line& sums) { store_line(sums, output + row * width + at, size - at); });
+      sweep<FloatSteps>(
+          {as_values(scores), count, key_panels * kPanelWidth, values + at / kPanelWidth * group.keys, seen},
+          [&](std::int64_t row, const Line& sums) { store_line(sums, output + row * width + at, size - at); });
     }
   }
 }

@@ -19,10 +19,13 @@ inline constexpr std::int64_t kTrailer = 2;
 struct ByteSteps {
   static constexpr int kMostRows = 4;
 
-  static Floats step([[maybe_unused]] Floats sums, [[maybe_unused]] const float* word, [[maybe_unused]] Floats weights) {
+  static Floats step([[maybe_unused]] Floats sums, [[maybe_unused]] const float* word,
+                     [[maybe_unused]] Floats weights) {
 #ifdef __AVX2__
-    const auto pairs = _mm256_maddubs_epi16(std::bit_cast<__m256i>(_mm256_broadcast_ss(word)), std::bit_cast<__m256i>(weights));
-    return std::bit_cast<Floats>(std::bit_cast<Ints>(sums) + std::bit_cast<Ints>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))));
+    const auto pairs =
+        _mm256_maddubs_epi16(std::bit_cast<__m256i>(_mm256_broadcast_ss(word)), std::bit_cast<__m256i>(weights));
+    return std::bit_cast<Floats>(std::bit_cast<Ints>(sums) +
+                                 std::bit_cast<Ints>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))));
 #else
     __builtin_trap();  // Other processors take the plain path.
 #endif

@@ -54,7 +54,8 @@ inline void store(Floats lanes, float* first, std::int64_t count = kLanes) {
   x = larger(all(-60), x);
   const auto twos = nearest(x * 1.442695F);  // NOLINT(modernize-use-std-numbers)
   // ln 2 in two parts, of which the first multiplies exactly.
-  const auto rest = x - as_floats(twos) * 0.693359375F + as_floats(twos) * 2.1219444e-4F;  // NOLINT(modernize-use-std-numbers)
+  const auto rest =
+      x - as_floats(twos) * 0.693359375F + as_floats(twos) * 2.1219444e-4F;  // NOLINT(modernize-use-std-numbers)
   auto series = rest * (1.F / 5040) + 1.F / 720;
   series = ((series * rest + 1.F / 120) * rest + 1.F / 24) * rest + 1.F / 6;
   series = ((series * rest + 0.5F) * rest + 1) * rest + 1;
@@ -69,7 +70,8 @@ inline void store(Floats lanes, float* first, std::int64_t count = kLanes) {
 /// The normal distribution function, within 7.5e-8: Abramowitz and Stegun, 26.2.17.
 [[nodiscard]] inline Floats normal_share(Floats x) {
   const auto t = 1 / (1 + 0.2316419F * magnitude(x));
-  const auto series = t * (0.31938153F + t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
+  const auto series =
+      t * (0.31938153F + t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
   const auto tail = 0.39894228F * exp(-0.5F * x * x) * series;
   return x > 0 ? 1 - tail : tail;
 }

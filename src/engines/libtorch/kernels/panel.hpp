@@ -99,7 +99,8 @@ void sweep(const Sweep& job, const auto& finish) {
   constexpr std::int64_t kLinesAheadOfOneTile = 32;
   const auto tiles = blocks(job.count, Steps::kMostRows);
   const auto pace = blocks(sizeof(Line), tiles);
-  auto ahead = std::bit_cast<std::uintptr_t>(job.panel) + sizeof(Line) * (tiles == 1 ? kLinesAheadOfOneTile : job.steps);
+  auto ahead =
+      std::bit_cast<std::uintptr_t>(job.panel) + sizeof(Line) * (tiles == 1 ? kLinesAheadOfOneTile : job.steps);
   std::array<Line, Steps::kMostRows> sums;
   auto part = job;
   for (std::int64_t left = tiles, first = 0; left > 0; --left, first += part.count, ahead += pace * job.steps) {

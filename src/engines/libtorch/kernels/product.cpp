@@ -20,7 +20,8 @@ void finish(const Product& job, std::int64_t row, std::int64_t first_output, Lin
     line = {line.low + more.low, line.high + more.high};
   };
   if (job.bias != nullptr) add(job.bias);
-  if (job.activation != Activation::none) line = {activate(line.low, job.activation), activate(line.high, job.activation)};
+  if (job.activation != Activation::none)
+    line = {activate(line.low, job.activation), activate(line.high, job.activation)};
   if (job.residual != nullptr) add(job.residual + row * job.outputs);
   store_line(line, job.output + row * job.outputs + first_output, count);
 }
@@ -36,14 +37,16 @@ void multiply_block(const Product& job, Packing packing, std::int64_t first_row,
   {
     if (packing == Packing::int8) {
 #pragma omp for schedule(static)
-      for (std::int64_t row = 0; row < rows; ++row) quantize_row(input + row * job.inputs, job.inputs, bytes + row * lines);
+      for (std::int64_t row = 0; row < rows; ++row)
+        quantize_row(input + row * job.inputs, job.inputs, bytes + row * lines);
     }
 #pragma omp for schedule(static) nowait
     for (std::int64_t index = 0; index < panels; ++index) {
       const auto* panel = reinterpret_cast<const Line*>(job.packed) + index * lines;
       if (packing == Packing::int8) {
         sweep<ByteSteps>({bytes, rows, lines, panel, words}, [&](std::int64_t row, const Line& sums) {
-          finish(job, first_row + row, index * kPanelWidth, dequantize(sums, bytes + row * lines + words, panel + words));
+          finish(job, first_row + row, index * kPanelWidth,
+                 dequantize(sums, bytes + row * lines + words, panel + words));
         });
       } else {
         sweep<FloatSteps>({input, rows, lines, panel, lines}, [&](std::int64_t row, const Line& sums) {
@@ -69,7 +72,8 @@ void pack(const Source& source, Packing packing, std::byte* packed) {
     auto* panel = reinterpret_cast<Line*>(packed) + first / kPanelWidth * lines_in_panel(inputs, packing);
     auto* lines = packing == Packing::int8 ? at_least(unquantized, inputs) : panel;
     if (source.row_per_input) {
-      for (std::int64_t input = 0; input < inputs; ++input) lines[input] = load_line(source.rows[input] + first, outputs - first);
+      for (std::int64_t input = 0; input < inputs; ++input)
+        lines[input] = load_line(source.rows[input] + first, outputs - first);
     } else {
       transpose_into(lines, inputs, outputs - first, [&](std::int64_t output) { return source.rows[first + output]; });
     }

@@ -47,7 +47,9 @@ def import_backend(words: list[str]) -> Backend:
 
 
 class Server:
-    def __init__(self, channel: Channel, backend: Backend, tokenizers: TokenizerSource, sampler: Sampler | None) -> None:
+    def __init__(
+        self, channel: Channel, backend: Backend, tokenizers: TokenizerSource, sampler: Sampler | None
+    ) -> None:
         self._sampler = sampler
         self._calls = 0
         self._channel = channel
@@ -125,7 +127,9 @@ def main(program: str, words: list[str]) -> int:
         return 1
 
     versions = {"python": sys.version.split()[0], **backend.versions}
-    channel.send("hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions}, capabilities=["pairs", "profile"])
+    channel.send(
+        "hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions}, capabilities=["pairs", "profile"]
+    )
     with closing(TokenizerSource(backend, program, words)) as tokenizers:
         server = Server(channel, backend, tokenizers, sampler)
         while (message := channel.receive()) and message["type"] != "quit":
