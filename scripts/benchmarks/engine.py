@@ -20,7 +20,7 @@ Sides = tuple[Case, Case]
 
 BERT = "google-bert/bert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-WORDS = "the old man who keeps the shop on the corner sells out of bread long before nine".split()  # A token each.
+WORDS = "the old man who keeps the shop on the corner sells out of bread long before nine "  # A token each.
 CANDIDATES = ["time is money", "less is more", "a storm in a teacup", "better late than never", "easy come, easy go"]
 CANDIDATES += ["no pain, no gain", "first things first", "haste makes waste", "live and learn", "out of the blue"]
 TRANSFORMERS = ["backend=transformers", f"python={sys.executable}"]
@@ -54,7 +54,7 @@ def exported_graphs() -> tuple[Path, Path]:
 
 def texts(*lengths: int) -> list[str]:
     """Flags for sentences of so many tokens, two special ones included."""
-    return [word for length in lengths for word in ("--text", " ".join((WORDS * length)[: length - 2]))]
+    return [word for length in lengths for word in ("--text", " ".join((WORDS * length).split()[: length - 2]))]
 
 
 def take_turns(pairs: int, flags: Sequence[object], differences: Sequence[str]) -> Sides:
