@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "../refusals.hpp"
+#include "../unicode.hpp"
 #include "../vocabulary.hpp"
 #include "wisdom/core/unicode.hpp"
 
@@ -22,7 +23,7 @@ LineFile::LineFile(fs::path path, std::string_view kind, std::string_view advice
     std::string_view line(rest.begin(), std::ranges::find_if(rest, ends_line));
     rest.remove_prefix(line.size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-    if (wisdom::find_invalid_utf8(line) || line.find('\0') != std::string_view::npos) {
+    if (find_invalid_utf8(line) || line.find('\0') != std::string_view::npos) {
       throw fault(fmt::format("line {} is not UTF-8 text: the file is binary or has another encoding", number));
     }
     if (line.size() > kMaxTokenBytes) {
