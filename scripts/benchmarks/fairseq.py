@@ -19,7 +19,8 @@ TEXTS = json.loads((FIXTURES / "fairseq/expected.json").read_text())["texts"][:B
 
 # What fairseq-interactive does, less its printing. The first answer is the first text's.
 FAIRSEQ = f"""
-import json, sys, time, torch
+import json, logging, time, torch
+logging.disable(logging.INFO)
 from fairseq.models.transformer import TransformerModel
 torch.set_num_threads({THREADS})
 hub = TransformerModel.from_pretrained({str(MODEL)!r}, tokenizer="moses", bpe="subword_nmt").eval()
