@@ -129,7 +129,8 @@ Document case_view(const Case& result, std::size_t most_sentences) {
 Document python_hint(const Case& result) {
   const auto& settings = result.settings;
   const bool native = !settings.worker && settings.backend == "libtorch";
-  if (!native || result.failure || result.model.info.architecture == "torchscript") return {};
+  const auto architecture = result.model.info.architecture.value_or("");
+  if (!native || result.failure || architecture == "torchscript" || architecture.starts_with("fairseq")) return {};
   return {
       Paragraph{"These are the native engine's times. For your Python's, add --backend transformers.", Tone::quiet}};
 }

@@ -30,7 +30,7 @@ struct Folder : test::Scratch {
   /// The role of each of the model's files, once it has given fairseq's translation.
   [[nodiscard]] Json files_of(const std::vector<std::string>& words) const {
     const auto expected = read_json("tests/fixtures/fairseq/expected.json", Fault::input);
-    CHECK_THAT(run(words, 0), ContainsSubstring("translation"));
+    CHECK_THAT(run(words, 0), ContainsSubstring("translation") && !ContainsSubstring("--backend transformers"));
     const auto result = read_json(*this / "out/run.json", Fault::input).at("cases").at(0);
     REQUIRE(result["sentences"][0]["text"] == expected["texts"][5]);
     CHECK(result["sentences"][0]["output"]["text"] == expected["beam 5, batch 1"][5]["text"]);
