@@ -54,7 +54,8 @@ std::vector<std::string> exceeded(const record::Case& result, std::span<const Bu
     for (auto& value : values) value = least_rate ? 1e9 / value : value;
     const auto estimate = stats::estimate(std::move(values));
     if (!estimate && !result.failure) {
-      sentences.push_back(fmt::format("{} has a budget, but this engine gives no such figure", least_rate ? kTokenRate : figure->name));
+      sentences.push_back(
+          fmt::format("{} has a budget, but this engine gives no such figure", least_rate ? kTokenRate : figure->name));
     } else if (estimate && least_rate && estimate->median < limit) {
       sentences.push_back(fmt::format("{} is {:.2f}, under its budget of {}", kTokenRate, estimate->median, limit));
     } else if (estimate && !least_rate && estimate->median > limit) {

@@ -53,7 +53,8 @@ void add_contrasts(const Case& before, const Case& after, CaseComparison& compar
   const auto earlier = readings(before);
   for (const auto& [metric, estimate] : readings(after)) {
     const auto was = find_reading(earlier, *metric);
-    if (was && !(obstacle && metric->is_score())) comparison.contrasts.push_back({metric, was->median, estimate.median});
+    if (was && !(obstacle && metric->is_score()))
+      comparison.contrasts.push_back({metric, was->median, estimate.median});
   }
   const auto lengths = other_lengths(before, after);
   if (!lengths) return;

@@ -141,8 +141,8 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
 bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
-    return settings_but(
-        result, {"model", "revision", "sentences", "text", "candidates", "references", "worker", "threads", "cache", "revalidate"});
+    return settings_but(result, {"model", "revision", "sentences", "text", "candidates", "references", "worker",
+                                 "threads", "cache", "revalidate"});
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&

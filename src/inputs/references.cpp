@@ -30,7 +30,8 @@ void check_alignment(const protocol::Settings& settings, const NumberedLines& re
   const auto blank_input = first_inner_blank(inputs);
   const auto blank_reference = first_inner_blank(references);
   if (references.texts.size() != count) {
-    auto cause = fmt::format("it has {} for {}", counted(references.texts.size(), "reference"), counted(count, "input"));
+    auto cause =
+        fmt::format("it has {} for {}", counted(references.texts.size(), "reference"), counted(count, "input"));
     if (!source && settings.text.empty()) cause += ", which are the built-in ones";
     if (blank_reference) cause += fmt::format("; its line {} is blank", *blank_reference);
     if (blank_input) cause += fmt::format("; line {} of {} is blank", *blank_input, *source);
@@ -51,13 +52,13 @@ void check_candidates(const protocol::Settings& settings, const NumberedLines& r
     const auto& text = references.texts[at];
     if (candidates.contains(text)) continue;
     const bool decomposed = is_decomposed(text) != std::ranges::any_of(workload.candidates, is_decomposed);
-    throw refusal(settings,
-                  fmt::format("line {}, \"{}\", is not among the {} from {}", references.numbers[at],
-                              clip(printable(text), 60), counted(workload.candidates.size(), "candidate"),
-                              *settings.candidates),
-                  decomposed ? "One file has decomposed Unicode (NFD); save both composed (NFC)."
-                  : settings.candidate_count ? "Spell it as that file does, or raise --candidate-count."
-                                             : "Spell it as that file does, or add it there.");
+    throw refusal(
+        settings,
+        fmt::format("line {}, \"{}\", is not among the {} from {}", references.numbers[at], clip(printable(text), 60),
+                    counted(workload.candidates.size(), "candidate"), *settings.candidates),
+        decomposed                 ? "One file has decomposed Unicode (NFD); save both composed (NFC)."
+        : settings.candidate_count ? "Spell it as that file does, or raise --candidate-count."
+                                   : "Spell it as that file does, or add it there.");
   }
 }
 

@@ -20,8 +20,9 @@ constexpr std::size_t kLargestBatchBytes = 256'000'000;
 void refuse_text_settings(const protocol::Settings& settings) {
   const bool asked = !settings.input.empty() || !settings.shape.empty();
   const auto workload = workload_of(settings);
-  for (const auto* name : {"sentences", "text", "candidates", "references", "length", "task", "tokenizer", "tokenizer-restore",
-                           "base-model", "max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"}) {
+  for (const auto* name :
+       {"sentences", "text", "candidates", "references", "length", "task", "tokenizer", "tokenizer-restore",
+        "base-model", "max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"}) {
     if (!workload.contains(name)) continue;
     throw Error(
         Fault::input, fmt::format("--{} means nothing to a model that takes tensors", name),

@@ -34,7 +34,8 @@ std::u32string code_points(std::string_view text) {
   std::u32string codes;
   while (!text.empty()) {
     utf8proc_int32_t code = -1;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
     codes += length > 0 ? static_cast<char32_t>(code) : U'\uFFFD';
     text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
   }

@@ -84,15 +84,18 @@ void score_labels(Case& result) {
   const auto names = clip(fmt::format("{}", fmt::join(given, ", ")), 120);
   const auto stranger = std::ranges::find_if_not(result.sentences, is_given);
   if (std::ranges::none_of(result.sentences, is_given)) {
-    return no_score(result, fmt::format("the references, such as \"{}\", use none of the labels that the model gave ({}). "
-                                        "Write each as the model names it.",
-                                        clip(*stranger->reference, 40), names));
+    return no_score(result,
+                    fmt::format("the references, such as \"{}\", use none of the labels that the model gave ({}). "
+                                "Write each as the model names it.",
+                                clip(*stranger->reference, 40), names));
   }
-  result.scores["accuracy"] = share(result, [](const Sentence& one) { return labels_of(one).front() == *one.reference; });
+  result.scores["accuracy"] =
+      share(result, [](const Sentence& one) { return labels_of(one).front() == *one.reference; });
   const bool all_known = first.size() == given.size() && first.size() < protocol::kMostLabels;
   if (all_known && stranger != result.sentences.end()) {
-    result.warnings.push_back(fmt::format("Some references, such as \"{}\", are none of the model's labels ({}), and count as wrong.",
-                                          clip(*stranger->reference, 40), names));
+    result.warnings.push_back(
+        fmt::format("Some references, such as \"{}\", are none of the model's labels ({}), and count as wrong.",
+                    clip(*stranger->reference, 40), names));
   }
 }
 
@@ -113,8 +116,9 @@ void score_masks(Case& result) {
     const auto best = labels_of(sentence).front();
     return best == *sentence.reference || word_of(best) == *sentence.reference;
   });
-  const double caseless = share(
-      result, [](const Sentence& sentence) { return word_of(labels_of(sentence).front()) == lower(*sentence.reference); });
+  const double caseless = share(result, [](const Sentence& sentence) {
+    return word_of(labels_of(sentence).front()) == lower(*sentence.reference);
+  });
   if (caseless > exact) {
     result.warnings.push_back(fmt::format(
         "With the references in lower case, as an uncased model needs them, top-1 would be {:.1f}%.", 100 * caseless));

@@ -52,7 +52,8 @@ void add_case(std::string& csv, const record::Case& result) {
       for (std::size_t process = 0; const auto ns : record::in_ns(times->second))
         add(process++, fmt::format("sentence/{}", name), ns, "ns", columns);
     }
-    if (const auto tokens = sentence.answer.output_tokens) add_once("sentence/output_tokens", *tokens, "tokens", columns);
+    if (const auto tokens = sentence.answer.output_tokens)
+      add_once("sentence/output_tokens", *tokens, "tokens", columns);
     if (const auto rank = sentence.answer.reference_rank) add_once("sentence/reference_rank", *rank, "rank", columns);
   }
 }

@@ -18,7 +18,9 @@ Measure measure_of(const record::Metric& metric) {
           metric.key,
           metric.meaning,
           metric.unit(),
-          metric.scale == Scale::time ? time_unit : metric.scale == Scale::share ? +[](double) { return Unit{"%", 0.01}; } : +[](double) { return Unit(); },
+          metric.scale == Scale::time    ? time_unit
+          : metric.scale == Scale::share ? +[](double) { return Unit{"%", 0.01}; }
+                                         : +[](double) { return Unit(); },
           [&metric](const Summary& summary) { return find_reading(summary.readings, metric); },
           metric.scale == Scale::rate || metric.scale == Scale::points || metric.scale == Scale::share,
           &metric};
@@ -110,7 +112,8 @@ Movement movement(const Entry& entry, const Measure& measure) {
   const auto before = entry.before ? measure.of(*entry.before) : std::nullopt;
   if (!before) return {.verdict = {"no baseline figure", Tone::quiet}};
   if (before->median <= 0) return {.verdict = {"it was 0", Tone::quiet}};
-  const bool withheld = measure.metric != nullptr && std::ranges::count(comparison.contrasts, measure.metric, &compare::Contrast::metric) == 0;
+  const bool withheld = measure.metric != nullptr &&
+                        std::ranges::count(comparison.contrasts, measure.metric, &compare::Contrast::metric) == 0;
   if (comparison.changes.empty() || withheld) return {.verdict = marked_verdict(compare::Verdict::not_comparable)};
   for (const auto& change : comparison.changes) {
     if (change.medians.name == measure.gate_name) return {change.estimate, marked_verdict(change.verdict)};

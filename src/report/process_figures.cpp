@@ -9,8 +9,8 @@ namespace {
 record::Case alone(const record::Case& result, std::size_t process) {
   record::Case part{.settings = {.batch = result.settings.batch}, .processes = {result.processes[process]}};
   for (const auto& sentence : result.sentences) {
-    auto& copy = part.sentences.emplace_back(record::Sentence{.answer = {.output_tokens = sentence.answer.output_tokens},
-                                                              .samples = {sentence.samples[process]}});
+    auto& copy = part.sentences.emplace_back(record::Sentence{
+        .answer = {.output_tokens = sentence.answer.output_tokens}, .samples = {sentence.samples[process]}});
     for (const auto& [name, times] : sentence.generation) {
       if (times.size() == result.processes.size()) copy.generation[name] = {times[process]};
     }

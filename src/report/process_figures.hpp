@@ -13,7 +13,8 @@ struct ProcessFigure {
   std::map<std::size_t, double> ns;  ///< By the index of each process that has the figure.
 };
 
-/// Load, time to first answer, sentence latency, the stages and the times of generation, less those that no process has.
+/// Load, time to first answer, sentence latency, the stages and the times of generation, less those that no process
+/// has.
 [[nodiscard]] std::vector<ProcessFigure> process_figures(const record::Case& result);
 
 }  // namespace wisdom::report

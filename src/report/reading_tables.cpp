@@ -20,14 +20,15 @@ Table reading_table(const record::Summary& summary) {
   if (summary.readings.empty() || !summary.sentence_latency) return {};
   Table table{.columns = {{title_for(summary.readings)}, {"", Align::right}, {"95% interval", Align::right}}};
   const auto& latency = *summary.sentence_latency;
-  table.rows.push_back({{"sentence latency", format_ns(latency.median), interval_text(latency, time_unit(latency.median))}});
+  table.rows.push_back(
+      {{"sentence latency", format_ns(latency.median), interval_text(latency, time_unit(latency.median))}});
   for (const auto& [metric, estimate] : summary.readings) {
     auto interval = interval_text(estimate, time_unit(estimate.median));
     if (estimate.interval && metric->scale != record::Scale::time)
       interval = fmt::format("{} – {}", metric->text(estimate.interval->low), metric->text(estimate.interval->high));
     const std::string name(metric->name);
-    table.rows.push_back({{metric->scale == record::Scale::length ? name + ", mean" : name, metric->text(estimate.median),
-                           std::move(interval)}});
+    table.rows.push_back({{metric->scale == record::Scale::length ? name + ", mean" : name,
+                           metric->text(estimate.median), std::move(interval)}});
   }
   table.drop_empty_columns();
   return table;
@@ -37,7 +38,10 @@ Table reading_table(const std::vector<NamedSummary>& cases) {
   Table table{.columns = {{"", Align::left, 70}, {"sentence", Align::right}}};
   for (const auto& metric : record::metrics()) {
     const bool time = metric.scale == record::Scale::time;
-    table.columns.push_back({time ? spaced(metric.key) : metric.scale == record::Scale::rate ? "tokens/s" : std::string(metric.name), Align::right});
+    table.columns.push_back({time                                  ? spaced(metric.key)
+                             : metric.scale == record::Scale::rate ? "tokens/s"
+                                                                   : std::string(metric.name),
+                             Align::right});
   }
   std::vector<record::Reading> all;
   for (const auto& [name, summary] : cases) {
@@ -69,7 +73,8 @@ std::string changed_scores(const compare::CaseComparison& comparison) {
   std::string text;
   for (const auto& [metric, before, after] : comparison.contrasts) {
     if (!metric->is_score() || before == after) continue;
-    text += fmt::format("{} {} {} → {}", text.empty() ? ";" : ",", metric->name, metric->text(before), metric->text(after));
+    text +=
+        fmt::format("{} {} {} → {}", text.empty() ? ";" : ",", metric->name, metric->text(before), metric->text(after));
   }
   return text;
 }

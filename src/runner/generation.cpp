@@ -15,7 +15,8 @@ void add_generation(const protocol::Samples& samples, std::size_t call, protocol
     if (times.contains(name)) of_batch.generation[name].push_back(times.at(name)[call]);
   }
   if (const int later = of_batch.steps.emplace_back(samples.steps[call]) - 1; later > 0)
-    of_batch.generation["later_token"].push_back((times.at("last_token")[call] - times.at("first_token")[call]) / later);
+    of_batch.generation["later_token"].push_back((times.at("last_token")[call] - times.at("first_token")[call]) /
+                                                 later);
 }
 
 std::optional<std::string> keep_generation(const protocol::Samples& of_batch, record::Sentence& sentence) {

@@ -50,8 +50,8 @@ TEST_CASE("a verdict says that the outputs' lengths differ, and what the scores 
   REQUIRE(generate(folder, "generate=decoder:9 sleep=later_token:1", {"--out", "long"}).code == 0);
   REQUIRE(generate(folder, "generate=decoder:4 sleep=later_token:1", {"--out", "short"}).code == 0);
   const auto out = run_program(folder, {"compare", "long", "short", "--threshold", "tokens_per_second=20%"}).out;
-  CHECK_THAT(out.substr(0, out.find('\n')),
-             ContainsSubstring("differs for 1 of 2 inputs (7 → 5 tokens in all)") && ContainsSubstring("BLEU 100.00 → "));
+  CHECK_THAT(out.substr(0, out.find('\n')), ContainsSubstring("differs for 1 of 2 inputs (7 → 5 tokens in all)") &&
+                                                ContainsSubstring("BLEU 100.00 → "));
   CHECK_THAT(out, ContainsSubstring("mean_token") && ContainsSubstring("25%") && !ContainsSubstring("encoder"));
   for (const char* budget : {"later_token=500us", "tokens_per_second=5000"})
     CHECK(run_program(folder, {"compare", "long", "long", "--budget", budget}).code == 1);
@@ -70,5 +70,8 @@ TEST_CASE("references that don't line up with the inputs are refused before anyt
   CHECK(run("\na\nb\n", "a\nb\n\n").code == 2);
   CHECK_THAT(run("a\n", "b\n", {"--candidates", "in.txt"}).err, ContainsSubstring("is not among the 1 candidate"));
   CHECK_FALSE(fs::exists(folder / "results"));
-  CHECK(run("a\n\nb\n", "\xEF\xBB\xBF" "a\r\n\r\nb").code == 0);
+  CHECK(run("a\n\nb\n",
+            "\xEF\xBB\xBF"
+            "a\r\n\r\nb")
+            .code == 0);
 }

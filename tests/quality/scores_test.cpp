@@ -10,9 +10,11 @@ namespace {
 
 using Scores = std::map<std::string, double>;
 
-record::Case scored(record::Case result, const std::vector<protocol::Answer>& answers, const std::vector<std::string>& references) {
+record::Case scored(record::Case result, const std::vector<protocol::Answer>& answers,
+                    const std::vector<std::string>& references) {
   result.sentences.resize(answers.size());
-  for (std::size_t at = 0; at < answers.size(); ++at) result.sentences[at] = {.answer = answers[at], .reference = references[at]};
+  for (std::size_t at = 0; at < answers.size(); ++at)
+    result.sentences[at] = {.answer = answers[at], .reference = references[at]};
   quality::add_scores(result);
   return result;
 }
@@ -33,7 +35,8 @@ TEST_CASE("BLEU and chrF have sacreBLEU's values and signatures", "[quality]") {
     answers.reserve(corpus["outputs"].size());
     for (const auto& output : corpus["outputs"]) answers.push_back(text(output.get<std::string>()));
     const bool lowercase = corpus["lowercase"];
-    const auto result = scored({.settings = {.lowercase = lowercase}}, answers, corpus["references"].get<std::vector<std::string>>());
+    const auto result =
+        scored({.settings = {.lowercase = lowercase}}, answers, corpus["references"].get<std::vector<std::string>>());
     for (const std::string name : {"bleu", "chrf"}) {
       const auto key = lowercase ? name + "_lowercase" : name;
       CHECK(std::abs(result.scores.at(key) - corpus[name][0].get<double>()) < 1e-9);
@@ -63,8 +66,10 @@ TEST_CASE("a mask's token is compared without its mark for a space", "[quality]"
 
 TEST_CASE("a reverse dictionary is scored by its references' ranks", "[quality]") {
   const record::Case dictionary{.candidates = record::Candidates{50}};
-  const std::vector<protocol::Answer> ranks{{.reference_rank = 1}, {.reference_rank = 3}, {.reference_rank = 4}, {.reference_rank = 40}};
-  CHECK(scored(dictionary, ranks, {"a", "b", "c", "d"}).scores == Scores{{"top_1", 0.25}, {"top_3", 0.5}, {"median_rank", 3.5}});
+  const std::vector<protocol::Answer> ranks{
+      {.reference_rank = 1}, {.reference_rank = 3}, {.reference_rank = 4}, {.reference_rank = 40}};
+  CHECK(scored(dictionary, ranks, {"a", "b", "c", "d"}).scores ==
+        Scores{{"top_1", 0.25}, {"top_3", 0.5}, {"median_rank", 3.5}});
   const auto unranked = scored(dictionary, {labels({"a", "b", "c"})}, {"c"});
   CHECK((unranked.scores == Scores{{"top_1", 0}, {"top_3", 1}} && warns(unranked, "no median rank")));
 }

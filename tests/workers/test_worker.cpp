@@ -119,7 +119,8 @@ class GeneratingModel final : public worker::Model {
     outputs_.clear();
     for (const auto& input : batch) {
       std::istringstream text(input.text);
-      auto& words = outputs_.emplace_back(std::istream_iterator<std::string>(text), std::istream_iterator<std::string>());
+      auto& words =
+          outputs_.emplace_back(std::istream_iterator<std::string>(text), std::istream_iterator<std::string>());
       words.resize(std::min(words.size(), static_cast<std::size_t>(order_.number)));
     }
     reach("tokenize");

@@ -83,8 +83,8 @@ struct Process {
 struct Sentence {
   std::string text;
   protocol::Answer answer;
-  std::vector<std::vector<Duration>> samples;          ///< For each process, a latency for each pass.
-  std::map<std::string, std::vector<Duration>> parts;  ///< For each part, a median for each process with samples.
+  std::vector<std::vector<Duration>> samples;               ///< For each process, a latency for each pass.
+  std::map<std::string, std::vector<Duration>> parts;       ///< For each part, a median for each process with samples.
   std::map<std::string, std::vector<Duration>> generation;  ///< Likewise, for those of `kGenerationNames` that it has.
   std::optional<std::string> reference;                     ///< The right answer.
 };
@@ -133,7 +133,7 @@ struct Case {
   std::optional<std::string> log_file;  ///< Within the folder of results.
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
-  std::vector<std::string> warnings;  ///< Those that the samples cannot show; `Summary` has them all.
+  std::vector<std::string> warnings;              ///< Those that the samples cannot show; `Summary` has them all.
   std::map<std::string, double> scores;           ///< Of the answers against the references, by a metric's key.
   std::map<std::string, std::string> signatures;  ///< sacreBLEU's, for the scores that it defines.
 };

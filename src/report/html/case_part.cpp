@@ -70,7 +70,9 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
     if (latency.interval) cell.below = {aside(interval_text(latency, time_unit(latency.median)))};
     return cell;
   });
-  const auto whole = [](std::optional<int> value) { return value ? number_cell(std::to_string(*value), *value) : Maybe(); };
+  const auto whole = [](std::optional<int> value) {
+    return value ? number_cell(std::to_string(*value), *value) : Maybe();
+  };
   add_column(number_head("output tokens", "its answer's length"), "not reported",
              [&](const Sentence& sentence, const SentenceSummary&) { return whole(sentence.answer.output_tokens); });
   for (const auto key : protocol::kGenerationNames) {

@@ -34,15 +34,16 @@ Cells& start_row(Grid& grid, const MatrixRow& row) {
 Grid grid_of(const Matrix& matrix, const Measure& measure) {
   Grid grid{.title = std::string(measure.name),
             .caption = fmt::format("{}. {}{}", measure.name, measure.meaning,
-                                   !measure.is_ranked() ? "" : measure.more_is_better ? " More is better." : " Less is better."),
+                                   !measure.is_ranked()     ? ""
+                                   : measure.more_is_better ? " More is better."
+                                                            : " Less is better."),
             .groups = {}};
   for (std::size_t level = 0; level < matrix.levels.size(); ++level) {
     auto& head = grid.head.emplace_back(Cells{{matrix.levels[level]}});
     for (std::size_t column = 0; column < matrix.columns.size(); column += head.back().span)
       head.push_back({.text = clip(matrix.columns[column][level], kLongestHead), .span = matrix.span(level, column)});
   }
-  grid.head.emplace_back(matrix.columns.size() + 1, number_head(measure.statistic())).front() = {
-      "model"};
+  grid.head.emplace_back(matrix.columns.size() + 1, number_head(measure.statistic())).front() = {"model"};
   for (const auto& row : matrix.rows) {
     auto& cells = start_row(grid, row);
     auto ranks = rank(row, measure);
@@ -101,7 +102,8 @@ Cell figure_cell(const Entry& entry, const Measure& measure) {
     return cell;
   }
   const auto value = measure.value(entry);
-  if (!value) return {.below = {aside(measure.metric != nullptr ? "none" : "not reported by its worker")}, .align = Align::right};
+  if (!value)
+    return {.below = {aside(measure.metric != nullptr ? "none" : "not reported by its worker")}, .align = Align::right};
   auto cell = number_cell(measure.text(value->median), value->median);
   if (entry.comparison) cell.below = {movement(entry, measure).line()};
   return cell;

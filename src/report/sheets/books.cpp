@@ -90,8 +90,10 @@ void add_case_tables(Document& document, const Survey& survey) {
     return header.ends_with("(ms)") && header.find("95%") == std::string::npos;
   });
   if (!medians.empty()) document.insert(document.end(), {Heading{"Load"}, columns_of(load, medians)});
-  document.insert(document.end(), {Heading{"Sentences"}, columns_of(sentences_sheet(survey),
-                                                                    {"sentence", "tokens", "latency (ms)", "output tokens", "answer", "reference", "reference's rank"})});
+  document.insert(
+      document.end(),
+      {Heading{"Sentences"}, columns_of(sentences_sheet(survey), {"sentence", "tokens", "latency (ms)", "output tokens",
+                                                                  "answer", "reference", "reference's rank"})});
 }
 
 }  // namespace

@@ -51,7 +51,9 @@ class CasesSheet {
       add(measure->header(), [&](const Entry& entry) {
         const auto value = measure->value(entry);
         return value ? number(value->median / measure->sheet_unit.size)
-                     : lacking(entry, fmt::format("{} no {}", measure->metric != nullptr ? "it has" : "its worker reports", measure->name));
+                     : lacking(entry,
+                               fmt::format("{} no {}", measure->metric != nullptr ? "it has" : "its worker reports",
+                                           measure->name));
       });
     }
   }
@@ -115,7 +117,8 @@ class CasesSheet {
     });
     for (const auto* measure : with_intervals) {
       for (const char* end : {"low", "high"})
-        sheet_.headers.push_back(fmt::format("{} 95% {}{}", measure->name, end, measure->sheet_unit.name.empty() ? "" : " (ms)"));
+        sheet_.headers.push_back(
+            fmt::format("{} 95% {}{}", measure->name, end, measure->sheet_unit.name.empty() ? "" : " (ms)"));
       for (std::size_t at = 0; const auto* entry : entries_)
         add_interval(sheet_.rows[at++], measure->value(*entry), measure->sheet_unit);
     }

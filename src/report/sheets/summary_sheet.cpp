@@ -26,7 +26,9 @@ Value value_of(const Entry& entry, const Panel& panel, Rank rank) {
     return {.text = fmt::format("{}: {}", marked_outcome(result).text, brief_cause(result, 60)),
             .mark = mark_of(result)};
   const auto figure = panel.measure->value(entry);
-  if (!figure) return {.text = panel.measure->metric != nullptr ? "ok, but has none" : "ok, but not reported by its worker", .mark = Mark::idle};
+  if (!figure)
+    return {.text = panel.measure->metric != nullptr ? "ok, but has none" : "ok, but not reported by its worker",
+            .mark = Mark::idle};
   if (!panel.change)
     return {.number = figure->median / panel.measure->sheet_unit.size, .mark = kMarks[static_cast<std::size_t>(rank)]};
   const auto [share, verdict] = movement(entry, *panel.measure);
