@@ -50,7 +50,9 @@ def main() -> int:
         ),
     )
     for trial in summary["trials"]:
-        print(f"At {trial['rate']:g}/s: late {trial['lateness_ns'] / 1e3:.0f} µs, round trip {trial['round_trip_ns'] / 1e3:.0f} µs")
+        print(
+            f"At {trial['rate']:g}/s: late {trial['lateness_ns'] / 1e3:.0f} µs, round trip {trial['round_trip_ns'] / 1e3:.0f} µs"
+        )
     for warning in summary["warnings"]:
         print("warning:", warning)
     return 0 if all(abs(ours / theory - 1) <= TOLERANCE for _, _, ours, theory in figures) else 1

@@ -110,8 +110,9 @@ Duration Pool::call(runner::Session& session, protocol::Batch batch) const {
     session.infer(request, inferred);
   } catch (const WorkerLost& lost) {
     if (lost.status != Status::timeout || limits_.timeout) throw;
-    throw WorkerLost(Status::timeout, fmt::format("a worker gave no answer within {}\n  If it is only slow, set --timeout.",
-                                                  format_duration(patience_)));
+    throw WorkerLost(Status::timeout,
+                     fmt::format("a worker gave no answer within {}\n  If it is only slow, set --timeout.",
+                                 format_duration(patience_)));
   }
   return inferred.samples.whole.front();
 }
@@ -136,7 +137,8 @@ Ending Pool::each(std::size_t count, const std::function<void(std::size_t)>& wor
 }
 
 void Pool::fail(const WorkerLost& lost, std::optional<std::size_t> worker) {
-  record::Failure failure{.stage = "startup", .message = lost.what(), .signal = lost.signal, .exit_code = lost.exit_code};
+  record::Failure failure{
+      .stage = "startup", .message = lost.what(), .signal = lost.signal, .exit_code = lost.exit_code};
   if (worker) {
     failure.stage = sessions_[*worker].stage();
     if (auto log = sessions_[*worker].connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);

@@ -29,7 +29,11 @@ double rounded(double rate) { return std::stod(fmt::format("{:.3g}", rate)); }
 class Explorer {
  public:
   Explorer(record::Split& split, const Plan& plan, const Serve& serve)
-      : split_(split), plan_(plan), serve_(serve), batch_(static_cast<std::size_t>(split.result.settings.batch)), seeds_(plan.seed) {}
+      : split_(split),
+        plan_(plan),
+        serve_(serve),
+        batch_(static_cast<std::size_t>(split.result.settings.batch)),
+        seeds_(plan.seed) {}
 
   bool measure_alone() {
     const auto count = std::max(fewest_requests(plan_.objective), std::size_t{72});

@@ -1,7 +1,10 @@
+#include "wisdom/report/capacity.hpp"
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
-#include <cmath>
+#include <concepts>
 #include <limits>
 #include <sstream>
 
@@ -14,7 +17,6 @@
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/file.hpp"
-#include "wisdom/report/capacity.hpp"
 #include "wisdom/report/case_view.hpp"
 
 namespace wisdom::cli {

@@ -7,7 +7,9 @@ namespace wisdom::cli {
 namespace {
 
 /// Only numbers, choices and pauses are split at commas, since a path or a command may hold one.
-bool takes_comma_list(const protocol::Option& option) { return option.most > 0 || !option.choices.empty() || option.name == "idle"; }
+bool takes_comma_list(const protocol::Option& option) {
+  return option.most > 0 || !option.choices.empty() || option.name == "idle";
+}
 
 /// The flags as an entry of a suite.
 Json read_entry(const Arguments& arguments) {

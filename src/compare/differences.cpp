@@ -130,8 +130,8 @@ std::vector<Obstacle> find_obstacles(const Case& before, const Case& after, std:
 std::vector<std::string> other_differences(const Case& before, const Case& after) {
   std::vector<std::string> notes;
   const auto settings = [](const Case& result) {
-    return settings_but(result,
-                        {"sentences", "text", "candidates", "device", "threads", "batch", "cache", "revalidate", "idle"});
+    return settings_but(
+        result, {"sentences", "text", "candidates", "device", "threads", "batch", "cache", "revalidate", "idle"});
   };
   note_changes(settings(before), settings(after), notes);
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
@@ -146,8 +146,8 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
 bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
-    return settings_but(
-        result, {"model", "revision", "sentences", "text", "candidates", "worker", "threads", "cache", "revalidate", "idle"});
+    return settings_but(result, {"model", "revision", "sentences", "text", "candidates", "worker", "threads", "cache",
+                                 "revalidate", "idle"});
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&

@@ -46,7 +46,8 @@ int interrupt_descriptor() { return event; }
 void sleep_for(Duration duration) {
   pollfd wait{.fd = event, .events = POLLIN};
   // Any signal ends the wait, so it may take several.
-  for (const auto end = Clock::now() + duration; duration > Duration() && !interrupted(); duration = end - Clock::now()) {
+  for (const auto end = Clock::now() + duration; duration > Duration() && !interrupted();
+       duration = end - Clock::now()) {
     const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);
     const timespec left{seconds.count(), (duration - seconds).count()};
     ppoll(&wait, 1, &left, nullptr);

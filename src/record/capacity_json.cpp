@@ -68,7 +68,8 @@ void check_call(const Call& call, const Capacity& capacity) {
   require(call.worker < capacity.replicas.size(), "a call names a worker that isn't among the replicas");
   require(call.requests > 0, "a call has no requests");
   require(call.answered.has_value() == call.model.has_value(), "a call has only one of answered_ns and model_ns");
-  require(call.planned <= call.sent && (!call.answered || call.sent < call.answered), "a call's times are out of order");
+  require(call.planned <= call.sent && (!call.answered || call.sent < call.answered),
+          "a call's times are out of order");
 }
 
 /// What every reader of a split may rely on.

@@ -55,7 +55,7 @@ const std::string& id_of(const Split& split) { return split.result.id; }
 
 template <class Entry>
 std::vector<Entry> read_cases(const std::vector<std::string_view>& texts,
-                             const std::function<Json(std::string_view)>& parse) {
+                              const std::function<Json(std::string_view)>& parse) {
   std::vector<Entry> cases(texts.size());
   in_parallel(texts.size(), [&](std::size_t at) {
     const auto json = parse(texts[at]);
@@ -68,7 +68,8 @@ std::vector<Entry> read_cases(const std::vector<std::string_view>& texts,
   std::set<std::string_view> ids;
   for (const auto& result : cases) {
     if (!ids.insert(id_of(result)).second)
-      throw std::invalid_argument(fmt::format("case {}: an earlier case has its id, {}", ids.size() + 1, id_of(result)));
+      throw std::invalid_argument(
+          fmt::format("case {}: an earlier case has its id, {}", ids.size() + 1, id_of(result)));
   }
   return cases;
 }

@@ -49,8 +49,8 @@ std::vector<std::string> case_warnings(const Split& split) {
 
 void warn_of_front_end(SplitSummary& summary) {
   // The trial that the conclusion rests on.
-  const auto trial = summary.held ? std::ranges::find(summary.trials, *summary.held, &TrialSummary::rate)
-                                  : summary.trials.begin();
+  const auto trial =
+      summary.held ? std::ranges::find(summary.trials, *summary.held, &TrialSummary::rate) : summary.trials.begin();
   if (trial == summary.trials.end() || !trial->service) return;
   if (*trial->round_trip > kOwnShare * *trial->service) {
     summary.warnings.push_back(fmt::format(

@@ -45,9 +45,11 @@ stats::Interval missed_interval(std::span<const double> latencies, const Objecti
     squares += std::pow(share_above(stretch, ns(objective.limit)) - whole, 2);
   }
   // As a factor, since a trial more often has too few of the rare long queues than too many.
-  const double factor = whole > 0 ? std::exp(kStudentForBlocks * std::sqrt(squares / (kBlocks - 1) / kBlocks) / whole) : 1;
+  const double factor =
+      whole > 0 ? std::exp(kStudentForBlocks * std::sqrt(squares / (kBlocks - 1) / kBlocks) / whole) : 1;
   const double reach = kNormal * std::sqrt(objective.share() * (1 - objective.share()) / static_cast<double>(count));
-  return {std::max(std::min(whole / factor, whole - reach), 0.0), std::min(std::max(whole * factor, whole + reach), 1.0)};
+  return {std::max(std::min(whole / factor, whole - reach), 0.0),
+          std::min(std::max(whole * factor, whole + reach), 1.0)};
 }
 
 /// Fills in the counts and means, and returns each request's latency.

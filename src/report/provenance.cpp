@@ -16,7 +16,7 @@ std::vector<std::pair<std::string, std::string>> provenance(const record::Case& 
   if (result.engine) facts.insert(facts.end(), result.engine->versions.begin(), result.engine->versions.end());
   for (const Json settings = result.settings; const auto& [name, value] : settings.items()) {
     const auto text = name == "timeout"   ? format_duration(*result.settings.timeout)
-                      : name == "idle" ? format_duration(*result.settings.idle)
+                      : name == "idle"    ? format_duration(*result.settings.idle)
                       : value.is_string() ? value.get<std::string>()
                                           : dump_json(value);
     facts.emplace_back("--" + name, text);

@@ -40,9 +40,9 @@ pid_t newest_worker(const test::Scratch& folder) {
 
 TEST_CASE("capacity measures each split, and its record serves report and no verdict", "[capacity]") {
   const test::Scratch folder;
-  const auto outcome = run_program(
-      folder, capacity_of(test_worker("sleep=inference:1 hold=prepare:20"),
-                          {"--replicas", "1,2", "--rate", "200", "--duration", "100ms", "--min-requests", "20", "--json"}));
+  const auto outcome = run_program(folder, capacity_of(test_worker("sleep=inference:1 hold=prepare:20"),
+                                                       {"--replicas", "1,2", "--rate", "200", "--duration", "100ms",
+                                                        "--min-requests", "20", "--json"}));
   REQUIRE(outcome.code == 0);
   CHECK(outcome.out == read_file(folder / "out/run.json", Fault::input));
   const auto cases = cases_in(folder);
@@ -91,9 +91,9 @@ TEST_CASE("a worker that dies under load is counted, its request is missed, and 
 TEST_CASE("an interrupt or the timeout ends a trial at once, and what was measured is saved", "[capacity]") {
   const test::Scratch folder;
   const bool interrupt = GENERATE(true, false);
-  test::Program program(
-      folder, capacity_of(numbered_worker(folder), {"--replicas", interrupt ? "1,2" : "1", "--rate", "300,0.01", "--duration",
-                                                    "20ms", "--min-requests", "6", "--timeout", interrupt ? "1h" : "2s"}));
+  test::Program program(folder, capacity_of(numbered_worker(folder),
+                                            {"--replicas", interrupt ? "1,2" : "1", "--rate", "300,0.01", "--duration",
+                                             "20ms", "--min-requests", "6", "--timeout", interrupt ? "1h" : "2s"}));
   if (interrupt) {
     test::eventually([&] { return program.err().find("0.01/s for") != std::string::npos; });
     program.signal(SIGINT);

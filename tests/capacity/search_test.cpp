@@ -85,11 +85,12 @@ TEST_CASE("an objective that an idle worker misses is not searched", "[capacity]
 
 TEST_CASE("an objective that only a trickle holds doesn't make the search endless", "[capacity]") {
   const auto split = explored({.objective = {95, 10'001us}}, fixed(10ms));
-  CHECK(!summarize(split).held);
+  CHECK(!summarize(split).at_least);
   CHECK(time_taken(split) < 70s);
 }
 
-TEST_CASE("a trial has enough requests for its objective, and shows no percentile that it cannot support", "[capacity]") {
+TEST_CASE("a trial has enough requests for its objective, and shows no percentile that it cannot support",
+          "[capacity]") {
   for (const auto& [percentile, fewest] : {std::pair{90.0, 36U}, {95.0, 72U}, {99.0, 368U}})
     CHECK(capacity::fewest_requests({percentile}) == fewest);
   CHECK(summarize(explored({.objective = {99, 1s}, .rates = {1}}, fixed(10ms))).trials.at(0).requests == 1000);

@@ -32,7 +32,8 @@ inline std::vector<record::Call> simulate(const capacity::Load& load, const Serv
 }
 
 inline record::Split unmeasured_split(const capacity::Plan& plan, std::size_t workers, int batch) {
-  record::Split split{made_up_case(1), {plan.objective, plan.max_wait, plan.seed, std::vector<record::Replica>(workers)}};
+  record::Split split{made_up_case(1),
+                      {plan.objective, plan.max_wait, plan.seed, std::vector<record::Replica>(workers)}};
   split.result.settings.threads = 1;
   split.result.settings.batch = batch;
   return split;

@@ -39,7 +39,7 @@ struct TrialSummary {
 struct SplitSummary {
   std::vector<TrialSummary> trials;  ///< By rate.
   std::optional<double> held;        ///< The highest rate that did.
-  std::optional<double> not_held;  ///< The lowest rate that missed the objective or overloaded the workers.
+  std::optional<double> not_held;    ///< The lowest rate that missed the objective or overloaded the workers.
   /// The same two, among the trials that chance did not decide. The ceiling bounds the second.
   std::optional<double> at_least, at_most;
   std::optional<double> ceiling;

@@ -20,9 +20,11 @@ Value figure(std::optional<double> value, double unit, std::string_view lack) {
 std::string objective_header(const Sizing& sizing) { return percentile_name(sizing.objective) + " (ms)"; }
 
 Sheet capacity_sheet(const Sizing& sizing) {
-  Sheet sheet{"Capacity",
-              {"split", "status", "workers", "threads", "held (requests/s)", "did not hold (requests/s)", "at least (requests/s)", "at most (requests/s)", "ceiling (requests/s)", "idle " + objective_header(sizing), "ready (ms)",
-               "memory (MB)", "per added worker (MB)", "workers lost", "reason"}};
+  Sheet sheet{
+      "Capacity",
+      {"split", "status", "workers", "threads", "held (requests/s)", "did not hold (requests/s)",
+       "at least (requests/s)", "at most (requests/s)", "ceiling (requests/s)", "idle " + objective_header(sizing),
+       "ready (ms)", "memory (MB)", "per added worker (MB)", "workers lost", "reason"}};
   sheet.legend = fmt::format("{}", fmt::join(headline_parts(sizing), " · "));
   for (const auto& [split, name, summary] : sizing.splits) {
     const auto& result = split->result;
@@ -34,8 +36,10 @@ Sheet capacity_sheet(const Sizing& sizing) {
                           count(split->capacity.replicas.size()),
                           number(result.settings.threads.value_or(1)),
                           rate(summary.held, "no rate held"),
-                          rate(summary.not_held, "no rate failed"), rate(summary.at_least, "no rate held beyond chance"), rate(summary.at_most, ""),
-figure(summary.ceiling, 1, ""),
+                          rate(summary.not_held, "no rate failed"),
+                          rate(summary.at_least, "no rate held beyond chance"),
+                          rate(summary.at_most, ""),
+                          figure(summary.ceiling, 1, ""),
                           figure(summary.idle_latency, kMillion, ""),
                           figure(summary.ready, kMillion, ""),
                           figure(summary.pss_bytes, kMillion, "memory was not measured"),

@@ -28,9 +28,9 @@ std::string what_held(const record::SplitSummary& summary) {
   text += '.';
   if (!summary.at_most) return text;
   const auto most = format_rate(*summary.at_most);
-  text += summary.at_least
-              ? fmt::format(" Allowing for chance, the limit lies between {} and {}.", format_rate(*summary.at_least), most)
-              : fmt::format(" Allowing for chance, the limit is only known to lie below {}.", most);
+  text += summary.at_least ? fmt::format(" Allowing for chance, the limit lies between {} and {}.",
+                                         format_rate(*summary.at_least), most)
+                           : fmt::format(" Allowing for chance, the limit is only known to lie below {}.", most);
   return text;
 }
 
@@ -43,7 +43,8 @@ Paragraph conclusion(const SizedSplit& sized) {
     if (summary.held) text += " Until then, " + what_held(summary);
     return {text, never_ended(split->result) ? Tone::warning : Tone::bad};
   }
-  if (!idle_misses(sized)) return {fmt::format("{}: {}", name, what_held(summary)), summary.held ? Tone::plain : Tone::bad};
+  if (!idle_misses(sized))
+    return {fmt::format("{}: {}", name, what_held(summary)), summary.held ? Tone::plain : Tone::bad};
   const auto wait = split->capacity.max_wait;
   return {fmt::format("{}: even an idle worker misses the objective, with a {} of {}{}.{}", name,
                       percentile_name(split->capacity.objective), format_ns(*summary.idle_latency),
@@ -102,8 +103,11 @@ std::vector<Paragraph> conclusions(const Sizing& sizing) {
   std::vector<Paragraph> lines;
   add_best(lines, sizing);
   for (const auto& sized : sizing.splits) lines.push_back(conclusion(sized));
-  const auto is_open = [](const record::TrialSummary& trial) { return trial.unsure || trial.finding == Finding::too_short; };
-  if (std::ranges::any_of(sizing.splits, [&](const auto& sized) { return std::ranges::any_of(sized.summary.trials, is_open); }))
+  const auto is_open = [](const record::TrialSummary& trial) {
+    return trial.unsure || trial.finding == Finding::too_short;
+  };
+  if (std::ranges::any_of(sizing.splits,
+                          [&](const auto& sized) { return std::ranges::any_of(sized.summary.trials, is_open); }))
     lines.push_back({"A longer --duration narrows what chance leaves open.", Tone::quiet});
   for (const auto& note : sizing.run->splits.front().result.model.info.notes) lines.push_back({"note: " + note});
   add_warnings(lines, sizing);
@@ -116,22 +120,22 @@ std::string finding_text(const record::TrialSummary& trial) {
 }
 
 std::vector<std::pair<std::string, std::string>> capacity_terms() {
-  return {
-      {"latency", "From when a request was due until its answer. A percentile is shown only if enough requests support "
-                  "it, and it falls on one that was answered."},
-      {"missed", "The share of requests that were answered after the limit, or never."},
-      {"queueing", "The mean time until a request was sent to a worker."},
-      {"service", "The mean time from then until its answer."},
-      {"late", "Of queueing, what wisdom-bench added by sending a request late."},
-      {"round trip", "Of service, what passed outside the worker's own timer."},
-      {"probably", "The 95% interval of the missed share includes what the objective allows."},
-      {"overloaded", "The workers cannot sustain that rate, whatever the latencies of a short trial."},
-      {"too short to tell", "So near the ceiling, a queue takes longer than this trial to reach its usual length."},
-      {"ceiling", "The requests a second that the workers answer when they never wait."},
-      {"idle", "The latency of requests that meet no other."},
-      {"ready", "From starting all workers at once until each has given its first answer."},
-      {"memory", "Of all workers after their last trial, with each shared page counted once (PSS)."},
-      {"per added worker", "The memory that a worker shares with no other. It takes two workers to measure."}};
+  return {{"latency",
+           "From when a request was due until its answer. A percentile is shown only if enough requests support "
+           "it, and it falls on one that was answered."},
+          {"missed", "The share of requests that were answered after the limit, or never."},
+          {"queueing", "The mean time until a request was sent to a worker."},
+          {"service", "The mean time from then until its answer."},
+          {"late", "Of queueing, what wisdom-bench added by sending a request late."},
+          {"round trip", "Of service, what passed outside the worker's own timer."},
+          {"probably", "The 95% interval of the missed share includes what the objective allows."},
+          {"overloaded", "The workers cannot sustain that rate, whatever the latencies of a short trial."},
+          {"too short to tell", "So near the ceiling, a queue takes longer than this trial to reach its usual length."},
+          {"ceiling", "The requests a second that the workers answer when they never wait."},
+          {"idle", "The latency of requests that meet no other."},
+          {"ready", "From starting all workers at once until each has given its first answer."},
+          {"memory", "Of all workers after their last trial, with each shared page counted once (PSS)."},
+          {"per added worker", "The memory that a worker shares with no other. It takes two workers to measure."}};
 }
 
 }  // namespace wisdom::report

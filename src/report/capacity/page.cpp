@@ -21,12 +21,11 @@ Series curve(std::string name, const SizedSplit& sized, std::optional<double> Tr
   Series series{std::move(name)};
   for (const auto& trial : sized.summary.trials) {
     if (!(trial.*figure) || trial.finding == Finding::worker_lost || trial.finding == Finding::cut_short) continue;
-    series.points.push_back(
-        {.x = trial.rate,
-         .y = *(trial.*figure),
-         .name = fmt::format("{} at {}: {}", format_ns(*(trial.*figure)), record::format_rate(trial.rate),
-                             finding_text(trial)),
-         .apart = trial.finding == Finding::overloaded});
+    series.points.push_back({.x = trial.rate,
+                             .y = *(trial.*figure),
+                             .name = fmt::format("{} at {}: {}", format_ns(*(trial.*figure)),
+                                                 record::format_rate(trial.rate), finding_text(trial)),
+                             .apart = trial.finding == Finding::overloaded});
   }
   return series;
 }
@@ -98,9 +97,9 @@ Page page_of(const Sizing& sizing) {
   if (auto plots = latency_plots(sizing); !plots.plots.empty())
     blocks.insert(blocks.end(), {Heading{"Latency against rate"}, std::move(plots)});
   if (auto plots = queueing_plots(sizing); !plots.plots.empty()) {
-    blocks.insert(blocks.end(), {Heading{"Queueing against service"},
-                                 aside("More workers shorten queueing. Only a faster call shortens service."),
-                                 std::move(plots)});
+    blocks.insert(blocks.end(),
+                  {Heading{"Queueing against service"},
+                   aside("More workers shorten queueing. Only a faster call shortens service."), std::move(plots)});
   }
   for (const auto& sized : sizing.splits) {
     const auto& failure = sized.split->result.failure;

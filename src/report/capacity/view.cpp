@@ -22,9 +22,8 @@ Cell size_cell(std::optional<double> bytes) {
 }
 
 Cell share_cell(std::optional<double> share) {
-  return figure_cell(share, [](double value) {
-    return fmt::format("{:.{}f}%", 100 * value, value > 0 && value < 0.01 ? 2 : 1);
-  });
+  return figure_cell(
+      share, [](double value) { return fmt::format("{:.{}f}%", 100 * value, value > 0 && value < 0.01 ? 2 : 1); });
 }
 
 Grid grid_with(const std::string& first, const std::vector<std::string>& figures) {
@@ -79,8 +78,9 @@ Sizing size_up(const record::CapacityRun& run) {
   Sizing sizing{&run, run.splits.front().capacity.objective};
   sizing.splits.reserve(run.splits.size());
   for (const auto& split : run.splits) {
-    sizing.splits.push_back(
-        {&split, split_name(split.capacity.replicas.size(), split.result.settings.threads.value_or(1)), summarize(split)});
+    sizing.splits.push_back({&split,
+                             split_name(split.capacity.replicas.size(), split.result.settings.threads.value_or(1)),
+                             summarize(split)});
   }
   return sizing;
 }
@@ -88,15 +88,20 @@ Sizing size_up(const record::CapacityRun& run) {
 Grid trial_grid(const SizedSplit& sized) {
   const bool batches = sized.split->result.settings.batch > 1;
   auto grid = grid_with("rate", {"requests", "median", percentile_name(sized.split->capacity.objective), "missed",
-                                     "queueing", "service", "late", "round trip"});
+                                 "queueing", "service", "late", "round trip"});
   if (batches) grid.head.front().push_back(number_head("batch"));
   grid.head.front().push_back({"objective"});
   for (const auto& trial : sized.summary.trials) {
     const auto tone = tone_of(trial, sized.summary);
     Cells cells{{.text = record::format_rate(trial.rate), .tone = tone, .key = trial.rate},
-                count_cell(trial.requests), time_cell(trial.median), time_cell(trial.at_objective),
-                share_cell(trial.missed_share), time_cell(trial.queueing), time_cell(trial.service),
-                time_cell(trial.lateness), time_cell(trial.round_trip)};
+                count_cell(trial.requests),
+                time_cell(trial.median),
+                time_cell(trial.at_objective),
+                share_cell(trial.missed_share),
+                time_cell(trial.queueing),
+                time_cell(trial.service),
+                time_cell(trial.lateness),
+                time_cell(trial.round_trip)};
     if (batches) cells.push_back(figure_cell(trial.batch, [](double size) { return fmt::format("{:.1f}", size); }));
     cells.push_back({.text = finding_text(trial), .tone = tone});
     if (trial.unanswered > 0) cells.back().text += fmt::format(", {} unanswered", trial.unanswered);
@@ -111,9 +116,14 @@ Grid split_grid(const Sizing& sizing) {
   for (const auto& [split, name, summary] : sizing.splits) {
     const bool ok = !split->result.failure;
     grid.add({{.text = name, .tone = ok ? Tone::plain : Tone::bad},
-              ok ? rate_cell(summary.held) : number_head("unknown"), rate_cell(summary.not_held),
-              rate_cell(summary.ceiling), time_cell(summary.idle_latency), time_cell(summary.ready),
-              size_cell(summary.pss_bytes), size_cell(summary.added_worker_bytes), count_cell(summary.lost_workers)});
+              ok ? rate_cell(summary.held) : number_head("unknown"),
+              rate_cell(summary.not_held),
+              rate_cell(summary.ceiling),
+              time_cell(summary.idle_latency),
+              time_cell(summary.ready),
+              size_cell(summary.pss_bytes),
+              size_cell(summary.added_worker_bytes),
+              count_cell(summary.lost_workers)});
   }
   return grid;
 }

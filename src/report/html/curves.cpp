@@ -36,7 +36,7 @@ Plot sweep_plot(std::span<const Sweep> sweeps) {
   }
   plot.x = fitting_axis(setting == "length"  ? "length (tokens)"
                         : setting == "batch" ? "batch (inputs)"
- : setting == "idle" ? "idle (ms)"
+                        : setting == "idle"  ? "idle (ms)"
                                              : setting,
                         values, no_unit);
   plot.y = fitting_axis(kLatency.name, heights(plot.series), time_unit);
