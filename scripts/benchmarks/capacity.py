@@ -50,9 +50,8 @@ def main() -> int:
         ),
     )
     for trial in summary["trials"]:
-        print(
-            f"At {trial['rate']:g}/s: late {trial['lateness_ns'] / 1e3:.0f} µs, round trip {trial['round_trip_ns'] / 1e3:.0f} µs"
-        )
+        late, round_trip = trial["lateness_ns"] / 1e3, trial["round_trip_ns"] / 1e3
+        print(f"At {trial['rate']:g}/s: late {late:.0f} µs, round trip {round_trip:.0f} µs")
     for warning in summary["warnings"]:
         print("warning:", warning)
     return 0 if all(abs(ours / theory - 1) <= TOLERANCE for _, _, ours, theory in figures) else 1

@@ -9,7 +9,6 @@
 
 using namespace wisdom;
 using namespace std::chrono_literals;
-using capacity::Plan;
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinRel;
 using record::Finding;
