@@ -26,6 +26,8 @@ def against_theory(trial: dict[str, Any]) -> list[tuple[str, float, float]]:
     """The queue's service time is the one that was measured, since it includes the round trip."""
     service = trial["service_ns"]
     load = trial["rate"] * service / 1e9
+    if load >= 1:
+        sys.exit(f"A call took {service / 1e6:.2f} ms, too long for {trial['rate']:g}/s. Use an idle machine.")
     mean_wait = service * load / (2 * (1 - load))
     return [
         ("service time", service, SERVICE_MS * 1e6),
