@@ -26,6 +26,8 @@ def against_theory(trial: dict[str, Any]) -> list[tuple[str, float, float]]:
     """The queue's service time is the one that was measured, since it includes the round trip."""
     service = trial["service_ns"]
     load = trial["rate"] * service / 1e9
+    if load >= 1:
+        sys.exit(f"A call took {service / 1e6:.2f} ms, too long for {trial['rate']:g}/s. Use an idle machine.")
     mean_wait = service * load / (2 * (1 - load))
     return [
         ("service time", service, SERVICE_MS * 1e6),
@@ -50,9 +52,8 @@ def main() -> int:
         ),
     )
     for trial in summary["trials"]:
-        print(
-            f"At {trial['rate']:g}/s: late {trial['lateness_ns'] / 1e3:.0f} µs, round trip {trial['round_trip_ns'] / 1e3:.0f} µs"
-        )
+        late, round_trip = trial["lateness_ns"] / 1e3, trial["round_trip_ns"] / 1e3
+        print(f"At {trial['rate']:g}/s: late {late:.0f} µs, round trip {round_trip:.0f} µs")
     for warning in summary["warnings"]:
         print("warning:", warning)
     return 0 if all(abs(ours / theory - 1) <= TOLERANCE for _, _, ours, theory in figures) else 1

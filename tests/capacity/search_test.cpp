@@ -9,7 +9,6 @@
 
 using namespace wisdom;
 using namespace std::chrono_literals;
-using capacity::Plan;
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinRel;
 using record::Finding;
@@ -85,7 +84,7 @@ TEST_CASE("an objective that an idle worker misses is not searched", "[capacity]
 
 TEST_CASE("an objective that only a trickle holds doesn't make the search endless", "[capacity]") {
   const auto split = explored({.objective = {95, 10'001us}}, fixed(10ms));
-  CHECK(!summarize(split).held);
+  CHECK(!summarize(split).at_least);
   CHECK(time_taken(split) < 70s);
 }
 
