@@ -72,6 +72,6 @@ TEST_CASE("every report has a GPU's steps, its memory and its name", "[report]")
   CHECK_THAT(report_of(result, "report.html"), ContainsSubstring("cuda (Example GPU, driver 570.1)") &&
                                                    ContainsSubstring("copy to device") && ContainsSubstring("450 MB"));
   CHECK_THAT(report_of(result, "report-load.csv"),
-             ContainsSubstring("prepare: context (ms),prepare: copy to device (ms),peak GPU memory (MB)") &&
+             ContainsSubstring(R"x("prepare: context (ms)","prepare: copy to device (ms)","peak GPU memory (MB)")x") &&
                  ContainsSubstring(",20,9,450"));
 }
