@@ -26,7 +26,7 @@ constexpr std::size_t kMostLayers = 2000;
 constexpr std::size_t kMostOperators = 100;
 constexpr std::size_t kMostFunctions = 30;
 
-std::string shortened(std::string name) { return name.size() > kLongestName ? clip(name, kLongestName) : name; }
+std::string shortened(const std::string& name) { return name.size() > kLongestName ? clip(name, kLongestName) : name; }
 
 Span ending_now(std::string_view name, Duration time) {
   const auto now = Clock::now();
@@ -37,8 +37,7 @@ Span ending_now(std::string_view name, Duration time) {
 
 void ProfileLog::hear(const std::string& type, const Json& message, int pid) {
   if (type == "hello") {
-    const auto capabilities = message.value("capabilities", Json());
-    worker_profiles_ = std::find(capabilities.begin(), capabilities.end(), "profile") != capabilities.end();
+    for (const auto& capability : message.value("capabilities", Json())) worker_profiles_ |= capability == "profile";
     costs_["startup"].seen = protocol::read_usage(pid);
   }
   if (type == "stage") begin(pid);
@@ -75,7 +74,7 @@ void ProfileLog::take_spans(const Json& message) {
   if (std::ranges::count(kKinds, kind) == 0) return;
   for (const auto& entry : message.at("spans")) {
     auto& span = spans_[kind].emplace_back(entry.get<Span>());
-    span.name = shortened(std::move(span.name));
+    span.name = shortened(span.name);
     ++entries_;
   }
 }
@@ -87,9 +86,10 @@ void ProfileLog::take_costs(const Json& message) {
   get_if_present(message, "usage", costs.told);
   for (const auto& function : message.value("functions", Json::array())) {
     const auto time = function.at("ns").get<Duration>();
-    costs.functions.add(shortened(function.at("name")), time);
-    if (function.contains("package")) costs.packages.add(shortened(function.at("package")), time);
-    if (function.contains("activity")) costs.activities.add(shortened(function.at("activity")), time);
+    costs.functions.add(shortened(function.at("name").get<std::string>()), time);
+    if (function.contains("package")) costs.packages.add(shortened(function.at("package").get<std::string>()), time);
+    if (function.contains("activity"))
+      costs.activities.add(shortened(function.at("activity").get<std::string>()), time);
     ++entries_;
   }
 }

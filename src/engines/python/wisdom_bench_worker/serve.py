@@ -47,7 +47,9 @@ def import_backend(words: list[str]) -> Backend:
 
 
 class Server:
-    def __init__(self, channel: Channel, backend: Backend, tokenizers: TokenizerSource, sampler: Sampler | None) -> None:
+    def __init__(
+        self, channel: Channel, backend: Backend, tokenizers: TokenizerSource, sampler: Sampler | None
+    ) -> None:
         self._sampler = sampler
         self._calls = 0
         self._channel = channel
