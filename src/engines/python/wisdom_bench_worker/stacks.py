@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import opcode
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ STANDARD_FOLDER = str(Path(os.__file__).parent)
 STANDARD = "standard library"
 OURS = "called by wisdom-bench"  # Nearly all of it is native code, which has no frame.
 SCRIPT_MODULE = "wisdom_bench_script"
+RESUME = opcode.opmap.get("RESUME")
 
 IMPORTS = "imports"
 HUB = "hub requests"
@@ -64,6 +66,11 @@ def place_of(frame: FrameType) -> Place:
     return Place(OURS if ours else STANDARD if standard else package, name, activity, plumbing)
 
 
+def has_just_begun(frame: FrameType) -> bool:
+    """A handler that native code kept waiting runs as the next function begins, which has then used no time."""
+    return frame.f_lasti < 0 or frame.f_code.co_code[frame.f_lasti] == RESUME
+
+
 class Stacks:
     def __init__(self) -> None:
         self._places: dict[int, tuple[CodeType, Place]] = {}  # Holding the code keeps its id from being reused.
@@ -72,6 +79,8 @@ class Stacks:
     def of(self, frame: FrameType | None) -> list[Place]:
         """Outermost first. A module that is being found, read or run stands as one import."""
         stack = []
+        if frame and has_just_begun(frame):
+            frame = frame.f_back
         while frame:
             code = frame.f_code
             if code.co_name == "_find_and_load":
