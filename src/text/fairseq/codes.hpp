@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "../vocabulary.hpp"
 #include "line_file.hpp"
+#include "vocabulary.hpp"
 
 namespace wisdom::text {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "../vocabulary.hpp"
 #include "line_file.hpp"
+#include "vocabulary.hpp"
 
 namespace wisdom::text {
 

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "../refusals.hpp"
-#include "../unicode.hpp"
-#include "../vocabulary.hpp"
+#include "refusals.hpp"
+#include "unicode.hpp"
+#include "vocabulary.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {

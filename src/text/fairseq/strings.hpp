@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "../unicode.hpp"
+#include "unicode.hpp"
 
 namespace wisdom::text {
 
