@@ -101,7 +101,7 @@ def overhead_per_sample() -> str:
     calls = 500_000
     ours, theirs = socket.socketpair()
     with theirs:
-        worker = subprocess.Popen(["sh", "-c", 'exec "$0" 3<&0', ROOT / "build/tests/test_worker"], stdin=theirs)
+        worker = subprocess.Popen(["sh", "-c", 'exec "$0" 3<&0', f"{ROOT}/build/tests/test_worker"], stdin=theirs)
     with worker, ours, ours.makefile("rwb") as channel:
 
         def seconds(request: dict[str, Any]) -> float:

@@ -19,6 +19,9 @@ dependencies:
       - onnxscript==0.7.2
       - openvino==2026.4.1
       - pillow==13.0.0
+      - sacrebleu==2.6.0
+      - sacremoses==0.2.0
       - sentence-transformers==6.3.0
       - sentencepiece==0.2.3
+      - subword-nmt==0.3.8
       - transformers==5.27.1

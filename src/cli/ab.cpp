@@ -23,6 +23,10 @@ paired::Plan read_plan(const Arguments& arguments) {
   paired::Plan plan{{runner::make_job(sides[0]), runner::make_job(sides[1])}, std::move(keys), read_rules(arguments)};
   if (a.retries) throw Error(Fault::input, "ab makes no retries", "Leave out --retries.");
   if (a.profile) throw Error(Fault::input, "ab makes no profile", "Leave out --profile, or use it with run.");
+  if (sides[0].idle != sides[1].idle) {
+    throw Error(Fault::input, "ab cannot vary --idle", "each side would also wait through the other's pauses",
+                "Give run a list, as in --idle 1ms,500ms.");
+  }
   if (arguments.has("--processes")) plan.pairs = a.processes;
   if (const auto text = arguments.one("--time-limit")) {
     const auto limit = parse_duration(*text);

@@ -81,17 +81,17 @@ Names choose_dictionaries(const FairseqRequest& request, const fs::path& data) {
 }
 
 /// In the first of the folders that has any.
-void find_subwords(FairseqFiles& found, const std::optional<std::string>& source_lang) {
+void find_subwords(FairseqFiles& found, const FairseqRequest& request) {
+  const auto names_language = [](const std::string& name, const std::optional<std::string>& language) {
+    return language && fmt::format(".{}.", name).find(fmt::format(".{}.", *language)) != std::string::npos;
+  };
+  const auto is_source = [&](const std::string& name) { return names_language(name, request.source_lang); };
   for (const auto& folder : {found.checkpoint.parent_path(), found.data}) {
     auto names = matching(folder, kCodes);
     const auto codes = names;
     std::ranges::copy(matching(folder, kSentencePiece), std::back_inserter(names));
-    if (names.size() > 1 && source_lang) {
-      const auto is_source = [&](const std::string& name) {
-        return fmt::format(".{}.", name).find(fmt::format(".{}.", *source_lang)) != std::string::npos;
-      };
-      if (std::ranges::count_if(names, is_source) == 1) names = {*std::ranges::find_if(names, is_source)};
-    }
+    std::erase_if(names, [&](const auto& name) { return names_language(name, request.target_lang) && !is_source(name); });
+    if (std::ranges::count_if(names, is_source) == 1) names = {*std::ranges::find_if(names, is_source)};
     if (names.size() > 1) {
       throw Error(Fault::input, fmt::format("cannot choose the subwords of {}", found.checkpoint.string()),
                   fmt::format("they could be {} in {}", either(some(names)), folder.string()),
@@ -132,7 +132,7 @@ FairseqFiles locate_fairseq(const FairseqRequest& request) {
   };
   add(found.checkpoint);
   for (const auto& name : choose_dictionaries(request, found.data)) add(found.data / name);
-  if (!found.bpe_codes && !found.sentencepiece_model) find_subwords(found, request.source_lang);
+  if (!found.bpe_codes && !found.sentencepiece_model) find_subwords(found, request);
   for (const auto& path : {found.bpe_codes, found.sentencepiece_model, found.nonbreaking_prefixes}) {
     if (path) add(*path);
   }

@@ -14,6 +14,11 @@
 namespace wisdom::quality {
 namespace {
 
+/// A script or a worker need not name its task.
+std::string task_of(const record::Case& result) {
+  return result.model.info.task.value_or(result.settings.task.value_or(""));
+}
+
 using record::Case;
 using record::Sentence;
 
@@ -39,7 +44,7 @@ void warn_of_casing(Case& result) {
   const double outputs =
       share(result, [](const Sentence& one) { return lower(*one.answer.output.text) != *one.answer.output.text; });
   if (references < 0.25 || outputs > references / 10) return;
-  const bool takes_flag = result.model.info.task != "text-generation" && result.settings.backend != "transformers";
+  const bool takes_flag = task_of(result) != "text-generation" && result.settings.backend != "transformers";
   result.warnings.push_back(
       fmt::format("The references have capitals and the outputs next to none, which lowers BLEU and chrF. {}",
                   takes_flag ? "For a model that was trained on lower-cased text, add --lowercase."
@@ -79,7 +84,7 @@ void score_labels(Case& result) {
   }
   const auto is_given = [&](const Sentence& sentence) { return given.contains(*sentence.reference); };
   const auto& first = result.sentences.front().answer.output.labels;
-  if (given.size() == 1 && first.size() == 1 && result.model.info.task == "classification")
+  if (given.size() == 1 && first.size() == 1 && task_of(result) == "classification")
     return no_score(result, "the model gives one number for an input, and chooses no label.");
   const auto names = clip(fmt::format("{}", fmt::join(given, ", ")), 120);
   const auto stranger = std::ranges::find_if_not(result.sentences, is_given);
@@ -150,7 +155,7 @@ void score_ranks(Case& result) {
 }  // namespace
 
 void add_scores(Case& result) {
-  const auto task = result.model.info.task.value_or("");
+  const auto task = task_of(result);
   if (result.candidates) return score_ranks(result);
   if (task == "embedding" || task == "token-classification" || task == "tokenize")
     return no_score(result, fmt::format("there is none for the task {}.", task));

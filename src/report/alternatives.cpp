@@ -29,7 +29,7 @@ const Case* reference_for(const Case& result, const std::vector<const Case*>& pe
 std::vector<Alternative> find_alternatives(const record::Run& run) {
   const auto key_of = [](const Case& result) {
     auto workload = workload_of(result.settings);
-    for (const char* name : {"backend", "precision", "python", "script", "device", "requests", "onnx",
+    for (const char* name : {"backend", "precision", "optimize", "python", "script", "device", "requests", "onnx",
                              "trust-remote-code", "tokenizer-restore"})
       workload.erase(name);
     return workload;

@@ -142,6 +142,7 @@ Document python_hint(const Case& result) {
   const auto& settings = result.settings;
   const bool native = !settings.worker && settings.backend == "libtorch";
   const auto architecture = result.model.info.architecture.value_or("");
+  if (result.settings.optimize) return {};
   if (!native || result.failure || architecture == "torchscript" || architecture.starts_with("fairseq")) return {};
   return {
       Paragraph{"These are the native engine's times. For your Python's, add --backend transformers.", Tone::quiet}};

@@ -37,6 +37,8 @@ void add_case(std::string& csv, const record::Case& result) {
   for (std::size_t process = 0; process < result.processes.size(); ++process) {
     const auto& peak = result.processes[process].peak_rss_bytes;
     if (peak) add(process, "peak_rss", static_cast<double>(*peak), "bytes");
+    const auto& on_gpu = result.processes[process].peak_device_bytes;
+    if (on_gpu) add(process, "peak_device", static_cast<double>(*on_gpu), "bytes");
   }
   for (std::size_t number = 1; const auto& sentence : result.sentences) {
     const auto& ids = sentence.answer.token_ids;

@@ -111,6 +111,8 @@ Finding costly_part(const Case& result, const Summary& /*summary*/) {
 Finding flat_in_length(const Case& result, const Summary& /*summary*/) {
   const auto tokens = [](const record::Sentence& sentence) { return sentence.answer.token_ids.size(); };
   const auto [shortest, longest] = std::ranges::minmax_element(result.sentences, {}, tokens);
+  // What a model generates drives its latency more than what it reads.
+  if (shortest->answer.output.text || !shortest->generation.empty()) return std::nullopt;
   if (result.settings.batch > 1 || tokens(*shortest) == 0 || tokens(*longest) < 2 * tokens(*shortest)) return {};
   const auto times = ratio(result, latencies(*longest), latencies(*shortest));
   if (!times || times->interval->low < 0.8 || times->interval->high > 1.25) return std::nullopt;

@@ -61,6 +61,7 @@ void add_figure(Json& rows, const record::Case& result, const ProcessFigure& fig
     row.update({{"run_type", "iteration"}, {"repetition_index", times.size()}, {"iterations", 1}});
     const auto& peak = result.processes[process].peak_rss_bytes;
     put_if_present(row, "peak_rss_bytes", peak);
+    put_if_present(row, "peak_device_bytes", result.processes[process].peak_device_bytes);
     if (wanted == Rows::all) rows.push_back(std::move(row));
     if (peak) peaks.push_back(static_cast<double>(*peak));
     times.push_back(ns);

@@ -32,7 +32,7 @@ struct Placed {
 
 /// Settings that only say how a back end gets at the model. Where each back end has one value, they part no rows.
 std::vector<std::string> implied_by_backend(const record::ModelCases& model) {
-  std::vector<std::string> names{"onnx", "python", "script", "trust-remote-code"};
+  std::vector<std::string> names{"onnx", "optimize", "python", "script", "trust-remote-code"};
   std::map<std::pair<std::string, std::string>, std::string> values;  // By back end and name.
   for (const auto* result : model.cases) {
     auto workload = workload_of(result->settings);

@@ -21,6 +21,8 @@ bool model_changed(const Planned& planned, const Case& saved) {
 
 std::optional<std::string_view> what_changed(const Planned& planned, const Case& saved) {
   if (!saved.source || saved.source->fingerprint != planned.source.fingerprint) return "settings or inputs";
+  const bool profiled = saved.profile && !saved.profile->failure;
+  if (planned.job.settings.profile && !saved.failure && !profiled) return "profiling settings";
   return model_changed(planned, saved) ? std::optional("model files") : std::nullopt;
 }
 

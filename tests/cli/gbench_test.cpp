@@ -71,9 +71,9 @@ TEST_CASE("micro runs nothing with a flag that it cannot use", "[cli]") {
 
 TEST_CASE("micro tells a model that isn't there from one that cannot run", "[cli]") {
   CHECK(run_program({}, {"micro", "--model", "./absent"}).code == 2);
-  const auto outcome = run_program({}, {"micro", "--model", small_model(), "--precision", "int8"});
+  const auto outcome = run_program({}, {"micro", "--model", small_model(), "--task", "translation"});
   CHECK(outcome.code == 3);
-  CHECK_THAT(outcome.err, ContainsSubstring("cannot compute in int8"));
+  CHECK_THAT(outcome.err, ContainsSubstring("translation is not implemented"));
 }
 
 TEST_CASE("micro's worker ends with the front end", "[cli]") {

@@ -133,3 +133,9 @@ TEST_CASE("a stopped worker is never left behind", "[cli]") {
   test::eventually([&] { return !test::is_alive(pid); });
   if (signal == SIGINT) CHECK(record::read_run(folder / "out/a").cases.at(0).status == record::Status::interrupted);
 }
+
+TEST_CASE("ab refuses to vary a pause, which both sides would sit through", "[cli]") {
+  const auto outcome = run_program({}, {"ab", "--worker", test_worker(), "--vs", "idle=5ms"});
+  CHECK(outcome.code == 2);
+  CHECK_THAT(outcome.err, Catch::Matchers::ContainsSubstring("cannot vary --idle"));
+}

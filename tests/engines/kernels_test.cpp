@@ -77,6 +77,21 @@ TEST_CASE("int8 doesn't overflow when every term is as large as can be", "[engin
   CHECK(std::abs(product(Values(4096, 3), Values(4096, -2), 4096, Packing::int8).at(0) + 6 * 4096) < 0.01);
 }
 
+TEST_CASE("int8 keeps the least input when its zero falls midway between two steps", "[engines]") {
+  require_kernels();
+  Values input;
+  for (int step = 1; step < 254; ++step) {
+    for (const auto span : draw(200, step)) {
+      const auto least = -(static_cast<float>(step) - 0.5F) * (2 + span);
+      for (const auto steps : {253.F, 254.F}) input.insert(input.end(), {least, least + steps * (2 + span)});
+    }
+  }
+  const auto output = product(input, {1, 0}, 2, Packing::int8);
+  double worst = 0;
+  for (std::size_t row = 0; row < output.size(); ++row) worst = std::max<double>(worst, std::abs(output[row] - input[2 * row]));
+  CHECK(worst < 3);  // One step.
+}
+
 TEST_CASE("activations are within a millionth of their definitions", "[engines]") {
   require_kernels();
   Values input{-1e4, 1e4};

@@ -80,3 +80,8 @@ TEST_CASE("a task without a score says so", "[quality]") {
     CHECK((result.scores.empty() && warns(result, "gives no score")));
   }
 }
+
+TEST_CASE("labels that a script gives as text are scored by the task of --task", "[quality]") {
+  const auto result = scored({.settings = {.task = "classification"}}, {text("good"), text("good")}, {"good", "bad"});
+  CHECK(result.scores == Scores{{"accuracy", 0.5}});
+}

@@ -1,11 +1,15 @@
 #include "wisdom/engines/common/generation_rules.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace wisdom::engines {
 namespace {
 
 constexpr int kUsualNewTokens = 32;
+/// The default of a config.json. A generation_config.json has none.
+constexpr int kGpt2End = 50256;
 
 void require_greedy(const ConfigFile& config) {
   for (const auto* key : {"repetition_penalty", "guidance_scale"}) config.allow(key, {1});
@@ -29,9 +33,10 @@ GenerationRules read_generation_rules(const TextSetup& setup) {
   }
   GenerationRules rules{.least_tokens = settings.min_new_tokens.value_or(config.get("min_new_tokens", 0))};
   rules.most_tokens = settings.max_new_tokens.value_or(std::max(kUsualNewTokens, rules.least_tokens));
-  if (const auto start = config.get("bos_token_id", -1); start >= 0) rules.start = start;
-  rules.ends = config.get("eos_token_id", Json()).is_number() ? text::Ids{config.get("eos_token_id", 0)}
-                                                              : config.get("eos_token_id", text::Ids());
+  const auto usual_end = fs::exists(path) ? -1 : kGpt2End;
+  if (const auto start = config.get("bos_token_id", usual_end); start >= 0) rules.start = start;
+  const bool several = config.get("eos_token_id", Json()).is_array();
+  rules.ends = several ? config.get("eos_token_id", text::Ids()) : text::Ids{config.get("eos_token_id", usual_end)};
   return rules;
 }
 

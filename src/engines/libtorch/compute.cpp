@@ -45,6 +45,13 @@ bool call(const char* library, const char* name, Arguments... arguments) {
   return function != nullptr && function(arguments...) == 0;
 }
 
+void require_real_bf16() {
+  constexpr int kComputeCapabilityMajor = 75;
+  int major = 0;
+  if (!call("libcuda.so.1", "cuDeviceGetAttribute", &major, kComputeCapabilityMajor, 0) || major >= 8) return;
+  throw Error(Fault::unsupported, "cannot compute in bf16 on cuda", "this GPU would only emulate it", "Use --precision fp16.");
+}
+
 void describe_gpu(protocol::ModelInfo& info) {
   std::array<char, 256> text{};
   if (int device = 0; call("libcuda.so.1", "cuDeviceGet", &device, 0) &&
@@ -82,6 +89,7 @@ void Compute::open(protocol::ModelInfo& info) const {
   if (!device.is_cuda()) return;
   worker::time_step("context", [&] {
     require_gpu();  // Counting the GPUs starts the driver.
+    if (type == c10::kBFloat16) require_real_bf16();
     std::ignore = at::ones({1}, device);
     synchronize();
   });

@@ -1,5 +1,7 @@
 #include "wisdom/engines/libtorch/matrix.hpp"
 
+#include <algorithm>
+
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/gelu.h>
@@ -14,6 +16,9 @@ namespace wisdom::libtorch {
 namespace {
 
 using kernels::Packing;
+
+/// Whole panels.
+constexpr std::int64_t kRowsInSlice = 4096;
 
 at::Tensor activate(at::Tensor input, Activation activation) {
   switch (activation) {
@@ -45,7 +50,7 @@ Matrix::Matrix(std::vector<at::Tensor> parts, Layout layout) : parts_(std::move(
   for (const auto& part : parts_) outputs_ += part.size(output_axis);
 }
 
-void Matrix::pack(bool as_int8) {
+void Matrix::pack(bool as_int8, const std::function<void(std::span<const std::byte>)>& release) {
   if (!multiplied_) return;
   int8_ = as_int8;
   std::vector<const float*> rows;
@@ -55,9 +60,16 @@ void Matrix::pack(bool as_int8) {
   }
   const auto packing = int8_ ? Packing::int8 : Packing::fp32;
   packed_ = at::empty({kernels::packed_bytes(inputs_, outputs_, packing)}, at::kByte);
-  kernels::pack({rows, parts_.front().size(1), layout_ == Layout::inputs_first}, packing,
-                static_cast<std::byte*>(packed_.data_ptr()));
-  if (!(int8_ && looked_up_)) parts_.clear();
+  const bool keeps_parts = int8_ && looked_up_;
+  const bool sliced = !keeps_parts && parts_.size() == 1 && layout_ == Layout::outputs_first;
+  const auto row_size = parts_.front().size(1);
+  for (std::int64_t first = 0, count = 0; first < std::ssize(rows); first += count) {
+    count = sliced ? std::min(std::ssize(rows) - first, kRowsInSlice) : std::ssize(rows);
+    auto* place = static_cast<std::byte*>(packed_.data_ptr()) + kernels::packed_bytes(inputs_, first, packing);
+    kernels::pack({std::span(rows).subspan(first, count), row_size, layout_ == Layout::inputs_first}, packing, place);
+    if (count < std::ssize(rows)) release(std::as_bytes(std::span(rows[first], count * row_size)));
+  }
+  if (!keeps_parts) parts_.clear();
 }
 
 at::Tensor Matrix::multiply_plainly(const at::Tensor& input, const at::Tensor& bias) const {

@@ -1,6 +1,8 @@
 #include "wisdom/engines/libtorch/weights.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
@@ -83,6 +85,11 @@ at::Tensor Weights::convert(const checkpoint::TensorView& view, at::ScalarType w
                       fmt::format("it stores weights as {}; implemented: fp64, fp32, fp16 and bf16", view.dtype_name));
   }
   const auto type = stored->second;
+  const auto elements = std::accumulate(view.shape.begin(), view.shape.end(), 1.0, std::multiplies());
+  if (elements * static_cast<double>(at::elementSize(type)) > static_cast<double>(view.bytes.size())) {
+    throw fault(fmt::format("a tensor of shape {} repeats {}", view.shape, counted(view.bytes.size(), "byte")),
+                "No trained weight does. Save each tensor after .contiguous().");
+  }
   checkpoint::touch(view);
   auto* place = const_cast<std::byte*>(view.bytes.data());
   at::Tensor tensor;
@@ -111,14 +118,32 @@ void Weights::prepare() {
   if (compute_.packed) {
     tensors_.clear();
     worker::time_step("packing", [&] {
-      for (const auto& [parts, packable] : matrices_) packable->pack(compute_.precision == "int8");
+      for (const auto& [parts, packable] : matrices_) {
+        packable->pack(compute_.precision == "int8", [&](auto bytes) { release_if_mapped(bytes); });
+      }
     });
-  } else if (compute_.device.is_cuda() || compute_.type != at::kFloat) {
-    worker::time_step(compute_.device.is_cuda() ? "copy to device" : "conversion", [&] {
-      for (const auto& tensor : tensors_) tensor.set_data(tensor.to(compute_.device).to(compute_.type));
+  }
+  // Before the copy, so that a GPU never holds the fp32 weights.
+  if (compute_.type != at::kFloat) {
+    worker::time_step("conversion", [&] {
+      for (const auto& tensor : tensors_) tensor.set_data(tensor.to(compute_.type));
+    });
+  }
+  if (compute_.device.is_cuda()) {
+    worker::time_step("copy to device", [&] {
+      for (const auto& tensor : tensors_) tensor.set_data(tensor.to(compute_.device));
       compute_.synchronize();
     });
   }
+}
+
+void Weights::release_if_mapped(std::span<const std::byte> bytes) const {
+  const auto holds = [&](const auto& tensor) {
+    const auto& view = tensor.second;
+    return view.mapped && std::less_equal()(view.bytes.data(), bytes.data()) &&
+           std::less_equal()(std::to_address(bytes.end()), std::to_address(view.bytes.end()));
+  };
+  if (std::ranges::any_of(file_->tensors, holds)) checkpoint::release({.bytes = bytes});
 }
 
 }  // namespace wisdom::libtorch

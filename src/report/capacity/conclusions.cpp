@@ -5,6 +5,8 @@
 
 #include "capacity/sizing.hpp"
 #include "survey.hpp"
+#include "wisdom/record/figures.hpp"
+#include "wisdom/record/metrics.hpp"
 #include "wisdom/report/phrases.hpp"
 
 namespace wisdom::report {
@@ -83,6 +85,12 @@ void add_warnings(std::vector<Paragraph>& lines, const Sizing& sizing) {
   }
 }
 
+std::string gpu_memory_note(const record::Case& result) {
+  const auto peaks = peak_device_memory(result);
+  const auto tensors = peaks.empty() ? "its tensors" : format_bytes(static_cast<std::uint64_t>(std::ranges::max(peaks))) + " or more of tensors";
+  return fmt::format("note: Memory here is the host's. On the GPU, each worker also holds a context and {}.", tensors);
+}
+
 }  // namespace
 
 std::vector<std::string> headline_parts(const Sizing& sizing) {
@@ -92,7 +100,10 @@ std::vector<std::string> headline_parts(const Sizing& sizing) {
   if (info.task) parts.push_back(*info.task);
   if (const auto backend = backend_name(result); backend != parts.front())
     parts.push_back(info.precision ? fmt::format("{} {}", backend, *info.precision) : backend);
-  if (result.settings.device != "cpu") parts.push_back(result.settings.device);
+  if (result.settings.device != "cpu") parts.push_back(info.device.value_or(result.settings.device));
+  for (const auto& [metric, estimate] : readings(result)) {
+    if (metric->scale == record::Scale::length) parts.push_back(fmt::format("outputs of {:.0f} tokens", estimate.median));
+  }
   if (result.settings.batch > 1) parts.push_back(fmt::format("batches of up to {}", result.settings.batch));
   if (capacity.max_wait > Duration()) parts.back() += ", waiting up to " + format_duration(capacity.max_wait);
   parts.push_back(objective_text(sizing.objective));
@@ -109,7 +120,9 @@ std::vector<Paragraph> conclusions(const Sizing& sizing) {
   if (std::ranges::any_of(sizing.splits,
                           [&](const auto& sized) { return std::ranges::any_of(sized.summary.trials, is_open); }))
     lines.push_back({"A longer --duration narrows what chance leaves open.", Tone::quiet});
-  for (const auto& note : sizing.run->splits.front().result.model.info.notes) lines.push_back({"note: " + note});
+  const auto& first = sizing.run->splits.front().result;
+  for (const auto& note : first.model.info.notes) lines.push_back({"note: " + note});
+  if (first.settings.device != "cpu") lines.push_back({gpu_memory_note(first)});
   add_warnings(lines, sizing);
   return lines;
 }

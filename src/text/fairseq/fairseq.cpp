@@ -79,7 +79,8 @@ std::string FairseqText::decode(std::span<const std::int32_t> ids) const {
     if (!line.empty()) line += ' ';
     line += parts.target.token(id);
   }
-  if (parts.codes) line = Codes::join(line);
+  // Inputs that came in subwords need no codes, but their translations are still joined.
+  if (parts.codes || (!parts.options.moses && !parts.sentencepiece)) line = Codes::join(line);
   if (parts.sentencepiece) line = std::string(trim(replace_all(replace_all(line, " ", ""), "▁", " ")));
   return parts.options.moses ? moses::detokenize(line, parts.options.target_lang) : line;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -27,8 +28,9 @@ class Matrix {
   void use_in_products() { multiplied_ = true; }
   void use_as_table() { looked_up_ = true; }
 
-  /// Lets go of the checkpoint's tensors, unless a table needs them beside int8.
-  void pack(bool as_int8);
+  /// Lets go of the checkpoint's tensors, unless a table needs them beside int8. Of a large one, `release` hears of
+  /// each part that is done with, so that it is never in memory twice.
+  void pack(bool as_int8, const std::function<void(std::span<const std::byte>)>& release);
 
   /// activation(input Wᵀ + bias) + residual. `bias` and `residual` may be undefined.
   [[nodiscard]] at::Tensor multiply(const at::Tensor& input, const at::Tensor& bias, Activation activation,

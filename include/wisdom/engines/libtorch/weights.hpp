@@ -50,6 +50,7 @@ class Weights {
  private:
   const checkpoint::TensorView& find(const std::string& name);
   [[nodiscard]] at::Tensor convert(const checkpoint::TensorView& view, at::ScalarType wanted) const;
+  void release_if_mapped(std::span<const std::byte> bytes) const;
 
   std::shared_ptr<const checkpoint::Checkpoint> file_;  ///< Shared with the tensors that point into it.
   Compute compute_;

@@ -53,6 +53,7 @@ constexpr std::array kNotImplemented{
     "merge_src_tgt_embed",
     "no_cross_attention",
     "quant_noise_pq",
+    "quant_noise_scalar",
     "scale_attn",
     "scale_fc",
     "scale_heads",

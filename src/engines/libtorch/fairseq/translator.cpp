@@ -49,6 +49,14 @@ class Translator final : public NetworkModel {
     });
   }
 
+  void stage(const protocol::Batch& batch) override {
+    const auto is_cut = [](const protocol::Input& input) { return input.text.find("@@ ") != std::string::npos; };
+    if (!spec_.text.bpe_codes || spec_.text.moses || std::ranges::none_of(batch, is_cut)) return;
+    throw Error(Fault::model_files, fmt::format("cannot apply {}", spec_.text.bpe_codes->string()),
+                "an input holds \"@@ \", so it is cut into subwords already",
+                "Remove each \"@@ \" from the inputs: --pretokenized leaves out Moses, and not the codes.");
+  }
+
   void tokenize(const protocol::Batch& batch) override {
     sources_.clear();
     cut_tokens_.clear();

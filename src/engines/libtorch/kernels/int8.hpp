@@ -65,9 +65,9 @@ inline void quantize_row(const float* row, std::int64_t inputs, float* words) {
     below = larger(-values, below);
     broken += values * 0;
   }
-  // One step is spare, since the zero and the value may both round up.
-  const float scale = std::max(largest(above) + largest(below), 1e-30F) / 254;
-  const auto zero = nearest(all(largest(below) / scale));
+  // A step is spare at each end, since the zero and a value may round apart.
+  const float scale = std::max(largest(above) + largest(below), 1e-30F) / 253;
+  const auto zero = nearest(all(largest(below) / scale)) + 1;
   for (std::int64_t at = 0; at < inputs; at += kLanes) {
     const auto wide = std::bit_cast<Bytes>(nearest(load(row + at, inputs - at) * (1 / scale)) + zero);
     const auto bytes = __builtin_shufflevector(wide, wide, 0, 4, 8, 12, 16, 20, 24, 28);

@@ -12,7 +12,9 @@ from .errors import failed
 class GenerationClock:
     """A script's `infer` gets one as `generation`. It waits for the device only where a reading needs that."""
 
-    def __init__(self, wait_for_device: Callable[[], None]) -> None:
+    def __init__(self, wait_for_device: Callable[[], None], *, every_step: bool = False) -> None:
+        """`every_step` is for a loop that may never wait by itself."""
+        self._every_step = every_step
         self.output_tokens: list[int] | None = None
         self._wait = wait_for_device
         self._forget()
@@ -24,6 +26,7 @@ class GenerationClock:
         self.end_encoder()
 
     def begin_encoder(self) -> None:
+        self._wait()
         self._encoding = perf_counter_ns()
 
     def end_encoder(self) -> None:
@@ -32,8 +35,9 @@ class GenerationClock:
 
     def step(self) -> None:
         """After each step of the decoder has chosen its tokens."""
-        if not self._steps:
+        if self._every_step or not self._steps:
             self._wait()
+        if not self._steps:
             self._first = perf_counter_ns()
         self._steps += 1
         self._last = perf_counter_ns()

@@ -146,7 +146,7 @@ class ScriptBackend(Backend):
         model = model if prepared is None else prepared
 
         generates = "generation" in inspect.signature(script.infer).parameters
-        keywords = {"generation": GenerationClock(lambda: wait_for(device))} if generates else {}
+        keywords = {"generation": GenerationClock(lambda: wait_for(device), every_step=True)} if generates else {}
 
         def infer(texts: list[str]) -> Any:
             result = script.infer(model, tokenizer, texts, **keywords)
