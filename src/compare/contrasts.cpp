@@ -43,7 +43,8 @@ std::optional<std::string_view> score_obstacle(const Case& before, const Case& a
 }  // namespace
 
 std::string Contrast::change() const {
-  if (metric->scale == record::Scale::share) return fmt::format("{}{:.1f} points", after < before ? "−" : "+", 100 * std::abs(after - before));
+  if (metric->scale == record::Scale::share)
+    return fmt::format("{}{:.1f} points", after < before ? "−" : "+", 100 * std::abs(after - before));
   if (metric->is_score()) return (after < before ? "−" : "+") + metric->text(std::abs(after - before));
   return before > 0 ? format_change(after / before - 1) : "";
 }

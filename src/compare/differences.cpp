@@ -165,7 +165,8 @@ bool owes_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
     return settings_but(result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates",
-                                 "references", "data", "bpe-codes", "sentencepiece-model", "nonbreaking-prefixes", "worker", "threads", "cache", "revalidate", "idle"});
+                                 "references", "data", "bpe-codes", "sentencepiece-model", "nonbreaking-prefixes",
+                                 "worker", "threads", "cache", "revalidate", "idle"});
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&

@@ -16,7 +16,7 @@ std::span<const Figure> figures() {
                              {"load", Quantity::time, kLoadFloorNs, 0.15, record::load_times},
                              {"memory", Quantity::size, 10e6, 0.05, record::peak_memory},
                              {"first_answer", Quantity::time, kLoadFloorNs, {}, record::first_answer_times},
- {"gpu_memory", Quantity::size, 10e6, {}, record::peak_device_memory}};
+                             {"gpu_memory", Quantity::size, 10e6, {}, record::peak_device_memory}};
     for (const auto stage : protocol::kStages) {
       rows.push_back({std::string(name_of(stage)), Quantity::time, 1e6, {}, [stage](const record::Case& result) {
                         return stage_times(result, stage);

@@ -90,7 +90,8 @@ void find_subwords(FairseqFiles& found, const FairseqRequest& request) {
     auto names = matching(folder, kCodes);
     const auto codes = names;
     std::ranges::copy(matching(folder, kSentencePiece), std::back_inserter(names));
-    std::erase_if(names, [&](const auto& name) { return names_language(name, request.target_lang) && !is_source(name); });
+    std::erase_if(names,
+                  [&](const auto& name) { return names_language(name, request.target_lang) && !is_source(name); });
     if (std::ranges::count_if(names, is_source) == 1) names = {*std::ranges::find_if(names, is_source)};
     if (names.size() > 1) {
       throw Error(Fault::input, fmt::format("cannot choose the subwords of {}", found.checkpoint.string()),

@@ -63,8 +63,8 @@ const Measure kMemory{
     {"MB", 1e6},   size_unit, [](const Summary& summary) { return summary.peak_rss_bytes; }};
 
 const Measure kDeviceMemory{
-    "peak GPU memory", "gpu_memory",        "The most that the model's tensors held on the GPU, without the driver's context.",
-    {"MB", 1e6},       size_unit, [](const Summary& summary) { return summary.peak_device_bytes; }};
+    "peak GPU memory", "gpu_memory", "The most that the model's tensors held on the GPU, without the driver's context.",
+    {"MB", 1e6},       size_unit,    [](const Summary& summary) { return summary.peak_device_bytes; }};
 
 std::vector<const Measure*> measures_of(std::span<const Entry* const> entries) {
   static const auto optional = [] {

@@ -93,7 +93,8 @@ TEST_CASE("fairseq's flags are refused for other models, and other models' flags
 TEST_CASE("the target language's codes are never taken for the source's", "[cli][fairseq]") {
   const Folder folder;
   folder.move("pl-en/bpecodes", "pl-en/codes.en");
-  CHECK_THAT(folder.run({"--model=pl-en", "--source-lang=pl", "--target-lang=en"}, 3), ContainsSubstring("no codes were found"));
+  CHECK_THAT(folder.run({"--model=pl-en", "--source-lang=pl", "--target-lang=en"}, 3),
+             ContainsSubstring("no codes were found"));
 }
 
 TEST_CASE("inputs that are in subwords already are not cut twice, and translations are joined", "[cli][fairseq]") {
@@ -102,7 +103,8 @@ TEST_CASE("inputs that are in subwords already are not cut twice, and translatio
   CHECK_THAT(folder.run(words, 3), ContainsSubstring("cut into subwords already"));
   fs::remove(folder / "pl-en/bpecodes");
   std::ignore = folder.run(words, 0);
-  for (const auto run = read_json(folder / "out/run.json", Fault::input); const auto& sentence : run["cases"][0]["sentences"]) {
+  for (const auto run = read_json(folder / "out/run.json", Fault::input);
+       const auto& sentence : run["cases"][0]["sentences"]) {
     CHECK_THAT(sentence["output"]["text"].get<std::string>(), !ContainsSubstring("@@"));
   }
 }

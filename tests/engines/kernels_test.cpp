@@ -88,7 +88,8 @@ TEST_CASE("int8 keeps the least input when its zero falls midway between two ste
   }
   const auto output = product(input, {1, 0}, 2, Packing::int8);
   double worst = 0;
-  for (std::size_t row = 0; row < output.size(); ++row) worst = std::max<double>(worst, std::abs(output[row] - input[2 * row]));
+  for (std::size_t row = 0; row < output.size(); ++row)
+    worst = std::max<double>(worst, std::abs(output[row] - input[2 * row]));
   CHECK(worst < 3);  // One step.
 }
 

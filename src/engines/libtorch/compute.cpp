@@ -49,7 +49,8 @@ void require_real_bf16() {
   constexpr int kComputeCapabilityMajor = 75;
   int major = 0;
   if (!call("libcuda.so.1", "cuDeviceGetAttribute", &major, kComputeCapabilityMajor, 0) || major >= 8) return;
-  throw Error(Fault::unsupported, "cannot compute in bf16 on cuda", "this GPU would only emulate it", "Use --precision fp16.");
+  throw Error(Fault::unsupported, "cannot compute in bf16 on cuda", "this GPU would only emulate it",
+              "Use --precision fp16.");
 }
 
 void describe_gpu(protocol::ModelInfo& info) {

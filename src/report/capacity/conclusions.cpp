@@ -87,7 +87,9 @@ void add_warnings(std::vector<Paragraph>& lines, const Sizing& sizing) {
 
 std::string gpu_memory_note(const record::Case& result) {
   const auto peaks = peak_device_memory(result);
-  const auto tensors = peaks.empty() ? "its tensors" : format_bytes(static_cast<std::uint64_t>(std::ranges::max(peaks))) + " or more of tensors";
+  const auto tensors = peaks.empty()
+                           ? "its tensors"
+                           : format_bytes(static_cast<std::uint64_t>(std::ranges::max(peaks))) + " or more of tensors";
   return fmt::format("note: Memory here is the host's. On the GPU, each worker also holds a context and {}.", tensors);
 }
 
@@ -102,7 +104,8 @@ std::vector<std::string> headline_parts(const Sizing& sizing) {
     parts.push_back(info.precision ? fmt::format("{} {}", backend, *info.precision) : backend);
   if (result.settings.device != "cpu") parts.push_back(info.device.value_or(result.settings.device));
   for (const auto& [metric, estimate] : readings(result)) {
-    if (metric->scale == record::Scale::length) parts.push_back(fmt::format("outputs of {:.0f} tokens", estimate.median));
+    if (metric->scale == record::Scale::length)
+      parts.push_back(fmt::format("outputs of {:.0f} tokens", estimate.median));
   }
   if (result.settings.batch > 1) parts.push_back(fmt::format("batches of up to {}", result.settings.batch));
   if (capacity.max_wait > Duration()) parts.back() += ", waiting up to " + format_duration(capacity.max_wait);
