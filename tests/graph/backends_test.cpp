@@ -87,7 +87,7 @@ TEST_CASE("a flag that would be ignored is refused before anything runs", "[grap
       {{"--model", "demo", "--trust-remote-code"}, "--trust-remote-code means nothing"},
       {{"--model", "demo", "--tokenizer-restore", "dill"}, "--tokenizer-restore means nothing"},
       {{"--model", "demo", "--requests", "2"}, "--backend openvino"},
-      {{"--model", "demo", "--source-lang", "de"}, "--source-lang means nothing"},
+      {{"--model", fixture("linear.onnx"), "--source-lang", "de"}, "--source-lang means nothing"},
       {{"--model", "demo", "--backend", "transformers", "--task", "embedding", "--beam", "2"}, "--task embedding"},
       {{"--model", "demo", "--backend", "script"}, "needs a script"},
       {{"--model", "demo", "--shape", "x=1x2"}, "cannot use --input or --shape"},

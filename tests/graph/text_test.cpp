@@ -26,12 +26,14 @@ void stage(const Scratch& folder, const Json& described) {
 }
 
 /// In batches of texts of very different lengths.
-void check_answers(Words words, const Json& answers) {
+void check_answers(Words words, const Json& answers, const Json& texts = read_expected("inputs").at("texts")) {
   std::vector<Json> wanted;
-  for (std::size_t at = 0; const auto& text : read_expected("inputs").at("texts").get<Words>()) {
+  for (std::size_t at = 0; const auto& input : texts) {
     const auto& answer = answers.at(at++);
+    const std::string text = input.is_array() ? input[0] : input;
     if (text.empty()) continue;
     words.insert(words.end(), {"--text", text});
+    if (input.is_array()) words.insert(words.end(), {"--text-pair", input[1].get<std::string>()});
     wanted.push_back(answer);
   }
   words.insert(words.end(), {"--batch", "4"});
@@ -56,7 +58,8 @@ TEST_CASE("ONNX Runtime gives the answers of the Python libraries, in padded bat
     const Scratch folder;
     stage(folder, described);
     folder.write("onnx/model.onnx", read_file(fixture(model + ".onnx"), Fault::input));
-    check_answers({"--model", folder.path(), "--backend", "onnxruntime"}, described.at("answers"));
+    check_answers({"--model", folder.path(), "--backend", "onnxruntime"}, described.at("answers"),
+ described.value("texts", read_expected("inputs").at("texts")));
   }
 }
 
