@@ -26,8 +26,6 @@ double ns(Duration time) { return static_cast<double>(time.count()); }
 
 std::string percent(double share) { return share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share); }
 
-Cell time_cell(double time) { return number_cell(format_ns(time), time); }
-
 Cell share_cell(double share) { return number_cell(fmt::format("{:.1f}%", 100 * share), share); }
 
 /// In their order, each with its name as it is shown.

@@ -18,14 +18,10 @@ constexpr std::size_t kLayerColumns = 42;
 constexpr std::size_t kOperatorColumns = 30;
 constexpr std::size_t kWideColumns = 90;
 
-Table table_of(const Grid& grid, std::size_t name_columns = kWideColumns) {
-  Table table;
-  for (const auto& head : grid.head.front()) table.columns.push_back({head.text, head.align, kWideColumns});
+Table clipped_table(const Grid& grid, std::size_t name_columns = kWideColumns) {
+  auto table = to_table(grid);
+  for (auto& column : table.columns) column.most_columns = kWideColumns;
   table.columns.front().most_columns = name_columns;
-  for (const auto& cells : grid.groups.front().rows) {
-    auto& row = table.rows.emplace_back();
-    for (const auto& cell : cells) row.cells.push_back(cell.text);
-  }
   return table;
 }
 
@@ -54,13 +50,13 @@ void keep_end(std::string& path) {
 
 Table call_table(const record::Inference& inference) {
   if (inference.layers.empty() && inference.operators.empty()) {
-    return table_of(call_grid("A call, by function", inference.phase.functions, inference, kHeaviest));
+    return clipped_table(call_grid("A call, by function", inference.phase.functions, inference, kHeaviest));
   }
   auto layers = folded(inference.layers);
   for (auto& layer : layers) keep_end(layer.name);
   return side_by_side(
-      table_of(call_grid("A call, by layer", layers, inference, kHeaviest), kLayerColumns),
-      table_of(call_grid("A call, by operator", inference.operators, inference, kHeaviest), kOperatorColumns));
+      clipped_table(call_grid("A call, by layer", layers, inference, kHeaviest), kLayerColumns),
+      clipped_table(call_grid("A call, by operator", inference.operators, inference, kHeaviest), kOperatorColumns));
 }
 
 Document profile_view(const record::Case& result, std::string_view of_what, const fs::path& folder) {
@@ -74,9 +70,9 @@ Document profile_view(const record::Case& result, std::string_view of_what, cons
     lead.text += fmt::format("\n  Trace for Perfetto: {}", (folder / *profile.trace_file).string());
   }
   Document document{std::move(lead)};
-  for (const auto& table :
-       {table_of(usage_grid(profile)), table_of(package_grid(profile, kPackages)),
-        table_of(function_grid(profile, kFunctions)), profile.inference ? call_table(*profile.inference) : Table()}) {
+  for (const auto& table : {clipped_table(usage_grid(profile)), clipped_table(package_grid(profile, kPackages)),
+                            clipped_table(function_grid(profile, kFunctions)),
+                            profile.inference ? call_table(*profile.inference) : Table()}) {
     if (!table.rows.empty()) document.emplace_back(table);
   }
   return document;

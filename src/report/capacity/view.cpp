@@ -15,8 +15,6 @@ Cell figure_cell(std::optional<double> value, std::string (*format)(double)) {
 
 Cell time_cell(std::optional<double> ns) { return figure_cell(ns, format_ns); }
 Cell rate_cell(std::optional<double> rate) { return figure_cell(rate, record::format_rate); }
-Cell count_cell(std::size_t count) { return number_cell(std::to_string(count), static_cast<double>(count)); }
-
 Cell size_cell(std::optional<double> bytes) {
   return figure_cell(bytes, [](double value) { return size_unit(value).format(value); });
 }
@@ -32,17 +30,6 @@ Grid grid_with(const std::string& first, const std::vector<std::string>& figures
   return grid;
 }
 
-/// A row takes the tone of its first cell.
-Table table_of(const Grid& grid) {
-  Table table;
-  for (const auto& cell : grid.head.front()) table.columns.push_back({cell.text, cell.align});
-  for (const auto& cells : grid.groups.front().rows) {
-    auto& row = table.rows.emplace_back(Row{.tone = cells.front().tone});
-    for (const auto& cell : cells) row.cells.push_back(cell.text);
-  }
-  return table;
-}
-
 Tone tone_of(const record::TrialSummary& trial, const record::SplitSummary& summary) {
   if (trial.finding == Finding::held) return trial.rate == summary.held ? Tone::good : Tone::plain;
   return trial.finding == Finding::too_short || trial.finding == Finding::cut_short ? Tone::warning : Tone::bad;
@@ -52,11 +39,11 @@ Document document_of(const Sizing& sizing) {
   Document document{Heading{fmt::format("{}", fmt::join(headline_parts(sizing), " · "))}};
   for (const auto& sized : sizing.splits) {
     if (sized.summary.trials.empty()) continue;
-    auto table = table_of(trial_grid(sized));
+    auto table = to_table(trial_grid(sized));
     table.columns.front().title = sized.name;
     document.emplace_back(std::move(table));
   }
-  document.emplace_back(table_of(split_grid(sizing)));
+  document.emplace_back(to_table(split_grid(sizing)));
   for (const auto& line : conclusions(sizing)) {
     auto* before = std::get_if<Paragraph>(&document.back());
     if (before != nullptr && before->tone == line.tone) {

@@ -32,8 +32,6 @@ Tiles tiles_of(const Entry& entry) {
   return tiles;
 }
 
-Cell time_cell(double ns) { return number_cell(format_ns(ns), ns); }
-
 void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
   const auto& all = entry.result->sentences;
   const auto count = std::min(all.size(), most);
@@ -57,7 +55,7 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
   });
   add_column(number_head("tokens", "its length"), "not reported", [](const Sentence& sentence, const SentenceSummary&) {
     const auto tokens = sentence.answer.token_ids.size();
-    return tokens == 0 ? Maybe() : number_cell(std::to_string(tokens), static_cast<double>(tokens));
+    return tokens == 0 ? Maybe() : count_cell(tokens);
   });
   for (std::size_t at = 0; at < protocol::kPartNames.size(); ++at) {
     const std::string part(protocol::kPartNames[at]);

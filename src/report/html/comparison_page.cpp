@@ -56,8 +56,8 @@ void add_steps(Blocks& blocks, const std::string& title, const std::vector<compa
   Grid grid{.head = {{{title}, number_head("baseline"), number_head("new"), number_head("difference")}}};
   for (const auto& [name, before, after] : steps) {
     grid.add({{name},
-              number_cell(format_ns(before), before),
-              number_cell(format_ns(after), after),
+              time_cell(before),
+              time_cell(after),
               number_cell(fmt::format("{}{}", after < before ? "−" : "+", format_ns(std::abs(after - before))),
                           after - before)});
   }

@@ -83,11 +83,17 @@ struct Page {
 
 /// One file that needs no other.
 [[nodiscard]] std::string to_html(const Page& page);
+/// For a terminal, of a grid with one row of heads and one group. A row takes the tone of its first cell.
+[[nodiscard]] Table to_table(const Grid& grid);
 
 [[nodiscard]] inline Cell number_cell(std::string text, double key) {
   return {.text = std::move(text), .align = Align::right, .key = key};
 }
 
+[[nodiscard]] inline Cell time_cell(double ns) { return number_cell(format_ns(ns), ns); }
+[[nodiscard]] inline Cell count_cell(std::size_t count) {
+  return number_cell(std::to_string(count), static_cast<double>(count));
+}
 [[nodiscard]] inline Cell number_head(std::string_view name, std::string_view meaning = {}) {
   Cell cell{.text = std::string(name), .align = Align::right};
   if (!meaning.empty()) cell.below = {{std::string(meaning)}};

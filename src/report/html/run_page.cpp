@@ -41,7 +41,7 @@ void add_failures(Blocks& blocks, const Survey& survey) {
     const auto tone = marked_outcome(*group.cases.front()).tone;
     grid.add({{.text = group.cause, .tone = tone},
               {group.expected ? "yes" : "no"},
-              number_cell(std::to_string(group.cases.size()), static_cast<double>(group.cases.size())),
+              count_cell(group.cases.size()),
               cases_cell(survey, group.cases),
               {group.advice, {aside(fmt::format("It happened {}.", group.pattern))}}});
   }
