@@ -123,4 +123,8 @@ std::vector<const Case*> unexpected_passes(const record::Run& run) {
   return cases;
 }
 
+std::string unexpected_pass_text(std::string_view name, const Case& result) {
+  return fmt::format("{} is ok now: remove its expect_failure ({}).", name, *result.expect_failure);
+}
+
 }  // namespace wisdom::report

@@ -107,9 +107,7 @@ void add_failures(Document& document, const Run& run, std::size_t most) {
 Document unexpected_pass_view(const Run& run) {
   Document document;
   for (const auto* result : unexpected_passes(run)) {
-    document.emplace_back(
-        Paragraph{fmt::format("{} is ok now: remove its expect_failure ({}).", result->id, *result->expect_failure),
-                  Tone::warning});
+    document.emplace_back(Paragraph{unexpected_pass_text(result->id, *result), Tone::warning});
   }
   return document;
 }

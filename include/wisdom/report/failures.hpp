@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "wisdom/record/run.hpp"
@@ -22,5 +23,7 @@ struct FailureGroup {
 
 /// Those that the suite expects to fail, and that are ok.
 [[nodiscard]] std::vector<const record::Case*> unexpected_passes(const record::Run& run);
+/// What to tell of one of those, which the sentence calls `name`.
+[[nodiscard]] std::string unexpected_pass_text(std::string_view name, const record::Case& result);
 
 }  // namespace wisdom::report

@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "html/pages.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/report/failures.hpp"
 #include "wisdom/report/findings.hpp"
 #include "wisdom/report/phrases.hpp"
 #include "wisdom/report/provenance.hpp"
@@ -151,8 +152,7 @@ void add_case(Blocks& blocks, const Entry& entry, std::size_t most_sentences) {
   if (!result.failure) blocks.emplace_back(tiles_of(entry));
   for (const auto& note : notes(result)) blocks.emplace_back(Paragraph{"Note: " + note});
   if (result.expect_failure && !result.failure) {
-    blocks.emplace_back(
-        Paragraph{fmt::format("It is ok now: remove its expect_failure ({}).", *result.expect_failure), Tone::warning});
+    blocks.emplace_back(Paragraph{unexpected_pass_text("It", result), Tone::warning});
   }
   add_findings(blocks, entry);
   if (entry.comparison) {

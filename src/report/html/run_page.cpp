@@ -52,9 +52,7 @@ void add_failures(Blocks& blocks, const Survey& survey) {
   }
   if (!groups.empty()) blocks.emplace_back(std::move(grid));
   for (const auto* result : passes) {
-    blocks.emplace_back(Paragraph{
-        fmt::format("{} is ok now: remove its expect_failure ({}).", case_name(*result), *result->expect_failure),
-        Tone::warning});
+    blocks.emplace_back(Paragraph{unexpected_pass_text(case_name(*result), *result), Tone::warning});
   }
 }
 

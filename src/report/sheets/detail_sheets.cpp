@@ -132,8 +132,7 @@ Sheet failures_sheet(const Survey& survey) {
   if (sheet.rows.empty()) sheet.notes.emplace_back("No case failed.");
   if (const auto command = rerun_command(survey)) sheet.notes = {command->purpose, command->text};
   for (const auto* result : unexpected_passes(*survey.run))
-    sheet.notes.push_back(
-        fmt::format("{} is ok now: remove its expect_failure ({}).", case_name(*result), *result->expect_failure));
+    sheet.notes.push_back(unexpected_pass_text(case_name(*result), *result));
   return sheet;
 }
 
