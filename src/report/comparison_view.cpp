@@ -25,13 +25,8 @@ std::string title_of(const CaseComparison& comparison) {
 
 /// The weightiest reason, or for a plain pass its changes; then the scores that moved.
 std::string gist(const CaseComparison& comparison) {
-  const auto price = changed_scores(comparison);
-  if (!comparison.reasons.empty()) return comparison.reasons.front() + price;
-  std::vector<std::string> changes;
-  for (const auto& change : std::span(comparison.changes).first(std::min<std::size_t>(comparison.changes.size(), 3))) {
-    changes.push_back(fmt::format("{} {}", change.medians.name, format_change(change.estimate)));
-  }
-  return fmt::format("{}{}", fmt::join(changes, ", "), price);
+  return comparison.reasons.empty() ? changes_text(comparison)
+                                    : comparison.reasons.front() + changed_scores(comparison);
 }
 
 Paragraph verdict_line(const compare::Comparison& comparison) {
@@ -115,6 +110,14 @@ Table overview(std::span<const CaseComparison> cases, std::size_t most) {
 }
 
 }  // namespace
+
+std::string changes_text(const CaseComparison& comparison) {
+  std::vector<std::string> changes;
+  for (const auto& change : std::span(comparison.changes).first(std::min<std::size_t>(comparison.changes.size(), 3))) {
+    changes.push_back(fmt::format("{} {}", change.medians.name, format_change(change.estimate)));
+  }
+  return fmt::format("{}{}", fmt::join(changes, ", "), changed_scores(comparison));
+}
 
 Document comparison_view(const compare::Comparison& comparison, std::size_t most_cases) {
   Document document{verdict_line(comparison)};

@@ -5,6 +5,9 @@
 
 namespace wisdom::report {
 
+/// The first three changes and the scores that moved: "latency +1.2%, load −3.0%, memory +0.1%; BLEU 31.20 → 29.85".
+[[nodiscard]] std::string changes_text(const compare::CaseComparison& comparison);
+
 /// The verdict in a line, then the figures and what explains them for at most `most_cases`, the worst first.
 [[nodiscard]] Document comparison_view(const compare::Comparison& comparison, std::size_t most_cases);
 

@@ -5,7 +5,6 @@
 
 #include "html/pages.hpp"
 #include "lead.hpp"
-#include "reading_tables.hpp"
 #include "wisdom/report/comparison_view.hpp"
 #include "wisdom/report/phrases.hpp"
 
@@ -81,11 +80,7 @@ Grid overview(std::span<const CaseComparison> cases) {
   Grid grid{.caption = "The worst first.", .head = {{{"case"}, {"verdict"}, {"changes, and why"}}}};
   for (std::size_t number = 1; const auto& one : cases) {
     Cell why{one.reasons.empty() ? "" : one.reasons.front()};
-    std::string changes;
-    for (const auto& change : std::span(one.changes).first(std::min<std::size_t>(one.changes.size(), 3)))
-      changes +=
-          fmt::format("{}{} {}", changes.empty() ? "" : ", ", change.medians.name, format_change(change.estimate));
-    changes += changed_scores(one);
+    const auto changes = changes_text(one);
     if (why.text.empty()) {
       why.text = changes;
     } else if (!changes.empty()) {
