@@ -18,21 +18,29 @@ record::Case alone(const record::Case& result, std::size_t process) {
   return part;
 }
 
+/// The same names in the same order, whatever the case.
+std::vector<std::pair<std::string, stats::Values>> named_times(const record::Case& result) {
+  std::vector<std::pair<std::string, stats::Values>> named{{"load", load_times(result)},
+                                                           {"first_answer", first_answer_times(result)},
+                                                           {"sentence_latency", sentence_latencies(result)}};
+  for (const auto stage : protocol::kStages)
+    named.emplace_back("stage/" + std::string(name_of(stage)), stage_times(result, stage));
+  for (const auto name : protocol::kGenerationNames) named.emplace_back(name, generation_times(result, name));
+  named.emplace_back("mean_token", mean_token_times(result));
+  return named;
+}
+
 }  // namespace
 
 std::vector<ProcessFigure> process_figures(const record::Case& result) {
-  std::vector<ProcessFigure> figures{{"load"}, {"first_answer"}, {"sentence_latency"}};
-  for (const auto stage : protocol::kStages) figures.push_back({"stage/" + std::string(name_of(stage))});
-  for (const auto name : protocol::kGenerationNames) figures.push_back({std::string(name)});
-  figures.push_back({"mean_token"});
+  std::vector<ProcessFigure> figures;
   for (std::size_t process = 0; process < result.processes.size(); ++process) {
-    const auto part = alone(result, process);
-    std::vector values{load_times(part), first_answer_times(part), sentence_latencies(part)};
-    for (const auto stage : protocol::kStages) values.push_back(stage_times(part, stage));
-    for (const auto name : protocol::kGenerationNames) values.push_back(generation_times(part, name));
-    values.push_back(mean_token_times(part));
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      if (!values[index].empty()) figures[index].ns[process] = values[index].front();
+    const auto named = named_times(alone(result, process));
+    figures.resize(named.size());
+    for (std::size_t at = 0; const auto& [name, values] : named) {
+      auto& figure = figures[at++];
+      figure.name = name;
+      if (!values.empty()) figure.ns[process] = values.front();
     }
   }
   std::erase_if(figures, [](const ProcessFigure& figure) { return figure.ns.empty(); });
