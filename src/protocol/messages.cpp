@@ -8,6 +8,34 @@
 namespace wisdom::protocol {
 namespace {
 
+/// Calls `visit` with each key and member of a `ModelPaths`, to write or to read it.
+void each_path(auto& paths, const auto& visit) {
+  visit("folder", paths.folder);
+  visit("config_folder", paths.config_folder);
+  visit("tokenizer_folder", paths.tokenizer_folder);
+  visit("weights", paths.weights);
+  visit("tokenizer_file", paths.tokenizer_file);
+  visit("graph_format", paths.graph_format);
+  visit("data_folder", paths.data_folder);
+  visit("bpe_codes", paths.bpe_codes);
+  visit("sentencepiece_model", paths.sentencepiece_model);
+  visit("nonbreaking_prefixes", paths.nonbreaking_prefixes);
+}
+
+/// Likewise, of a `ModelInfo`.
+void each_fact(auto& model, const auto& visit) {
+  visit("task", model.task);
+  visit("architecture", model.architecture);
+  visit("precision", model.precision);
+  visit("parameters", model.parameters);
+  visit("candidates", model.candidates);
+  visit("warm_up_passes", model.warm_up_passes);
+  visit("device", model.device);
+  visit("driver", model.driver);
+  visit("notes", model.notes);
+  visit("warnings", model.warnings);
+}
+
 void check_generation(const Samples& samples) {
   const auto require = [](bool holds, const char* fault) {
     if (!holds) throw std::invalid_argument(fault);
@@ -59,59 +87,23 @@ void from_json(const Json& json, EngineInfo& engine) {
 void to_json(Json& json, const LoadRequest& request) {
   json = {{"settings", request.settings}, {"paths", Json::object()}, {"candidates", request.candidates}};
   auto& paths = json["paths"];
-  put_if_present(paths, "folder", request.paths.folder);
-  put_if_present(paths, "config_folder", request.paths.config_folder);
-  put_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
-  put_if_present(paths, "weights", request.paths.weights);
-  put_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
-  put_if_present(paths, "graph_format", request.paths.graph_format);
-  put_if_present(paths, "data_folder", request.paths.data_folder);
-  put_if_present(paths, "bpe_codes", request.paths.bpe_codes);
-  put_if_present(paths, "sentencepiece_model", request.paths.sentencepiece_model);
-  put_if_present(paths, "nonbreaking_prefixes", request.paths.nonbreaking_prefixes);
+  each_path(request.paths, [&](std::string_view key, const auto& value) { put_if_present(paths, key, value); });
 }
 
 void from_json(const Json& json, LoadRequest& request) {
   json.at("settings").get_to(request.settings);
   get_if_present(json, "candidates", request.candidates);
   const auto& paths = json.at("paths");
-  get_if_present(paths, "folder", request.paths.folder);
-  get_if_present(paths, "config_folder", request.paths.config_folder);
-  get_if_present(paths, "tokenizer_folder", request.paths.tokenizer_folder);
-  get_if_present(paths, "weights", request.paths.weights);
-  get_if_present(paths, "tokenizer_file", request.paths.tokenizer_file);
-  get_if_present(paths, "graph_format", request.paths.graph_format);
-  get_if_present(paths, "data_folder", request.paths.data_folder);
-  get_if_present(paths, "bpe_codes", request.paths.bpe_codes);
-  get_if_present(paths, "sentencepiece_model", request.paths.sentencepiece_model);
-  get_if_present(paths, "nonbreaking_prefixes", request.paths.nonbreaking_prefixes);
+  each_path(request.paths, [&](std::string_view key, auto& value) { get_if_present(paths, key, value); });
 }
 
 void to_json(Json& json, const ModelInfo& model) {
   json = Json::object();
-  put_if_present(json, "task", model.task);
-  put_if_present(json, "architecture", model.architecture);
-  put_if_present(json, "precision", model.precision);
-  put_if_present(json, "parameters", model.parameters);
-  put_if_present(json, "candidates", model.candidates);
-  put_if_present(json, "warm_up_passes", model.warm_up_passes);
-  put_if_present(json, "device", model.device);
-  put_if_present(json, "driver", model.driver);
-  put_if_present(json, "notes", model.notes);
-  put_if_present(json, "warnings", model.warnings);
+  each_fact(model, [&](std::string_view key, const auto& value) { put_if_present(json, key, value); });
 }
 
 void from_json(const Json& json, ModelInfo& model) {
-  get_if_present(json, "task", model.task);
-  get_if_present(json, "architecture", model.architecture);
-  get_if_present(json, "precision", model.precision);
-  get_if_present(json, "parameters", model.parameters);
-  get_if_present(json, "candidates", model.candidates);
-  get_if_present(json, "warm_up_passes", model.warm_up_passes);
-  get_if_present(json, "device", model.device);
-  get_if_present(json, "driver", model.driver);
-  get_if_present(json, "notes", model.notes);
-  get_if_present(json, "warnings", model.warnings);
+  each_fact(model, [&](std::string_view key, auto& value) { get_if_present(json, key, value); });
 }
 
 void to_json(Json& json, const Input& input) {
