@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "fields.hpp"
 #include "wisdom/record/capacity_summary.hpp"
@@ -92,10 +91,6 @@ void check_whole(const Capacity& capacity) {
       require(trial.due[taken - 1] <= call.sent, "a request was sent before it was due");
     }
   }
-}
-
-void put_whole(Json& json, std::string_view key, std::optional<double> value) {
-  if (value) json[key] = std::llround(*value);
 }
 
 Json json_of(const TrialSummary& trial) {

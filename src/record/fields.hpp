@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
+#include <optional>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -43,5 +45,10 @@ struct Reader {
 
   void inlined(auto& value) const { json.get_to(value); }
 };
+
+/// A summary's nanoseconds and bytes are whole numbers, like the samples that they come from.
+inline void put_whole(Json& json, std::string_view key, std::optional<double> value) {
+  if (value) json[key] = std::llround(*value);
+}
 
 }  // namespace wisdom::record

@@ -1,9 +1,9 @@
 #include "wisdom/record/summary.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
+#include "fields.hpp"
 #include "warnings.hpp"
 #include "wisdom/record/figures.hpp"
 
@@ -38,11 +38,7 @@ std::optional<Calls> summarize_calls(const Case& result) {
                .items_per_second = result.settings.batch / mean_seconds};
 }
 
-void put_whole(Json& json, std::string_view key, std::optional<double> value) {
-  if (value) json[key] = std::llround(*value);
-}
-
-void put_whole(Json& json, std::string_view key, const std::optional<stats::Estimate>& estimate) {
+void put_estimate(Json& json, std::string_view key, const std::optional<stats::Estimate>& estimate) {
   if (!estimate) return;
   auto& entry = json[key];
   put_whole(entry, "median", estimate->median);
@@ -54,7 +50,7 @@ void put_whole(Json& json, std::string_view key, const std::optional<stats::Esti
 void put_generation(Json& json, const Reading& reading) {
   const auto& [metric, estimate] = reading;
   const std::string key(metric->key);
-  if (metric->scale == Scale::time) return put_whole(json, key + "_ns", estimate);
+  if (metric->scale == Scale::time) return put_estimate(json, key + "_ns", estimate);
   json[key][metric->scale == Scale::length ? "mean" : "median"] = estimate.median;
   if (estimate.interval) json[key].update({{"low", estimate.interval->low}, {"high", estimate.interval->high}});
 }
@@ -104,16 +100,16 @@ Summary summarize(const Case& result) {
 
 void to_json(Json& json, const Summary& summary) {
   json = {{"cache", summary.cache}, {"warnings", summary.warnings}};
-  for (const auto& [stage, estimate] : summary.stages) put_whole(json["stages_ns"], name_of(stage), estimate);
+  for (const auto& [stage, estimate] : summary.stages) put_estimate(json["stages_ns"], name_of(stage), estimate);
   for (const auto& [stage, steps] : summary.steps) {
-    for (const auto& [name, estimate] : steps) put_whole(json["steps_ns"][stage], name, estimate);
+    for (const auto& [name, estimate] : steps) put_estimate(json["steps_ns"][stage], name, estimate);
   }
-  put_whole(json, "load_ns", summary.load);
-  put_whole(json, "time_to_first_answer_ns", summary.first_answer);
-  put_whole(json, "sentence_latency_ns", summary.sentence_latency);
-  put_whole(json, "peak_rss_bytes", summary.peak_rss_bytes);
-  put_whole(json, "peak_device_bytes", summary.peak_device_bytes);
-  put_whole(json, "probe_ns", summary.probe);
+  put_estimate(json, "load_ns", summary.load);
+  put_estimate(json, "time_to_first_answer_ns", summary.first_answer);
+  put_estimate(json, "sentence_latency_ns", summary.sentence_latency);
+  put_estimate(json, "peak_rss_bytes", summary.peak_rss_bytes);
+  put_estimate(json, "peak_device_bytes", summary.peak_device_bytes);
+  put_estimate(json, "probe_ns", summary.probe);
   for (const auto& reading : summary.readings) {
     if (!reading.metric->is_score()) put_generation(json["generation"], reading);
   }
