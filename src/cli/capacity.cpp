@@ -6,7 +6,6 @@
 #include <charconv>
 #include <concepts>
 #include <limits>
-#include <sstream>
 
 #include <fmt/format.h>
 
@@ -56,8 +55,7 @@ template <class Number>
 std::vector<Number> read_list(const Arguments& arguments, std::string_view flag, Number least, Number most) {
   std::vector<Number> numbers;
   for (const auto& value : arguments.all(flag)) {
-    std::istringstream parts(value + ',');
-    for (std::string part; getline(parts, part, ',');) {
+    for (const auto& part : split_at_commas(value)) {
       const auto number = read_number(flag, part, least, most);
       if (std::ranges::count(numbers, number) > 0) throw bad_value(flag, value, "Name each number once.");
       if (numbers.size() == kLongestList) throw bad_value(flag, value, fmt::format("Give at most {}.", kLongestList));

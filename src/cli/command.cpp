@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 namespace wisdom::cli {
 
@@ -18,6 +19,13 @@ std::vector<std::string> Arguments::all(std::string_view flag) const {
 
 std::optional<std::string> Arguments::one(std::string_view flag) const {
   return has(flag) ? std::optional(all(flag).back()) : std::nullopt;
+}
+
+std::vector<std::string> split_at_commas(const std::string& list) {
+  std::vector<std::string> parts;
+  std::istringstream stream(list + ',');
+  for (std::string part; getline(stream, part, ',');) parts.push_back(part);
+  return parts;
 }
 
 }  // namespace wisdom::cli

@@ -41,6 +41,9 @@ struct Arguments {
   [[nodiscard]] std::optional<std::string> one(std::string_view flag) const;
 };
 
+/// Never none, and empty parts are kept, so that they are refused like any other bad value.
+[[nodiscard]] std::vector<std::string> split_at_commas(const std::string& list);
+
 struct Command {
   std::string name;
   std::string help;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -30,17 +29,15 @@ constexpr auto kFormats = std::to_array<NamedFormat>({{"html", "report.html", Fo
 
 std::set<Format> read_formats(const Arguments& arguments) {
   const auto names = arguments.one("--format").value_or("html,xlsx");
-  const auto refusal = [&] {
-    return Error(Fault::input, fmt::format("--format cannot be \"{}\"", names),
-                 "Choose from html, xlsx, markdown and csv, with commas between several.");
-  };
   std::set<Format> formats;
-  for (const auto name : std::views::split(names, ',')) {
-    const auto* found = std::ranges::find(kFormats, std::string_view(name.begin(), name.end()), &NamedFormat::name);
-    if (found == kFormats.end()) throw refusal();
+  for (const auto& name : split_at_commas(names)) {
+    const auto* found = std::ranges::find(kFormats, name, &NamedFormat::name);
+    if (found == kFormats.end()) {
+      throw Error(Fault::input, fmt::format("--format cannot be \"{}\"", names),
+                  "Choose from html, xlsx, markdown and csv, with commas between several.");
+    }
     formats.insert(found->format);
   }
-  if (formats.empty()) throw refusal();
   return formats;
 }
 

@@ -1,5 +1,3 @@
-#include <sstream>
-
 #include "closing.hpp"
 #include "measuring.hpp"
 
@@ -16,9 +14,8 @@ Json read_entry(const Arguments& arguments) {
   auto entry = Json::object();
   for (const auto& option : protocol::options()) {
     for (const auto& value : arguments.all("--" + std::string(option.name))) {
-      std::istringstream parts(value + ',');
-      for (std::string part; takes_comma_list(option) && getline(parts, part, ',');) entry[option.name].push_back(part);
-      if (!takes_comma_list(option)) entry[option.name].push_back(value);
+      const auto parts = takes_comma_list(option) ? split_at_commas(value) : std::vector{value};
+      for (const auto& part : parts) entry[option.name].push_back(part);
     }
   }
   return entry;

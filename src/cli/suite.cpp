@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <charconv>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -46,8 +45,8 @@ suite::Again read_again(const Arguments& arguments) {
   suite::Again again{.changed = arguments.has("--resume")};
   if (!arguments.has("--retry-failed")) return again;
   const auto not_ok = std::span(record::kStatusNames).subspan(1);
-  std::istringstream names(arguments.one("--status").value_or(fmt::format("{}", fmt::join(not_ok, ","))) + ',');
-  for (std::string name; getline(names, name, ',');) {
+  const auto names = arguments.one("--status").value_or(fmt::format("{}", fmt::join(not_ok, ",")));
+  for (const auto& name : split_at_commas(names)) {
     const auto found = std::ranges::find(not_ok, name);
     if (found == not_ok.end())
       throw Error(Fault::input, fmt::format("--status cannot be \"{}\"", name),
