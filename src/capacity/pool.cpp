@@ -70,12 +70,12 @@ void Pool::warm_up(runner::Session& session) const {
   }
 }
 
-Served Pool::serve(const Load& load) {
-  Queue queue(load);
+Served Pool::serve(const Traffic& traffic) {
+  Queue queue(traffic);
   std::vector<record::Call> calls;
-  calls.reserve(load.due.size() / load.largest_batch);
+  calls.reserve(traffic.due.size() / traffic.largest_batch);
   std::optional<Clock::time_point> zero;
-  const auto ending = each(load.workers, [&](std::size_t worker) {
+  const auto ending = each(traffic.workers, [&](std::size_t worker) {
     prctl(PR_SET_TIMERSLACK, 1);  // By default a sleep may end 50 µs late.
     std::unique_lock lock(mutex_);
     if (!zero) zero = Clock::now();
@@ -86,7 +86,7 @@ Served Pool::serve(const Load& load) {
       lock.unlock();
       protocol::Batch batch;
       batch.reserve(claim->count);
-      for (const auto input : std::span(load.inputs).subspan(claim->first, claim->count))
+      for (const auto input : std::span(traffic.inputs).subspan(claim->first, claim->count))
         batch.push_back(workload_.inputs[input]);
       limits_.pause(claim->start - now());
       made.sent = now();
@@ -97,7 +97,7 @@ Served Pool::serve(const Load& load) {
       claim = queue.claim(*made.answered);
     }
   });
-  if (ending == Ending::whole && load.workers == sessions_.size()) measure_memory();
+  if (ending == Ending::whole && traffic.workers == sessions_.size()) measure_memory();
   return {std::move(calls), ending};
 }
 

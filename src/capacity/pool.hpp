@@ -20,7 +20,7 @@ class Pool {
 
   /// Starts all workers at once, and warms them up. False unless all are ready.
   [[nodiscard]] bool start(const protocol::ModelPaths& paths);
-  [[nodiscard]] Served serve(const Load& load);
+  [[nodiscard]] Served serve(const Traffic& traffic);
   void quit();
 
  private:

@@ -29,13 +29,13 @@ std::vector<std::size_t> deal_inputs(std::size_t inputs, std::size_t count, std:
 }
 
 std::optional<Claim> Queue::claim(Duration now) {
-  const auto left = std::span(load_->due).subspan(next_);
+  const auto left = std::span(traffic_->due).subspan(next_);
   if (left.empty()) return std::nullopt;
-  const auto batch = left.first(std::min(left.size(), load_->largest_batch));
-  auto ready = batch.front() + load_->max_wait;
-  if (batch.size() == load_->largest_batch) ready = std::min(ready, batch.back());
+  const auto batch = left.first(std::min(left.size(), traffic_->largest_batch));
+  auto ready = batch.front() + traffic_->max_wait;
+  if (batch.size() == traffic_->largest_batch) ready = std::min(ready, batch.back());
   const auto start = std::max(now, ready);
-  if (start > load_->closing) return std::nullopt;
+  if (start > traffic_->closing) return std::nullopt;
   const auto count = static_cast<std::size_t>(std::ranges::upper_bound(batch, start) - batch.begin());
   return Claim{std::exchange(next_, next_ + count), count, start};
 }

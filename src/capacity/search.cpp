@@ -57,16 +57,16 @@ class Explorer {
     const auto count = requests_at(rate);
     // A draw of its own, or one rare burst would recur at every rate. The n-th trials of all splits share theirs.
     const auto seed = static_cast<std::uint32_t>(seeds_());
-    Load load{.due = poisson_arrivals(rate, count, seed),
-              .inputs = deal_inputs(split_.result.sentences.size(), count, count, seed),
-              .workers = split_.capacity.replicas.size(),
-              .largest_batch = batch_,
-              .max_wait = plan_.max_wait};
+    Traffic traffic{.due = poisson_arrivals(rate, count, seed),
+                    .inputs = deal_inputs(split_.result.sentences.size(), count, count, seed),
+                    .workers = split_.capacity.replicas.size(),
+                    .largest_batch = batch_,
+                    .max_wait = plan_.max_wait};
     // Whatever still waits by then has missed the objective, however long we go on.
-    load.closing = load.due.back() + plan_.max_wait + std::max<Duration>(2 * plan_.objective.limit, 1s);
+    traffic.closing = traffic.due.back() + plan_.max_wait + std::max<Duration>(2 * plan_.objective.limit, 1s);
     auto [calls, ending] =
-        serve_(load, fmt::format("{} for {}", record::format_rate(rate), format_ns(1e9 * seconds_at(rate))));
-    record::Trial trial{rate, std::move(load.due), std::move(calls), ending == Ending::cut_short};
+        serve_(traffic, fmt::format("{} for {}", record::format_rate(rate), format_ns(1e9 * seconds_at(rate))));
+    record::Trial trial{rate, std::move(traffic.due), std::move(calls), ending == Ending::cut_short};
     if (trial.cut_short) keep_answered(trial);
     if (!trial.due.empty()) split_.capacity.trials.push_back(std::move(trial));
     return ending == Ending::whole;
@@ -101,9 +101,9 @@ class Explorer {
   [[nodiscard]] double seconds_at(double rate) const { return static_cast<double>(requests_at(rate)) / rate; }
 
   /// For requests that are all due at once. Any number of them has nearly the mix of the whole inputs.
-  bool burst(Load load, const std::string& purpose, std::vector<record::Call>& kept) {
-    load.inputs = deal_inputs(split_.result.sentences.size(), load.due.size(), 1, plan_.seed);
-    auto [calls, ending] = serve_(load, purpose);
+  bool burst(Traffic traffic, const std::string& purpose, std::vector<record::Call>& kept) {
+    traffic.inputs = deal_inputs(split_.result.sentences.size(), traffic.due.size(), 1, plan_.seed);
+    auto [calls, ending] = serve_(traffic, purpose);
     if (ending == Ending::whole) kept = std::move(calls);
     return !kept.empty();
   }

@@ -19,12 +19,12 @@ void put_under_load(record::Split& split, const runner::Job& job, const Plan& pl
   Pool pool(split, *job.workload, limits);
   observer.activity("starting the workers");
   if (pool.start(runner::resolve(result.settings, hub::Network::none).paths)) {
-    explore(split, plan, [&](const Load& load, const std::string& purpose) {
+    explore(split, plan, [&](const Traffic& traffic, const std::string& purpose) {
       for (;;) {
         observer.activity(purpose);
         // Requests fall due while we are suspended, as by Ctrl-Z.
         const int resumed = times_resumed();
-        auto served = pool.serve(load);
+        auto served = pool.serve(traffic);
         if (times_resumed() == resumed || served.ending != Ending::whole) return served;
       }
     });

@@ -13,7 +13,7 @@ namespace {
 constexpr double kNever = 1e100;
 constexpr double kLongestRealNs = 1e19;
 
-/// A queue at a share `load` of what its workers sustain forgets that it began empty after some 1 / (1 - load)²
+/// A queue at a share u of what its workers sustain forgets that it began empty after some 1 / (1 - u)²
 /// requests. A trial needs several such spans, or it shows shorter waits than a daemon will have.
 constexpr double kSpansToSettle = 4;
 
@@ -81,24 +81,25 @@ stats::Values follow_requests(const Trial& trial, TrialSummary& summary) {
 }
 
 /// The rate as a share of what the workers sustain.
-double load_of(const TrialSummary& summary, const Split& split) {
+double utilization_of(const TrialSummary& summary, const Split& split) {
   const auto most = ceiling(split.capacity);
-  const double load = most ? summary.rate / *most : 0;
+  const double utilization = most ? summary.rate / *most : 0;
   // Workers that batch are busy all the time long before they are overloaded.
-  if (split.result.settings.batch > 1 || !summary.service) return load;
+  if (split.result.settings.batch > 1 || !summary.service) return utilization;
   // The machine may have slowed down since the ceiling was measured.
-  return std::max(load, summary.rate * *summary.service / 1e9 / static_cast<double>(split.capacity.replicas.size()));
+  return std::max(utilization,
+                  summary.rate * *summary.service / 1e9 / static_cast<double>(split.capacity.replicas.size()));
 }
 
 Finding judge(const Trial& trial, const TrialSummary& summary, const stats::Values& latencies, const Split& split) {
   const auto& objective = split.capacity.objective;
   if (trial.cut_short) return Finding::cut_short;
   if (std::ranges::any_of(trial.calls, [](const Call& call) { return !call.answered; })) return Finding::worker_lost;
-  const double load = load_of(summary, split);
-  if (load >= 1) return Finding::overloaded;
+  const double utilization = utilization_of(summary, split);
+  if (utilization >= 1) return Finding::overloaded;
   const auto latency = stats::percentile(latencies, objective.share());
   if (latency > ns(objective.limit)) return Finding::missed;
-  const bool settled = static_cast<double>(latencies.size()) * std::pow(1 - load, 2) >= kSpansToSettle;
+  const bool settled = static_cast<double>(latencies.size()) * std::pow(1 - utilization, 2) >= kSpansToSettle;
   return latency && settled ? Finding::held : Finding::too_short;
 }
 

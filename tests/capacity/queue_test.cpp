@@ -9,8 +9,8 @@
 
 using namespace wisdom;
 using namespace std::chrono_literals;
-using capacity::Load;
 using capacity::poisson_arrivals;
+using capacity::Traffic;
 using Catch::Matchers::WithinAbs;
 using Catch::Matchers::WithinRel;
 using test::fixed;
@@ -21,11 +21,11 @@ namespace {
 constexpr std::size_t kMany = 100'000;
 
 /// Each request's time in the queue, in units of a service time of one second.
-stats::Values waits(const Load& load) {
+stats::Values waits(const Traffic& traffic) {
   stats::Values all;
-  for (const auto& call : simulate(load, fixed(1s))) {
+  for (const auto& call : simulate(traffic, fixed(1s))) {
     for (std::size_t member = 0; member < call.requests; ++member)
-      all.push_back(std::chrono::duration<double>(call.sent - load.due[all.size()]).count());
+      all.push_back(std::chrono::duration<double>(call.sent - traffic.due[all.size()]).count());
   }
   return all;
 }
@@ -95,9 +95,10 @@ TEST_CASE("several workers on one queue give the mean wait of M/D/c", "[capacity
 }
 
 TEST_CASE("a batch leaves when it is full or its oldest request has waited long enough", "[capacity]") {
-  const Load load{.due = {0ms, 1ms, 2ms, 3ms, 50ms, 54ms, 56ms, 57ms, 58ms, 59ms}, .largest_batch = 3, .max_wait = 5ms};
+  const Traffic traffic{
+      .due = {0ms, 1ms, 2ms, 3ms, 50ms, 54ms, 56ms, 57ms, 58ms, 59ms}, .largest_batch = 3, .max_wait = 5ms};
   std::vector<std::pair<std::size_t, Duration>> sent;
-  for (const auto& call : simulate(load, fixed(10ms))) sent.emplace_back(call.requests, call.sent);
+  for (const auto& call : simulate(traffic, fixed(10ms))) sent.emplace_back(call.requests, call.sent);
   CHECK(sent == decltype(sent){{3, 2ms}, {1, 12ms}, {2, 55ms}, {3, 65ms}, {1, 75ms}});
 }
 

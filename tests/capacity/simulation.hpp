@@ -17,10 +17,10 @@ inline ServiceTime fixed(Duration time) {
   return [time](std::size_t /*requests*/) { return time; };
 }
 
-inline std::vector<record::Call> simulate(const capacity::Load& load, const ServiceTime& service) {
-  capacity::Queue queue(load);
+inline std::vector<record::Call> simulate(const capacity::Traffic& traffic, const ServiceTime& service) {
+  capacity::Queue queue(traffic);
   std::vector<record::Call> calls;
-  for (std::vector<Duration> free_at(load.workers);;) {
+  for (std::vector<Duration> free_at(traffic.workers);;) {
     const auto first_free = std::ranges::min_element(free_at);
     const auto claim = queue.claim(*first_free);
     if (!claim) return calls;
@@ -42,8 +42,8 @@ inline record::Split unmeasured_split(const capacity::Plan& plan, std::size_t wo
 inline record::Split explored(const capacity::Plan& plan, const ServiceTime& service, std::size_t workers = 1,
                               int batch = 1) {
   auto split = unmeasured_split(plan, workers, batch);
-  explore(split, plan, [&](const capacity::Load& load, const std::string& /*purpose*/) {
-    return capacity::Served{simulate(load, service)};
+  explore(split, plan, [&](const capacity::Traffic& traffic, const std::string& /*purpose*/) {
+    return capacity::Served{simulate(traffic, service)};
   });
   return split;
 }

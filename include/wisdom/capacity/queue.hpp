@@ -19,7 +19,7 @@ namespace wisdom::capacity {
                                                    std::uint32_t seed);
 
 /// Requests, and the rules by which they are served.
-struct Load {
+struct Traffic {
   std::vector<Duration> due;  ///< Ascending.
   std::vector<std::size_t> inputs;
   std::size_t workers = 1;
@@ -38,13 +38,13 @@ struct Claim {
 /// claims its next batch at once and sleeps until it starts, and nobody has to hand requests over.
 class Queue {
  public:
-  explicit Queue(const Load& load) : load_(&load) {}
+  explicit Queue(const Traffic& traffic) : traffic_(&traffic) {}
 
   /// For a worker that is free from `now`. Empty once there is nothing left to begin.
   [[nodiscard]] std::optional<Claim> claim(Duration now);
 
  private:
-  const Load* load_;
+  const Traffic* traffic_;
   std::size_t next_ = 0;
 };
 

@@ -31,11 +31,11 @@ struct Served {
   Ending ending = Ending::whole;
 };
 
-/// Workers, real or simulated. The text says what the load is for.
-using Serve = std::function<Served(const Load& load, const std::string& purpose)>;
+/// Workers, real or simulated. The text says what the traffic is for.
+using Serve = std::function<Served(const Traffic& traffic, const std::string& purpose)>;
 
 /// Measures the split's workers idle and saturated, and then at the plan's rates or at those of a bisection below the
-/// ceiling. It stops after any load that doesn't end whole, since the workers are then no longer the same.
+/// ceiling. It stops after any traffic that doesn't end whole, since the workers are then no longer the same.
 void explore(record::Split& split, const Plan& plan, const Serve& serve);
 
 }  // namespace wisdom::capacity
