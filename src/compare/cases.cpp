@@ -16,8 +16,8 @@ namespace {
 using record::Case;
 using Cases = std::vector<const Case*>;
 
-/// Collects a case's findings. The worst is its verdict, and leads its reasons.
-void find(CaseComparison& comparison, Verdict verdict, const std::string& reason) {
+/// The worst is the case's verdict, and leads its reasons.
+void add_reason(CaseComparison& comparison, Verdict verdict, const std::string& reason) {
   auto& reasons = comparison.reasons;
   if (std::ranges::count(reasons, reason) == 0)
     reasons.insert(verdict > comparison.verdict ? reasons.begin() : reasons.end(), reason);
@@ -36,22 +36,22 @@ bool are_paired(const Cases& baselines, const Case& result) {
          other->side != result.pairing->side;
 }
 
-/// Returns whether any difference was let through.
+/// Returns whether other hardware or threads were let through, which move the drift probe by themselves.
 bool check_comparable(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
   const auto tested = comparison.paired ? result.pairing->vs : std::vector<std::string>();
-  bool any = false;
+  bool probe_differs = false;
   for (const auto* baseline : baselines) {
     for (const auto& [aspect, text, under_test] : find_obstacles(*baseline, result, tested)) {
       if (!under_test && std::ranges::count(rules.accepted, aspect) == 0) {
-        find(comparison, Verdict::not_comparable,
-             fmt::format("{}; --accept {} compares them all the same", text, aspect));
+        add_reason(comparison, Verdict::not_comparable,
+                   fmt::format("{}; --accept {} compares them all the same", text, aspect));
         continue;
       }
       if (baseline == baselines.back()) comparison.notes.push_back(text);
-      any = any || aspect == "hardware" || aspect == "threads";
+      probe_differs = probe_differs || aspect == "hardware" || aspect == "threads";
     }
   }
-  return any;
+  return probe_differs;
 }
 
 std::vector<Gated> gated_figures(const Cases& baselines, const Case& result, std::span<const std::string> texts,
@@ -66,7 +66,7 @@ std::vector<Gated> gated_figures(const Cases& baselines, const Case& result, std
     if (whole && (!comparison.paired || figure.after.size() == figure.baselines.front().size())) {
       gated.push_back(std::move(figure));
     } else {
-      find(comparison, Verdict::inconclusive, fmt::format("{} was not measured on both sides", figure.name));
+      add_reason(comparison, Verdict::inconclusive, fmt::format("{} was not measured on both sides", figure.name));
     }
   };
   const auto thresholds = parse_thresholds(texts);
@@ -103,7 +103,8 @@ void judge_figures(const Cases& baselines, const Case& result, const Rules& rule
   for (const auto& [change, doubt] : judge(gated_figures(baselines, result, thresholds, comparison), design)) {
     comparison.changes.push_back(change);
     if (change.verdict == Verdict::pass) continue;
-    find(comparison, change.verdict, change.verdict == Verdict::regression ? explain(change, before, result) : doubt);
+    add_reason(comparison, change.verdict,
+               change.verdict == Verdict::regression ? explain(change, before, result) : doubt);
     if (change.medians.name == "latency" && change.interval) comparison.sentences = slowest_sentences(before, result);
   }
   comparison.stages = stage_steps(before, result);
@@ -116,13 +117,13 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
   const bool probe_differs = !result.processes.empty() && check_comparable(baselines, result, rules, comparison);
   if (comparison.verdict == Verdict::not_comparable) return;
   if (result.failure) {
-    find(comparison, Verdict::regression, "it was ok, and is now " + ending(result));
+    add_reason(comparison, Verdict::regression, "it was ok, and is now " + ending(result));
     return;
   }
   std::ranges::copy(other_differences(before, result), std::back_inserter(comparison.notes));
   if (const auto changed = changed_answer(before, result)) {
     if (owes_same_answers(before, result)) {
-      find(comparison, Verdict::regression, "with the same weights and settings, " + *changed);
+      add_reason(comparison, Verdict::regression, "with the same weights and settings, " + *changed);
     } else {
       comparison.notes.push_back(*changed);
     }
@@ -140,19 +141,19 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
                        [](const Case* baseline) { return !baseline->failure; });
   if (result.failure && !baselines.empty() && baselines.back()->failure) measured.clear();
   if (result.failure && !comparison.failed && measured.empty()) {
-    find(comparison, Verdict::pass, "fails, as expected: " + *result.expect_failure);
+    add_reason(comparison, Verdict::pass, "fails, as expected: " + *result.expect_failure);
   } else if (!measured.empty()) {
     compare_measured(measured, result, rules, comparison);
   } else if (!baselines.empty()) {
-    find(comparison, Verdict::inconclusive,
-         "the baseline gives nothing to compare with: it is " + ending(*baselines.back()));
+    add_reason(comparison, Verdict::inconclusive,
+               "the baseline gives nothing to compare with: it is " + ending(*baselines.back()));
   } else {
-    find(comparison, Verdict::pass, "new: no baseline has it");
+    add_reason(comparison, Verdict::pass, "new: no baseline has it");
   }
-  if (comparison.failed && measured.empty()) find(comparison, Verdict::inconclusive, "it is " + ending(result));
+  if (comparison.failed && measured.empty()) add_reason(comparison, Verdict::inconclusive, "it is " + ending(result));
   for (const auto& reason :
        exceeded(result, parse_budgets(rules.budgets.empty() ? result.settings.budget : rules.budgets))) {
-    find(comparison, Verdict::regression, reason);
+    add_reason(comparison, Verdict::regression, reason);
   }
   if (!comparison.changes.empty()) add_contrasts(*measured.back(), result, comparison);
   return comparison;

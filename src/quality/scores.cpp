@@ -14,13 +14,11 @@
 namespace wisdom::quality {
 namespace {
 
-/// A script or a worker need not name its task.
-std::string task_of(const record::Case& result) {
-  return result.model.info.task.value_or(result.settings.task.value_or(""));
-}
-
 using record::Case;
 using record::Sentence;
+
+/// A script or a worker need not name its task.
+std::string task_of(const Case& result) { return result.model.info.task.value_or(result.settings.task.value_or("")); }
 
 double share(const Case& result, const auto& holds) {
   return static_cast<double>(std::ranges::count_if(result.sentences, holds)) /
@@ -38,6 +36,8 @@ std::vector<std::string> labels_of(const Sentence& sentence) {
   const auto& output = sentence.answer.output;
   return output.labels.empty() && output.text ? std::vector{*output.text} : output.labels;
 }
+
+bool has_labels(const Sentence& sentence) { return !labels_of(sentence).empty(); }
 
 void warn_of_casing(Case& result) {
   const double references = share(result, [](const Sentence& one) { return lower(*one.reference) != *one.reference; });
@@ -140,8 +140,7 @@ void score_ranks(Case& result) {
                      {"median_rank", stats::median(ranks)}};
     return;
   }
-  if (!all(result, [](const Sentence& sentence) { return !labels_of(sentence).empty(); }))
-    return no_score(result, "the worker gave neither ranks nor labels.");
+  if (!all(result, has_labels)) return no_score(result, "the worker gave neither ranks nor labels.");
   for (const std::ptrdiff_t best : {1, 3}) {
     if (!all(result, [&](const Sentence& sentence) { return std::ssize(labels_of(sentence)) >= best; })) break;
     result.scores[fmt::format("top_{}", best)] = share(result, [&](const Sentence& sentence) {
@@ -159,8 +158,7 @@ void add_scores(Case& result) {
   if (result.candidates) return score_ranks(result);
   if (task == "embedding" || task == "token-classification" || task == "tokenize")
     return no_score(result, fmt::format("there is none for the task {}.", task));
-  if (!all(result, [](const Sentence& sentence) { return !labels_of(sentence).empty(); }))
-    return no_score(result, "that takes a text or labels as the answer to every input.");
+  if (!all(result, has_labels)) return no_score(result, "that takes a text or labels as the answer to every input.");
   if (task == "fill-mask") return score_masks(result);
   const bool texts = all(result, [](const Sentence& sentence) { return sentence.answer.output.text.has_value(); });
   if (texts && task != "classification") return score_texts(result);

@@ -9,7 +9,7 @@ namespace wisdom::report {
 [[nodiscard]] std::vector<Paragraph> lead(const Entry& entry);
 [[nodiscard]] std::vector<Paragraph> lead(const Survey& survey);
 
-/// "2 regression, 5 pass"
+/// "2 regressions, 5 passes"
 [[nodiscard]] std::string count_verdicts(std::span<const compare::Verdict> verdicts);
 
 }  // namespace wisdom::report

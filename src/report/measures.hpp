@@ -19,7 +19,7 @@ struct Measure {
   Unit (*unit_for)(double value) = nullptr;
   std::function<std::optional<stats::Estimate>(const record::Summary& summary)> of;
   bool more_is_better = false;
-  const record::Metric* metric = nullptr;  ///< If only some cases have it.
+  const record::Metric* metric = nullptr;  ///< For a figure of generation or a score.
 
   /// An output's length is neither good nor bad.
   [[nodiscard]] bool is_ranked() const { return metric == nullptr || metric->scale != record::Scale::length; }
@@ -35,7 +35,7 @@ struct Measure {
 
 extern const Measure kLatency, kRate, kLoad, kFirstAnswer, kMemory, kDeviceMemory;
 
-/// Those five, and each figure of generation, score and GPU memory that one of the entries has.
+/// Those that every case has, and each figure of generation, score and GPU memory that one of the entries has.
 [[nodiscard]] std::vector<const Measure*> measures_of(std::span<const Entry* const> entries);
 [[nodiscard]] std::vector<const Measure*> measures_of(const Survey& survey);
 
