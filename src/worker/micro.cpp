@@ -77,8 +77,18 @@ void add_tokenize(Model& model, const std::vector<protocol::Batch>& batches) {
   });
 }
 
-/// One for each length that the model takes.
-void add_forward(Model& model, protocol::Batch batch) {
+void add_forward(const std::string& name, Model& model, const protocol::Batch& batch) {
+  add(name, [&model, batch](benchmark::State& state) {
+    model.tokenize(batch);
+    model.forward();  // The first call with a shape is slower.
+    while (state.KeepRunning()) model.forward();
+    count_inputs(state, batch);
+  });
+}
+
+/// One for each length that the model takes. A pair cannot be repeated or cut, so it has only its own.
+void add_forward_by_length(Model& model, protocol::Batch batch) {
+  if (batch.front().pair) return add_forward("forward", model, batch);
   std::vector<Error> refusals;
   int lengths = 0;
   for (int tokens = kShortestTokens; tokens <= kLongestTokens; tokens *= 2, ++lengths) {
@@ -90,12 +100,7 @@ void add_forward(Model& model, protocol::Batch batch) {
       refusals.push_back(error);
       continue;
     }
-    add(fmt::format("forward/tokens:{}", tokens), [&model, batch](benchmark::State& state) {
-      model.tokenize(batch);
-      model.forward();  // The first call with a shape is slower.
-      while (state.KeepRunning()) model.forward();
-      count_inputs(state, batch);
-    });
+    add_forward(fmt::format("forward/tokens:{}", tokens), model, batch);
   }
   if (std::ssize(refusals) == lengths) throw Error(refusals.front());
 }
@@ -127,7 +132,7 @@ void run(const Engine& engine, const Json& request) {
   if (model->parts() != Parts::forward) add_tokenize(*model, batches);
   if (model->parts() == Parts::forward) add_forward_alone(*model, batches.front());
   if (model->parts() == Parts::all) {
-    add_forward(*model, batches.front());
+    add_forward_by_length(*model, batches.front());
     add_decode(*model, batches.front());
   }
   // An error in a loop ends the run: the library's own way of skipping one would report a time of 0.

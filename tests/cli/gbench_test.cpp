@@ -58,6 +58,17 @@ TEST_CASE("micro has a forward loop for each length that the model takes", "[cli
         "decode/process_time/real_time\n");
 }
 
+TEST_CASE("micro names no length for a pair, which it cannot repeat or cut", "[cli]") {
+  const std::string model = fs::absolute("tests/fixtures/models/bert-classifier");
+  const auto outcome =
+      run_program({}, {"micro", "--model", model, "--text", "tea", "--text-pair", "milk", "--benchmark_list_tests"});
+  CHECK(outcome.code == 0);
+  CHECK(outcome.out ==
+        "tokenize/process_time/real_time\n"
+        "forward/process_time/real_time\n"
+        "decode/process_time/real_time\n");
+}
+
 TEST_CASE("micro runs nothing with a flag that it cannot use", "[cli]") {
   const auto* flag =
       GENERATE("--bogus", "--processes=2", "--benchmark_bogus", "--benchmark_format=xml", "--benchmark_min_time=soon",
