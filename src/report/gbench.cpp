@@ -55,15 +55,16 @@ void add_figure(Json& rows, const record::Case& result, const ProcessFigure& fig
   }
 
   stats::Values times;
-  stats::Values peaks;
+  std::map<std::string, stats::Values> peaks;
   for (const auto& [process, ns] : figure.ns) {
     auto row = timed(common, ns);
     row.update({{"run_type", "iteration"}, {"repetition_index", times.size()}, {"iterations", 1}});
-    const auto& peak = result.processes[process].peak_rss_bytes;
-    put_if_present(row, "peak_rss_bytes", peak);
-    put_if_present(row, "peak_device_bytes", result.processes[process].peak_device_bytes);
+    for (const auto& [counter, bytes] : {std::pair{"peak_rss_bytes", result.processes[process].peak_rss_bytes},
+                                         {"peak_device_bytes", result.processes[process].peak_device_bytes}}) {
+      put_if_present(row, counter, bytes);
+      if (bytes) peaks[counter].push_back(static_cast<double>(*bytes));
+    }
     if (wanted == Rows::all) rows.push_back(std::move(row));
-    if (peak) peaks.push_back(static_cast<double>(*peak));
     times.push_back(ns);
   }
   auto median = timed(common, stats::median(times));
@@ -72,7 +73,7 @@ void add_figure(Json& rows, const record::Case& result, const ProcessFigure& fig
                  {"aggregate_name", "median"},
                  {"aggregate_unit", "time"},
                  {"iterations", times.size()}});
-  if (!peaks.empty()) median["peak_rss_bytes"] = stats::median(peaks);
+  for (const auto& [counter, values] : peaks) median[counter] = stats::median(values);
   rows.push_back(std::move(median));
 }
 

@@ -59,6 +59,15 @@ TEST_CASE("a process that lacks a figure has no row, and the others keep their o
   CHECK(rows[0].at("peak_rss_bytes") == 7);
 }
 
+TEST_CASE("a median's row has the GPU's memory, if the processes have it", "[report]") {
+  auto result = test::made_up_case(3);
+  CHECK_FALSE(rows_of(result, "load_median").at(0).contains("peak_device_bytes"));
+  result.processes[0].peak_device_bytes = 100;
+  result.processes[1].peak_device_bytes = 700;
+  result.processes[2].peak_device_bytes = 200;
+  CHECK(rows_of(result, "load_median").at(0).at("peak_device_bytes") == 200);
+}
+
 TEST_CASE("a case that isn't ok is named in each export, and has no time", "[report]") {
   record::Run run{.cases = {test::made_up_case()}};
   run.cases[0].status = record::Status::crashed;
