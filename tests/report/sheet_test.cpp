@@ -29,6 +29,12 @@ TEST_CASE("a text past Excel's limit is cut between characters, and says so", "[
   CHECK(sheet.rows[1][0].text == "_x005F_x0041_\\x1b");
 }
 
+TEST_CASE("a legend, which may name the user's model, stays text like a cell", "[report]") {
+  Sheet sheet{.name = "Capacity", .legend = "_x0041_\x1b"};
+  sheet.fit_to_excel();
+  CHECK(sheet.legend == "_x005F_x0041_\\x1b");
+}
+
 TEST_CASE("rows and columns past Excel's limits are cut, and the sheet says so", "[report]") {
   Sheet tall{.rows = std::vector<std::vector<Value>>(1'048'577)};
   tall.fit_to_excel();

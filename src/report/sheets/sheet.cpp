@@ -101,6 +101,7 @@ void Sheet::fit_to_excel() {
     level.resize(headers.size());
     std::ranges::for_each(level, fit_text);
   }
+  fit_text(legend);
   std::ranges::for_each(headers, fit_text);
   std::ranges::for_each(notes, fit_text);
   for (auto& row : rows) {
