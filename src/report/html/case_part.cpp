@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "html/pages.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/report/failures.hpp"
 #include "wisdom/report/findings.hpp"
 #include "wisdom/report/phrases.hpp"
 #include "wisdom/report/provenance.hpp"
@@ -32,8 +33,6 @@ Tiles tiles_of(const Entry& entry) {
   return tiles;
 }
 
-Cell time_cell(double ns) { return number_cell(format_ns(ns), ns); }
-
 void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
   const auto& all = entry.result->sentences;
   const auto count = std::min(all.size(), most);
@@ -57,7 +56,7 @@ void add_sentences(Blocks& blocks, const Entry& entry, std::size_t most) {
   });
   add_column(number_head("tokens", "its length"), "not reported", [](const Sentence& sentence, const SentenceSummary&) {
     const auto tokens = sentence.answer.token_ids.size();
-    return tokens == 0 ? Maybe() : number_cell(std::to_string(tokens), static_cast<double>(tokens));
+    return tokens == 0 ? Maybe() : count_cell(tokens);
   });
   for (std::size_t at = 0; at < protocol::kPartNames.size(); ++at) {
     const std::string part(protocol::kPartNames[at]);
@@ -153,8 +152,7 @@ void add_case(Blocks& blocks, const Entry& entry, std::size_t most_sentences) {
   if (!result.failure) blocks.emplace_back(tiles_of(entry));
   for (const auto& note : notes(result)) blocks.emplace_back(Paragraph{"Note: " + note});
   if (result.expect_failure && !result.failure) {
-    blocks.emplace_back(
-        Paragraph{fmt::format("It is ok now: remove its expect_failure ({}).", *result.expect_failure), Tone::warning});
+    blocks.emplace_back(Paragraph{unexpected_pass_text("It", result), Tone::warning});
   }
   add_findings(blocks, entry);
   if (entry.comparison) {

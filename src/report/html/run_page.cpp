@@ -41,7 +41,7 @@ void add_failures(Blocks& blocks, const Survey& survey) {
     const auto tone = marked_outcome(*group.cases.front()).tone;
     grid.add({{.text = group.cause, .tone = tone},
               {group.expected ? "yes" : "no"},
-              number_cell(std::to_string(group.cases.size()), static_cast<double>(group.cases.size())),
+              count_cell(group.cases.size()),
               cases_cell(survey, group.cases),
               {group.advice, {aside(fmt::format("It happened {}.", group.pattern))}}});
   }
@@ -52,9 +52,7 @@ void add_failures(Blocks& blocks, const Survey& survey) {
   }
   if (!groups.empty()) blocks.emplace_back(std::move(grid));
   for (const auto* result : passes) {
-    blocks.emplace_back(Paragraph{
-        fmt::format("{} is ok now: remove its expect_failure ({}).", case_name(*result), *result->expect_failure),
-        Tone::warning});
+    blocks.emplace_back(Paragraph{unexpected_pass_text(case_name(*result), *result), Tone::warning});
   }
 }
 
