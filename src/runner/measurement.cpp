@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <csignal>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "auto_backend.hpp"
-#include "generation.hpp"
 #include "probe.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/quality/scores.hpp"
-#include "wisdom/record/figures.hpp"
 #include "wisdom/runner/page_cache.hpp"
 #include "wisdom/runner/worker_command.hpp"
 
@@ -23,10 +20,6 @@ namespace {
 using namespace std::chrono_literals;
 using protocol::Stage;
 using record::Status;
-
-constexpr Duration kShortestWarmUp = 150ms;
-constexpr int kMostWarmUpPasses = 20;
-constexpr int kMostAskedWarmUpPasses = 1000;
 
 /// The probe takes a fortieth of the process's time, within these bounds.
 constexpr Duration kShortestProbe = 1ms;
@@ -59,10 +52,6 @@ void check_precision(const protocol::Settings& settings, const protocol::ModelIn
   if (info.precision->starts_with(settings.precision)) return;
   throw Error(Fault::unsupported, fmt::format("cannot compute in {}", settings.precision),
               fmt::format("this model runs in {}", *info.precision), "Leave out --precision, or name another file.");
-}
-
-Duration total(const protocol::Samples& samples) {
-  return samples.elapsed.value_or(std::reduce(samples.whole.begin(), samples.whole.end()));
 }
 
 }  // namespace
@@ -181,73 +170,6 @@ void Measurement::release_worker() {
 }
 
 void Measurement::restore_worker() { launch(resolve(result_.settings, hub::Network::none).paths); }
-
-Duration Measurement::warm_up() {
-  Inferred first;
-  session_->infer({.batches = batches_, .answers = true}, first);
-  if (result_.processes.size() == 1 && !first.answers.empty()) {
-    for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
-  }
-  const auto has_length = [&](const auto& sentence) {
-    return std::ssize(sentence.answer.token_ids) == result_.settings.length;
-  };
-  if (result_.settings.length && !std::ranges::all_of(result_.sentences, has_length)) {
-    throw WorkerLost(Status::unsupported, "this worker doesn't make inputs of a given length\n  Leave out --length.");
-  }
-  const int asked = std::clamp(result_.model.info.warm_up_passes.value_or(1), 1, kMostAskedWarmUpPasses);
-  const auto passes = std::max(
-      static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses)), asked - 1);
-  const auto pauses = std::ssize(batches_) * result_.settings.idle.value_or(Duration());
-  if (passes == 0) return total(first.samples) + pauses;
-  Inferred more;
-  session_->infer({.batches = batches_, .passes = passes}, more);
-  return total(more.samples) / passes + pauses;
-}
-
-void Measurement::time_batches(std::size_t first, std::size_t count, int passes) {
-  const auto idle = result_.settings.idle;
-  if (!idle) return time_at_once(first, count, passes);
-  for (std::size_t call = 0; call < count * static_cast<std::size_t>(passes); ++call) {
-    limits_.pause(*idle);
-    time_at_once(first + call % count, 1, 1);
-  }
-}
-
-void Measurement::time_at_once(std::size_t first, std::size_t count, int passes) {
-  const auto chosen = std::span(batches_).subspan(first, count);
-  Inferred timed;
-  try {
-    session_->infer({.batches = {chosen.begin(), chosen.end()}, .passes = passes}, timed);
-  } catch (...) {
-    keep_samples(first, count, timed.samples);
-    throw;
-  }
-  keep_samples(first, count, timed.samples);
-}
-
-void Measurement::keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples) {
-  const auto size = static_cast<std::size_t>(result_.settings.batch);
-  auto& elapsed = result_.processes.back().elapsed;
-  if (samples.elapsed) elapsed = elapsed.value_or(Duration()) + *samples.elapsed;
-  for (std::size_t call = 0; call < samples.whole.size(); ++call) {
-    const auto batch = first + call % count;
-    for (auto member = batch * size; member < std::min((batch + 1) * size, result_.sentences.size()); ++member) {
-      result_.sentences[member].samples.back().push_back(samples.whole[call]);
-    }
-    for (const auto& [name, times] : samples.parts) parts_[batch].parts[name].push_back(times[call]);
-    add_generation(samples, call, parts_[batch]);
-  }
-}
-
-void Measurement::keep_parts() {
-  for (std::size_t index = 0; auto& sentence : result_.sentences) {
-    const auto& calls = parts_[index++ / static_cast<std::size_t>(result_.settings.batch)];
-    if (const auto warning = keep_generation(calls, sentence)) add_new(result_.warnings, {*warning});
-    for (const auto& [name, times] : calls.parts) {
-      sentence.parts[name].emplace_back(std::llround(stats::median(record::in_ns(times))));
-    }
-  }
-}
 
 void Measurement::end_process() {
   check_unchanged();
