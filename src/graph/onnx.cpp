@@ -6,8 +6,14 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/protobuf.hpp"
+
 namespace wisdom::graph {
 namespace {
+
+using protobuf::Malformed;
+using protobuf::take_field;
+using protobuf::take_varint;
 
 constexpr int kDeepestGraph = 32;
 constexpr double kMostElements = 1e15;
@@ -21,40 +27,6 @@ constexpr std::uint64_t kTensorSizes = 1, kTensorType = 2, kTensorExternal = 13;
 constexpr std::uint64_t kEntryKey = 1, kEntryValue = 2;
 constexpr std::uint64_t kInt32 = 6, kInt64 = 7;
 const std::map<std::uint64_t, std::string_view> kFloatTypes{{1, "fp32"}, {10, "fp16"}, {11, "fp64"}, {16, "bf16"}};
-
-struct Malformed : std::exception {};
-
-std::uint64_t take_varint(std::string_view& rest) {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && !rest.empty(); shift += 7) {
-    const auto byte = static_cast<unsigned char>(rest.front());
-    rest.remove_prefix(1);
-    value |= std::uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return value;
-  }
-  throw Malformed();
-}
-
-/// Of a Protocol Buffers message. Read here, since that library would load every weight, and slow the front end's
-/// start.
-struct Field {
-  std::uint64_t number = 0;
-  std::optional<std::uint64_t> value;
-  std::string_view bytes;
-};
-
-Field take_field(std::string_view& rest) {
-  const auto key = take_varint(rest);
-  const auto wire_type = key & 7U;
-  if (wire_type == 0) return {.number = key >> 3U, .value = take_varint(rest)};
-  if (wire_type != 1 && wire_type != 2 && wire_type != 5) throw Malformed();
-  const auto fixed = wire_type == 1 ? 8U : 4U;
-  const auto size = wire_type == 2 ? take_varint(rest) : fixed;
-  if (size > rest.size()) throw Malformed();
-  const Field field{.number = key >> 3U, .bytes = rest.substr(0, size)};
-  rest.remove_prefix(size);
-  return field;
-}
 
 /// By their numbers in `TensorProto.DataType`.
 const std::map<std::uint64_t, std::string> kQuantisedTypes{{2, "int8"},  {3, "int8"},  {4, "int16"}, {5, "int16"},
@@ -87,7 +59,7 @@ class Survey {
  private:
   void read_node(std::string_view rest, int depth) {
     while (!rest.empty()) {
-      auto [number, value, bytes] = take_field(rest);
+      auto [number, wire, value, bytes] = take_field(rest);
       if (number == kNodeOperator) read_operator(bytes);
       while (number == kNodeAttribute && !bytes.empty()) {
         const auto part = take_field(bytes);
@@ -109,7 +81,7 @@ class Survey {
     double elements = 1;
     std::uint64_t type = 0;
     while (!rest.empty()) {
-      auto [number, value, bytes] = take_field(rest);
+      auto [number, wire, value, bytes] = take_field(rest);
       if (number == kTensorSizes && value) elements *= static_cast<double>(*value);
       while (number == kTensorSizes && !bytes.empty()) elements *= static_cast<double>(take_varint(bytes));
       if (number == kTensorType) type = value.value_or(0);
