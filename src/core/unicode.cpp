@@ -52,8 +52,13 @@ std::size_t width_of(std::int32_t code) {
 }  // namespace
 
 std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
-  for (auto rest = text; !rest.empty();) {
-    if (take(rest).code < 0) return text.size() - rest.size() - 1;
+  std::int32_t code = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    // No call for ASCII, since tokenizers check each text while the clock runs.
+    const bool ascii = static_cast<unsigned char>(text[at]) < 0x80;
+    const auto size = ascii ? 1 : utf8proc_iterate(unsigned_bytes(text) + at, std::ssize(text.substr(at)), &code);
+    if (size < 0) return at;
+    at += static_cast<std::size_t>(size);
   }
   return std::nullopt;
 }

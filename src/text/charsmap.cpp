@@ -4,6 +4,7 @@
 
 #include "refusals.hpp"
 #include "unicode.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "refusals.hpp"
-#include "unicode.hpp"
 #include "wisdom/core/protobuf.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "unicode_exceptions.hpp"
 #include "wisdom/core/error.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
 namespace {
@@ -120,16 +121,6 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   }
   result += text;
   return result;
-}
-
-std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
-  utf8proc_int32_t code = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto size = static_cast<unsigned char>(text[at]) < 0x80 ? 1 : decode(text, at, code);
-    if (size < 0) return at;
-    at += static_cast<std::size_t>(size);
-  }
-  return std::nullopt;
 }
 
 void require_utf8(std::string_view text) {

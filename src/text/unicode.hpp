@@ -2,11 +2,10 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 
-// Unicode as Hugging Face's `tokenizers` sees it. Text must be valid UTF-8, except for the last three functions.
+// Unicode as Hugging Face's `tokenizers` sees it. Text must be valid UTF-8, except for the last two functions.
 namespace wisdom::text {
 
 /// The bits of `traits_of`.
@@ -71,7 +70,6 @@ void append_lower_case(std::string& text, char32_t code);
 /// `from` may not be empty.
 [[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
-[[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 /// Throws `Fault::input`.
 void require_utf8(std::string_view text);
 /// One U+FFFD for each stray byte, and for each start of a character that breaks off.

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "refusals.hpp"
-#include "unicode.hpp"
 #include "vocabulary.hpp"
 #include "wisdom/core/unicode.hpp"
 
