@@ -4,6 +4,7 @@
 #include "parts.hpp"
 #include "refusals.hpp"
 #include "unicode.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
 namespace {
@@ -88,12 +89,6 @@ Normalizer make_strip(const Section& declared) {
   };
 }
 
-Normalizer make_lowercase(const Section& /*declared*/) {
-  return [](std::string_view text) {
-    std::string result;
-    for (std::size_t at = 0; at < text.size();) append_lower_case(result, next(text, at));
-    return result;
-  };
-}
+Normalizer make_lowercase(const Section& /*declared*/) { return lower; }
 
 }  // namespace wisdom::text
