@@ -52,7 +52,7 @@ bool is_part(const Nested& entry) {
 std::string microseconds(Duration time) { return fmt::format("{}.{:03}", time.count() / 1000, time.count() % 1000); }
 
 /// Spans must be longer than this for at most `most` to remain. A parent is never shorter than its child.
-Duration shortest_left_out(const std::vector<Track>& tracks, std::size_t most) {
+Duration longest_left_out(const std::vector<Track>& tracks, std::size_t most) {
   std::vector<Duration> times;
   for (const auto& track : tracks) std::ranges::transform(track.spans, std::back_inserter(times), &Span::time);
   if (times.size() <= most) return {};
@@ -106,7 +106,7 @@ Tally layer_times(Spans layers, const Spans& parts) {
 std::string to_trace(const std::string& title, std::vector<Track> tracks, Clock::time_point origin, std::size_t most) {
   const auto zero = origin.time_since_epoch();
   for (auto& track : tracks) std::erase_if(track.spans, [&](const Span& span) { return span.start < zero; });
-  const auto too_short = shortest_left_out(tracks, most);
+  const auto too_short = longest_left_out(tracks, most);
   std::string text = R"({"displayTimeUnit":"ns","traceEvents":[)";
   auto out = std::back_inserter(text);
   const auto name = too_short > Duration()

@@ -41,14 +41,14 @@ class Pipeline final : public Tokenizer {
  public:
   Pipeline(Parts parts, const std::vector<AddedToken>& added, SpecialIds special, Truncation truncation)
       : parts_(std::move(parts)),
-        declared_(added),
+        added_(added),
         raw_(raw_finder(added)),
         normalized_(normalized_finder(added, parts_)),
         special_(special),
         truncation_(truncation),
         size_(parts_.model->vocabulary().id_limit()) {
     for (const auto& token : added) {
-      added_[token.id] = token;
+      added_by_id_[token.id] = token;
       size_ = std::max(size_, static_cast<std::size_t>(token.id) + 1);
     }
     for (const auto* layout : {&parts_.frame.single, &parts_.frame.pair}) {
@@ -62,7 +62,7 @@ class Pipeline final : public Tokenizer {
 
   void lower_case_first() override {
     parts_.normalizer = [rest = parts_.normalizer](std::string_view text) { return rest(lower(text)); };
-    normalized_ = normalized_finder(declared_, parts_);
+    normalized_ = normalized_finder(added_, parts_);
   }
 
   Ids pieces(std::string_view text) const override {
@@ -90,7 +90,7 @@ class Pipeline final : public Tokenizer {
     tokens.reserve(ids.size());
     for (const auto id : ids) {
       std::string spelling(token(id));
-      if (const auto found = added_.find(id); found != added_.end()) {
+      if (const auto found = added_by_id_.find(id); found != added_by_id_.end()) {
         const auto& added = found->second;
         if (added.normalized) spelling = parts_.normalizer(spelling);
         // The Rust library knows a special token by its spelling, and so misses one that the normalizer changes.
@@ -102,8 +102,8 @@ class Pipeline final : public Tokenizer {
   }
 
   std::string_view token(std::int32_t id) const override {
-    const auto found = added_.find(id);
-    return found != added_.end() ? found->second.content : parts_.model->vocabulary().token(id);
+    const auto found = added_by_id_.find(id);
+    return found != added_by_id_.end() ? found->second.content : parts_.model->vocabulary().token(id);
   }
 
   std::size_t size() const override { return size_; }
@@ -140,9 +140,9 @@ class Pipeline final : public Tokenizer {
   }
 
   Parts parts_;
-  std::vector<AddedToken> declared_;
+  std::vector<AddedToken> added_;
   AddedTokenFinder raw_, normalized_;
-  std::map<std::int32_t, AddedToken> added_;
+  std::map<std::int32_t, AddedToken> added_by_id_;
   SpecialIds special_;
   Truncation truncation_;
   std::size_t size_;

@@ -33,7 +33,7 @@ std::uint64_t hash_seed() {
 }
 
 Vocabulary::Vocabulary(fs::path source, std::size_t capacity) : source_(std::move(source)) {
-  static_assert(kMaxTokens <= kPositionBits);
+  static_assert(kMaxTokens <= kPositionMask);
   if (capacity > kMaxTokens) throw damaged(source_, fmt::format("it has over the limit of {} tokens", kMaxTokens));
   entries_.reserve(capacity);
   by_id_.reserve(capacity);
@@ -49,9 +49,9 @@ void Vocabulary::add(std::string_view token, std::int32_t id) {
   if (slot == 0) {
     entries_.emplace_back(static_cast<std::uint32_t>(spellings_.size()), static_cast<std::uint32_t>(token.size()), id);
     spellings_ += token;
-    slot = (tag_of(hash) & ~kPositionBits) | static_cast<std::uint32_t>(entries_.size());
+    slot = (tag_of(hash) & ~kPositionMask) | static_cast<std::uint32_t>(entries_.size());
   }
-  entries_[(slot & kPositionBits) - 1].id = id;
+  entries_[(slot & kPositionMask) - 1].id = id;
   const auto position = static_cast<std::size_t>(id);
   if (position >= by_id_.size()) by_id_.resize(position + 1);
   by_id_[position] = slot;
@@ -79,7 +79,7 @@ std::size_t Vocabulary::slot_of(std::uint64_t hash, std::string_view prefix, std
   for (auto probe = hash >> 40U;; ++probe) {
     const auto slot = probe & (slots_.size() - 1);
     if (slots_[slot] == 0) return slot;
-    if ((slots_[slot] ^ tag_of(hash)) > kPositionBits) continue;
+    if ((slots_[slot] ^ tag_of(hash)) > kPositionMask) continue;
     const auto token = spelling(entry_of(slots_[slot]));
     if (token.size() == prefix.size() + rest.size() && token.ends_with(rest) && token.starts_with(prefix)) return slot;
   }

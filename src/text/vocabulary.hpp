@@ -56,9 +56,9 @@ class Vocabulary {
   };
 
   /// A slot's other bits are of its token's hash, so that a miss seldom has to read an entry.
-  static constexpr std::uint32_t kPositionBits = (1U << 22U) - 1;
+  static constexpr std::uint32_t kPositionMask = (1U << 22U) - 1;
 
-  [[nodiscard]] const Entry& entry_of(std::uint32_t slot) const { return entries_[(slot & kPositionBits) - 1]; }
+  [[nodiscard]] const Entry& entry_of(std::uint32_t slot) const { return entries_[(slot & kPositionMask) - 1]; }
   [[nodiscard]] std::string_view spelling(const Entry& entry) const;
   /// The slot that holds the token, else the free one where it belongs.
   [[nodiscard]] std::size_t slot_of(std::uint64_t hash, std::string_view prefix, std::string_view rest) const;
