@@ -4,7 +4,7 @@ import math
 import sys
 from typing import Any
 
-from programs import ROOT, measure, print_table
+from programs import TEST_WORKER, measure, print_table
 
 SERVICE_MS = 5
 LOADS = (0.5, 0.7)
@@ -39,7 +39,7 @@ def against_theory(trial: dict[str, Any]) -> list[tuple[str, float, float]]:
 
 
 def main() -> int:
-    worker = f"'{ROOT}/build/tests/test_worker' spin=inference:{SERVICE_MS}"
+    worker = f"'{TEST_WORKER}' spin=inference:{SERVICE_MS}"
     rates = ",".join(f"{1000 * load / SERVICE_MS:g}" for load in LOADS)
     flags = ["--worker", worker, "--threads", 1, "--slo", "p95=1s", "--rate", rates, "--min-requests", REQUESTS]
     summary = measure("capacity", *flags)["capacity"]["summary"]

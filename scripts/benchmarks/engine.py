@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from programs import BENCH, ROOT, print_table
+from programs import BENCH, CACHE, TEST_WORKER, print_table
 
 Case = dict[str, Any]
 Sides = tuple[Case, Case]
@@ -44,7 +43,7 @@ quantize_dynamic(sys.argv[1], sys.argv[2], op_types_to_quantize=["MatMul"])
 
 def exported_graphs() -> tuple[Path, Path]:
     """BERT-base in fp32 and in dynamic int8. They are kept, since the export takes a minute."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "wisdom-bench", "benchmarks", "bert-onnx")
+    folder = CACHE / "bert-onnx"
     graphs = folder / "fp32.onnx", folder / "int8.onnx"
     if not graphs[1].exists():
         folder.mkdir(parents=True, exist_ok=True)
@@ -101,7 +100,7 @@ def overhead_per_sample() -> str:
     calls = 500_000
     ours, theirs = socket.socketpair()
     with theirs:
-        worker = subprocess.Popen(["sh", "-c", 'exec "$0" 3<&0', f"{ROOT}/build/tests/test_worker"], stdin=theirs)
+        worker = subprocess.Popen(["sh", "-c", 'exec "$0" 3<&0', TEST_WORKER], stdin=theirs.fileno())
     with worker, ours, ours.makefile("rwb") as channel:
 
         def seconds(request: dict[str, Any]) -> float:

@@ -5,16 +5,14 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import median
 from typing import Any
 
-from programs import ROOT, measure, print_table
+from programs import CACHE, ROOT, THREADS, measure, print_table
 
 FIXTURES = ROOT / "tests/fixtures"
-MODEL = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wisdom-bench/benchmarks/fairseq-transformer")
+MODEL = CACHE / "fairseq-transformer"
 SYMBOLS, BEAM, TOKENS, BATCH = 32_000, 5, 25, 5
-THREADS = len(os.sched_getaffinity(0))
 TEXTS = json.loads((FIXTURES / "fairseq/expected.json").read_text())["texts"][:BATCH]
 
 # What fairseq-interactive does, less its printing. The first answer is the first text's.

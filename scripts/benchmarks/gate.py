@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-from programs import BENCH, ROOT, print_table
+from programs import BENCH, TEST_WORKER, print_table
 
 Case = dict[str, Any]
 
@@ -126,7 +126,7 @@ def live_row(name: str, folder: Path, *flags: object) -> list[object]:
 
 
 def live(folder: Path) -> None:
-    worker = f"'{ROOT}/build/tests/test_worker' work=forward:"
+    worker = f"'{TEST_WORKER}' work=forward:"
     rows = [
         live_row("all-MiniLM-L6-v2, identical sides", folder, "--model", MODEL),
         live_row("a tenth more work", folder, "--worker", worker + "10", "--vs", f"worker={worker}11"),

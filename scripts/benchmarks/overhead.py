@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -11,10 +10,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from programs import BENCH, measure, print_table
+from programs import BENCH, THREADS, measure, print_table
 
 TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-THREADS = len(os.sched_getaffinity(0))
 REQUESTS = 2 * THREADS
 # ResNet-18. A convolution takes as long with random weights.
 EXPORT = """

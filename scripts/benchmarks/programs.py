@@ -1,6 +1,7 @@
 """What the benchmarks share: running programs, and printing a table."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,10 @@ from typing import Any
 
 ROOT = Path(__file__).parents[2]
 BENCH = ROOT / "build/bin/wisdom-bench"
+TEST_WORKER = ROOT / "build/tests/test_worker"
+# For models that take long to make.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wisdom-bench", "benchmarks")
+THREADS = len(os.sched_getaffinity(0))
 
 
 def wall_seconds(*command: object, codes: Sequence[int] = (0,)) -> float:
@@ -19,6 +24,18 @@ def wall_seconds(*command: object, codes: Sequence[int] = (0,)) -> float:
     if done.returncode not in codes:
         sys.exit(done.stderr.decode())
     return time.monotonic() - start
+
+
+def seconds_and_peak_mb(*command: object) -> tuple[float, float]:
+    with tempfile.TemporaryFile() as log:
+        start = time.monotonic()
+        child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.monotonic() - start
+        if status != 0:
+            log.seek(0)
+            sys.exit(log.read().decode())
+    return seconds, usage.ru_maxrss * 1024 / 1e6
 
 
 def measure(*flags: object) -> dict[str, Any]:

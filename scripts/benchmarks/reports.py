@@ -2,16 +2,13 @@
 
 import itertools
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
-from programs import BENCH, measure, print_table, wall_seconds
+from programs import BENCH, measure, print_table, seconds_and_peak_mb, wall_seconds
 
 PASSES = 100
 SETTINGS = list(itertools.product(["libtorch", "onnxruntime"], [1, 2, 4, 8, 16]))
@@ -50,16 +47,6 @@ def write_record(file: Path, seed: dict[str, Any], cases: int, settings_per_mode
         stream.write("]}")
 
 
-def time_reports(folder: Path) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
-    start = time.monotonic()
-    process = subprocess.Popen([BENCH, "report", folder], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit("wisdom-bench report failed")
-    return time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
-
-
 def main() -> None:
     cases = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     seed = measure("--model", "demo", "--processes", 6, "--repeats", 1)
@@ -68,7 +55,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             write_record(folder / "run.json", seed, cases, settings_per_model)
-            seconds, peak = time_reports(folder)
+            seconds, peak = seconds_and_peak_mb(BENCH, "report", folder)
             record, page = ((folder / file).stat().st_size / 1e6 for file in ("run.json", "report.html"))
             label = f"{cases:,} cases of {len(list(folder.glob('models/*'))):,} models, {record:.0f} MB"
             comparing = wall_seconds(BENCH, "compare", folder, folder, codes=(0, 3))
