@@ -94,6 +94,19 @@ def test_python_time_goes_to_its_stage_package_and_function(profile, tmp_path, s
     assert case["profile"]["inference"]["functions"][0]["name"] == "mine.nap"
 
 
+def test_the_sampler_does_not_break_off_a_read_in_native_code(profile, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import ctypes, os, threading\n"
+        "def load_checkpoint(request, config):\n"
+        "    reader, writer = os.pipe()\n"
+        "    threading.Timer(0.1, os.write, (writer, b'x')).start()\n"
+        "    assert ctypes.CDLL(None).read(reader, ctypes.create_string_buffer(1), 1) == 1\n"
+        "def infer(model, tokenizer, texts): pass\n"
+    )
+    _, case = profile("--script", "mine.py")
+    assert "mine.load_checkpoint" in times(case["profile"]["stages"]["checkpoint"]["functions"])
+
+
 def test_openvino_gives_its_counters(profile):
     graph = ROOT / "tests/fixtures/graphs/bert-classifier.onnx"
     _, case = profile("--model", graph, "--base-model", FIXTURES / "bert-classifier", "--backend", "openvino")

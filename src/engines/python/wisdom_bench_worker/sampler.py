@@ -98,6 +98,7 @@ class Sampler:
         self._stage, self._last = stage, perf_counter_ns()
         if stage:
             signal.signal(signal.SIGALRM, self._look)
+            signal.siginterrupt(signal.SIGALRM, False)  # Or a read in native code would fail with EINTR.
             signal.setitimer(signal.ITIMER_REAL, INTERVAL_S, INTERVAL_S)
         self._busy = False
 
