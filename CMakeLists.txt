@@ -32,7 +32,7 @@ find_package(ZLIB REQUIRED)
 include(cmake/libraries.cmake)
 include(cmake/module.cmake)
 
-wisdom_module(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE utf8proc)
+wisdom_module(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE iconv_library utf8proc)
 wisdom_module(stats)
 wisdom_module(protocol PUBLIC wisdom_core)
 wisdom_module(graph PUBLIC wisdom_core)

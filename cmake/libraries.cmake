@@ -7,6 +7,13 @@ set_target_properties(utf8proc PROPERTIES
   IMPORTED_LOCATION "${UTF8PROC_LIBRARY}"
   INTERFACE_INCLUDE_DIRECTORIES "${UTF8PROC_INCLUDE_DIR}")
 
+# glibc has iconv, but where GNU libiconv is installed, as in a conda environment, its header is found first.
+find_library(ICONV_LIBRARY iconv)
+add_library(iconv_library INTERFACE IMPORTED)
+if(ICONV_LIBRARY)
+  target_link_libraries(iconv_library INTERFACE "${ICONV_LIBRARY}")
+endif()
+
 # Optional. Its own releases have no CMake package, and keep the headers in another folder than conda-forge does.
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 find_library(ONNXRUNTIME_LIBRARY onnxruntime)

@@ -25,9 +25,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The settings of repeated loads and passes, and of figures that a capacity test doesn't give.
-constexpr auto kNotForCapacity =
-    std::to_array<std::string_view>({"--cache", "--revalidate", "--processes", "--repeats", "--retries", "--budget",
-                                     "--idle", "--profile", "--references", "--requests", "--threads", "--batch"});
+constexpr auto kNotForCapacity = std::to_array<std::string_view>(
+    {"--cache", "--revalidate", "--processes", "--repeats", "--retries", "--budget", "--idle", "--profile",
+     "--references", "--reference-column", "--requests", "--threads", "--batch"});
 
 constexpr std::size_t kMostReplicas = 256;
 constexpr std::size_t kLargestBatch = 1024;

@@ -15,9 +15,9 @@ namespace wisdom::cli {
 namespace {
 
 /// The settings of loads, of passes and of other workers.
-constexpr auto kNotForMicro =
-    std::to_array<std::string_view>({"--worker", "--cache", "--revalidate", "--processes", "--repeats", "--retries",
-                                     "--memory-limit", "--budget", "--length", "--references", "--idle", "--profile"});
+constexpr auto kNotForMicro = std::to_array<std::string_view>(
+    {"--worker", "--cache", "--revalidate", "--processes", "--repeats", "--retries", "--memory-limit", "--budget",
+     "--length", "--references", "--reference-column", "--idle", "--profile"});
 
 /// Google Benchmark checks these two values only in its debug build.
 struct Form {

@@ -55,7 +55,8 @@ std::string describe_idle(const Case& result) {
 
 const std::vector<Aspect> aspects{
     {"inputs",
-     {"sentences", "text", "pairs", "text-pair", "candidates", "input", "shape", "length", "candidate-count"},
+     {"sentences", "text", "pairs", "text-pair", "candidates", "column", "pair-column", "candidate-column", "input",
+      "shape", "length", "candidate-count"},
      describe_inputs},
     {"hardware", {"device"}, describe_hardware},
     {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
@@ -73,11 +74,12 @@ std::multiset<std::string> identities(const Case& result, std::string_view role)
   return found;
 }
 
-/// The workload settings, less those named.
+/// The workload settings, less those named and those that only say where in a file the texts are.
 Json settings_but(const Case& result, std::initializer_list<std::string_view> left_out) {
   Json settings = result.settings;
   for (const auto& option : protocol::options()) {
-    if (option.role != protocol::Role::workload || std::ranges::count(left_out, option.name) > 0)
+    if (option.role != protocol::Role::workload || option.name.ends_with("column") ||
+        std::ranges::count(left_out, option.name) > 0)
       settings.erase(option.name);
   }
   return settings;

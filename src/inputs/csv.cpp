@@ -1,38 +1,30 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
+#include "rows.hpp"
 #include "tensor_formats.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
-#include "wisdom/inputs/lines.hpp"
 
 namespace wisdom::inputs {
 namespace {
 
 using Cells = std::vector<std::string>;
 
-/// Without quotes, and without the empty cells that spreadsheets add at the end.
-Cells split(std::string_view line, char separator) {
-  Cells cells(1);
-  for (bool quoted = false; const char letter : line) {
-    if (letter == '"') {
-      quoted = !quoted;
-    } else if (letter == separator && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += letter;
-    }
-  }
-  for (auto& cell : cells) cell = std::string(trim(cell));
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
+/// As many as 256 MB hold.
+constexpr std::size_t kMostValues = 32'000'000;
 
-/// The last row decides, since a title or a header may hold any of them as text.
-char separator_of(const std::vector<std::string>& lines) {
+/// The last row of numbers decides, since a title or a header may hold any of them as text.
+char separator_of(const TextFile& file) {
+  if (const auto declared = declared_separator(file)) return *declared;
+  const std::string_view text = file.text;
+  const auto digit = std::min(text.find_last_of("0123456789"), text.size());
+  const auto start = text.rfind('\n', digit) + 1;
+  const auto line = text.substr(start, text.find('\n', start) - start);
   for (const char separator : {'\t', ';'}) {
-    if (lines.back().find(separator) != std::string::npos) return separator;
+    if (line.find(separator) != std::string_view::npos) return separator;
   }
   return ',';
 }
@@ -49,8 +41,9 @@ class Table {
  public:
   Table(const fs::path& path, char separator) : path_(path), separator_(separator) {}
 
-  void add(std::string_view line) {
-    const auto cells = split(line, separator_);
+  void add(const Row& row) {
+    const auto& cells = row.cells;
+    const auto line = row.line;
     if (cells.empty()) return;
     // Titles and the header are the rows above the first number.
     if (values_.empty() &&
@@ -75,15 +68,15 @@ class Table {
   }
 
  private:
-  void begin(const Cells& cells, std::string_view line) {
-    columns_ = header_.empty() || header_.front().starts_with("sep=") ? cells.size() : header_.size();
+  void begin(const Cells& cells, std::size_t line) {
+    columns_ = header_.empty() ? cells.size() : header_.size();
     if (!header_.empty() && header_.front().empty()) {
       throw bad_row(line, "starts in a column without a name, which looks like an index",
                     "Name that column, or save the table without it.");
     }
   }
 
-  double read_cell(const std::string& cell, std::string_view line) {
+  double read_cell(const std::string& cell, std::size_t line) {
     const auto value = to_number(cell, separator_ != ',');
     if (!value) {
       throw bad_row(line, fmt::format("has \"{}\", which is not a number", clip(printable(cell), 30)),
@@ -98,10 +91,8 @@ class Table {
     return *value;
   }
 
-  [[nodiscard]] Error bad_row(std::string_view line, std::string_view cause, std::string_view advice) const {
-    const auto row = values_.size() / std::max<std::size_t>(columns_, 1) + 1;
-    return unusable(path_, fmt::format("row {} of its numbers, \"{}\", {}", row, clip(printable(line), 40), cause),
-                    advice);
+  [[nodiscard]] Error bad_row(std::size_t line, std::string_view cause, std::string_view advice) const {
+    return unusable(path_, fmt::format("line {} {}", line, cause), advice);
   }
 
   const fs::path& path_;
@@ -115,10 +106,13 @@ class Table {
 
 }  // namespace
 
-protocol::Tensor read_csv(const fs::path& path) {
-  const auto lines = read_lines(path);
-  Table table(path, separator_of(lines));
-  for (const auto& line : lines) table.add(line);
+protocol::Tensor read_csv(const TextFile& file) {
+  const char separator = separator_of(file);
+  if (std::cmp_greater(std::ranges::count(file.text, separator), kMostValues)) {
+    throw unusable(file.path, fmt::format("it has over the limit of {} values", kMostValues), "Use a smaller table.");
+  }
+  Table table(file.path, separator);
+  for (Rows rows(file, separator); const auto row = rows.next();) table.add(*row);
   return table.tensor();
 }
 

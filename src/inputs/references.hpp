@@ -1,10 +1,11 @@
 #pragma once
 
+#include "sources.hpp"
 #include "wisdom/inputs/workload.hpp"
 
 namespace wisdom::inputs {
 
-/// Reads `--references` into a workload that has its inputs and candidates. Throws `Fault::input`.
-void add_references(const protocol::Settings& settings, Workload& workload);
+/// Adds the references to a workload that has its inputs and candidates. Throws `Fault::input`.
+void add_references(const protocol::Settings& settings, const Sources& sources, Workload& workload);
 
 }  // namespace wisdom::inputs

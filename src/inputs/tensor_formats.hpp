@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "text_file.hpp"
 #include "wisdom/protocol/tensor.hpp"
 
 namespace wisdom::inputs {
@@ -12,10 +13,6 @@ namespace wisdom::inputs {
 [[nodiscard]] protocol::Tensor read_png(std::string_view content, const fs::path& path);
 [[nodiscard]] protocol::Tensor read_jpeg(std::string_view content, const fs::path& path);
 /// Rows × columns of float64.
-[[nodiscard]] protocol::Tensor read_csv(const fs::path& path);
-
-[[nodiscard]] inline Error unusable(const fs::path& path, std::string_view cause, std::string_view advice) {
-  return {Fault::input, fmt::format("cannot use {}", path.string()), cause, advice};
-}
+[[nodiscard]] protocol::Tensor read_csv(const TextFile& file);
 
 }  // namespace wisdom::inputs

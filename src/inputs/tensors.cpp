@@ -9,7 +9,6 @@
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/graph/format.hpp"
-#include "wisdom/inputs/lines.hpp"
 
 namespace wisdom::inputs {
 namespace {
@@ -20,15 +19,20 @@ constexpr std::size_t kLargestBatchBytes = 256'000'000;
 void refuse_text_settings(const protocol::Settings& settings) {
   const bool asked = !settings.input.empty() || !settings.shape.empty();
   const auto workload = workload_of(settings);
-  for (const auto* name :
-       {"sentences", "text", "pairs", "text-pair", "candidates", "references", "length", "task", "tokenizer",
-        "tokenizer-restore", "base-model", "max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"}) {
+  for (const auto* name : {"sentences", "text", "pairs", "text-pair", "candidates", "references", "column",
+                           "reference-column", "length", "task", "tokenizer", "tokenizer-restore", "base-model",
+                           "max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"}) {
     if (!workload.contains(name)) continue;
     throw Error(
         Fault::input, fmt::format("--{} means nothing to a model that takes tensors", name),
         asked ? "--input and --shape make it one" : fmt::format("{} has no tokenizer beside it", *settings.model),
         asked ? "Leave out one or the other." : "Leave it out, or name a tokenizer with --base-model.");
   }
+}
+
+bool is_table(const fs::path& path) {
+  const auto extension = lower(path.extension().string());
+  return extension == ".csv" || extension == ".tsv" || path == "-";
 }
 
 std::string describe(const std::string& name, const fs::path& path, const protocol::Tensor& tensor) {
@@ -46,14 +50,13 @@ bool takes_tensors(const protocol::Settings& settings) {
   return !graph::format_of(*settings.model).empty() && !graph::tokenizer_beside(*settings.model);
 }
 
-protocol::Tensor read_tensor(const fs::path& path) {
-  if (const auto extension = lower(path.extension().string()); extension == ".csv" || extension == ".tsv") {
-    return read_csv(path);
-  }
+protocol::Tensor read_tensor(const fs::path& path, const std::optional<std::string>& encoding) {
+  if (is_table(path)) return read_csv(read_text_file(path, encoding));
   const auto content = read_file(path, Fault::input, kLargestFileBytes);
   if (content.starts_with("\x93NUMPY")) return read_npy(content, path);
   if (content.starts_with("\x89PNG")) return read_png(content, path);
   if (content.starts_with("\xFF\xD8\xFF")) return read_jpeg(content, path);
+  if (lower(path.extension().string()) != ".npz") refuse_packed_file(path, content);
   throw unusable(path, "it is no .npy, PNG or JPEG file, and its name doesn't end in .csv",
                  "Save the tensor with numpy.save.");
 }
@@ -63,6 +66,7 @@ protocol::Input read_item(const protocol::Settings& settings) {
   protocol::Tensors tensors;
   std::map<std::string, std::string> descriptions;
   std::size_t bytes = 0;
+  bool tables = false;
   for (const auto& text : settings.input) {
     const auto equals = text.find('=');
     const auto name = text.substr(0, equals);
@@ -71,7 +75,8 @@ protocol::Input read_item(const protocol::Settings& settings) {
                   "Give each input's name once, with its file, as in image=cat.png.");
     }
     const fs::path path = text.substr(equals + 1);
-    const auto& tensor = tensors[name] = read_tensor(path);
+    const auto& tensor = tensors[name] = read_tensor(path, settings.encoding);
+    tables |= is_table(path);
     descriptions[name] = describe(name, path, tensor);
     bytes += tensor.bytes.size();
     if (bytes * static_cast<std::size_t>(settings.batch) > kLargestBatchBytes) {
@@ -79,6 +84,9 @@ protocol::Input read_item(const protocol::Settings& settings) {
                      fmt::format("a batch of the inputs is over the limit of {}", format_bytes(kLargestBatchBytes)),
                      "Use a smaller file or --batch.");
     }
+  }
+  if (settings.encoding && !tables) {
+    throw Error(Fault::input, "--encoding has no file to read", "Leave it out: of tensors, only CSV and TSV are text.");
   }
   for (const auto& [name, shape] : protocol::parse_shapes(settings.shape)) {
     auto& description = descriptions.try_emplace(name, fmt::format("{}=seeded", name)).first->second;

@@ -1,5 +1,6 @@
 #include "wisdom/inputs/workload.hpp"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -7,27 +8,22 @@
 #include "references.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
-#include "wisdom/inputs/lines.hpp"
 #include "wisdom/inputs/tensors.hpp"
 
 namespace wisdom::inputs {
 namespace {
 
-std::vector<std::string> read_texts(const protocol::Settings& settings) {
-  if (settings.sentences) return read_lines(*settings.sentences);
+std::vector<std::string> typed_texts(const protocol::Settings& settings) {
   if (!settings.text.empty()) return settings.text;
   return {built_in_sentences().begin(), built_in_sentences().end()};
 }
 
-std::vector<protocol::Input> read_inputs(const protocol::Settings& settings) {
+std::vector<protocol::Input> make_inputs(const protocol::Settings& settings, Sources& sources) {
+  auto texts = sources.inputs ? std::move(sources.inputs->texts) : typed_texts(settings);
   std::vector<protocol::Input> inputs;
-  if (settings.pairs) {
-    for (auto& [text, pair] : read_pairs(*settings.pairs))
-      inputs.push_back({.text = std::move(text), .pair = std::move(pair)});
-    return inputs;
-  }
-  for (auto& text : read_texts(settings)) inputs.push_back({.text = std::move(text), .tokens = settings.length});
-  const auto& seconds = settings.text_pair;
+  inputs.reserve(texts.size());
+  for (auto& text : texts) inputs.push_back({.text = std::move(text), .tokens = settings.length});
+  const auto& seconds = sources.seconds ? sources.seconds->texts : settings.text_pair;
   if (seconds.size() > 1 && seconds.size() != inputs.size()) {
     throw Error(Fault::input,
                 fmt::format("--text-pair is given {} times, for {}", seconds.size(), counted(inputs.size(), "input")),
@@ -49,8 +45,15 @@ std::optional<std::string> first_repeated(const std::vector<std::string>& lines)
 
 Workload read_workload(const protocol::Settings& settings) {
   if (takes_tensors(settings)) return {.inputs = {read_item(settings)}};
-  Workload workload{.inputs = read_inputs(settings)};
-  if (settings.candidates) workload.candidates = read_lines(*settings.candidates);
+  auto sources = read_sources(settings);
+  Workload workload{.inputs = make_inputs(settings, sources)};
+  for (const auto* entries : {&sources.inputs, &sources.seconds, &sources.candidates, &sources.references}) {
+    if (!*entries) continue;
+    for (const auto& warning : (*entries)->warnings) {
+      if (std::ranges::count(workload.warnings, warning) == 0) workload.warnings.push_back(warning);
+    }
+  }
+  if (sources.candidates) workload.candidates = std::move(sources.candidates->texts);
   if (settings.candidate_count && std::cmp_less(*settings.candidate_count, workload.candidates.size())) {
     workload.candidates.resize(static_cast<std::size_t>(*settings.candidate_count));
   }
@@ -58,7 +61,7 @@ Workload read_workload(const protocol::Settings& settings) {
     workload.warnings.push_back(fmt::format("{} lists \"{}\" more than once, so its copies share its score.",
                                             *settings.candidates, clip(*repeated, 40)));
   }
-  if (settings.references) add_references(settings, workload);
+  if (sources.references) add_references(settings, sources, workload);
   return workload;
 }
 

@@ -74,6 +74,12 @@ std::vector<std::string_view> rivals_of(std::string_view name) {
 
 bool has_pairs(const Settings& settings) { return settings.pairs || !settings.text_pair.empty(); }
 
+const std::optional<std::string>& input_file(const Settings& settings) {
+  return settings.pairs ? settings.pairs : settings.sentences;
+}
+
+bool has_references(const Settings& settings) { return settings.references || settings.reference_column; }
+
 void reset(Settings& settings, std::string_view name) {
   std::visit([&](auto field) { settings.*field = Settings().*field; }, option_named(name).field);
   settings.given.erase(std::string(name));
@@ -106,6 +112,13 @@ void check(const Settings& settings) {
             "Leave it out, or give single texts.");
   refuse_if(has_pairs(settings) && settings.candidates, "a reverse dictionary takes no pairs",
             "Leave out --candidates, or give single texts.");
+  refuse_if(settings.pair_column && !settings.pairs, "--pair-column needs a file of pairs", "Name it with --pairs.");
+  refuse_if(settings.pairs && settings.column.has_value() != settings.pair_column.has_value(), "a pair has two columns",
+            "Give both --column and --pair-column.");
+  refuse_if(settings.candidate_column && !settings.candidates, "--candidate-column needs a file of candidates",
+            "Name it with --candidates.");
+  refuse_if(settings.reference_column && !settings.references && !(input_file(settings) && settings.column),
+            "--reference-column needs a table", "Add --references FILE, or name the inputs' own file and --column.");
   refuse_if(settings.bpe_codes && settings.sentencepiece_model,
             "--bpe-codes and --sentencepiece-model both give the subwords", "Leave one of them out.");
   refuse_if(settings.pretokenized && (settings.moses_no_dash_splits || settings.nonbreaking_prefixes),
@@ -119,8 +132,8 @@ void check(const Settings& settings) {
             "Leave out --task or --candidates.");
   refuse_if(settings.max_new_tokens && settings.min_new_tokens > settings.max_new_tokens,
             "--min-new-tokens is above --max-new-tokens", "Make them equal for outputs of one length.");
-  refuse_if(settings.references && settings.length, "--length changes the inputs, so --references no longer fit them",
-            "Leave one of them out.");
+  refuse_if(has_references(settings) && settings.length,
+            "--length changes the inputs, so --references no longer fit them", "Leave one of them out.");
   refuse_if(settings.idle > std::chrono::hours(1), "--idle is more than an hour", "Give it a unit, as in 500ms.");
   refuse_if(settings.idle && settings.requests, "--idle leaves no --requests in flight", "Leave one of them out.");
   check_backend(settings);
@@ -138,6 +151,9 @@ SettingTexts workload_of(const Settings& settings) {
     workload[name] = value.is_array()    ? fmt::format("#{:.8}", digest(value.get<std::vector<std::string>>()))
                      : value.is_string() ? value.get<std::string>()
                                          : value.dump();
+  }
+  for (auto& [name, value] : workload) {
+    if (name.ends_with("column")) value = lower(value);
   }
   if (settings.idle)
     workload["idle"] = fmt::format("{}ms", std::chrono::duration<double, std::milli>(*settings.idle).count());

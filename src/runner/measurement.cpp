@@ -310,7 +310,7 @@ record::Case Measurement::finish() {
   }
   result_.elapsed = Clock::now() - limits_.start;
   if (!result_.failure) result_.other_cores = neighbours_.other_cores();
-  if (!result_.failure && result_.settings.references) quality::add_scores(result_);
+  if (!result_.failure && has_references(result_.settings)) quality::add_scores(result_);
   return std::move(result_);
 }
 

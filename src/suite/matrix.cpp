@@ -69,23 +69,30 @@ Json with_defaults(const Json& entry, Json defaults) {
   return merged;
 }
 
-std::vector<Json> combinations(const Json& entry, std::size_t most) {
-  std::vector<std::pair<std::string_view, Json>> axes;
+std::size_t count_combinations(const Json& entry, std::size_t most) {
   double count = 1;
   for (const auto& option : protocol::options()) {
-    if (!entry.contains(option.name)) continue;
-    const auto& value = entry[option.name];
-    const auto& axis = axes.emplace_back(option.name, is_axis(option, value) ? value : Json::array({value})).second;
-    if (axis.empty())
+    if (!entry.contains(option.name) || !is_axis(option, entry[option.name])) continue;
+    if (entry[option.name].empty())
       throw Error(Fault::input, fmt::format("\"{}\" is an empty list", option.name),
                   "Give it a value, or leave it out.");
-    count *= static_cast<double>(axis.size());
+    count *= static_cast<double>(entry[option.name].size());
   }
   if (count > static_cast<double>(most)) {
     throw Error(Fault::input, fmt::format("there are more cases than the limit of {}", kMostCases),
                 "Split them into several suites.");
   }
-  std::vector<Json> all(static_cast<std::size_t>(count), Json::object());
+  return static_cast<std::size_t>(count);
+}
+
+std::vector<Json> combinations(const Json& entry) {
+  std::vector<std::pair<std::string_view, Json>> axes;
+  for (const auto& option : protocol::options()) {
+    if (!entry.contains(option.name)) continue;
+    const auto& value = entry[option.name];
+    axes.emplace_back(option.name, is_axis(option, value) ? value : Json::array({value}));
+  }
+  std::vector<Json> all(count_combinations(entry, kMostCases), Json::object());
   auto stride = all.size();
   for (const auto& [name, values] : axes) {
     stride /= values.size();
@@ -103,15 +110,16 @@ protocol::Settings read_combination(const Json& combination) {
   return settings;
 }
 
-bool matches(const protocol::Settings& settings, const Json& pattern) {
-  const Json ours = settings;
-  return std::ranges::any_of(combinations(pattern, kMostCases), [&](const Json& combination) {
-    const Json wanted = read_combination(combination);
-    for (const auto& [key, value] : combination.items()) {
-      if (ours.value(key, Json()) != wanted.at(key)) return false;
-    }
-    return true;
-  });
+Pattern::Pattern(const Json& pattern) {
+  for (const auto& [key, value] : pattern.items()) {
+    for (const auto& choice : combinations(Json{{key, value}}))
+      choices_[key].insert(Json(read_combination(choice)).at(key));
+  }
+}
+
+bool Pattern::matches(const Json& settings) const {
+  return std::ranges::all_of(
+      choices_, [&](const auto& choice) { return choice.second.contains(settings.value(choice.first, Json())); });
 }
 
 }  // namespace wisdom::suite

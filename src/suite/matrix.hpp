@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "wisdom/protocol/settings.hpp"
@@ -14,14 +17,26 @@ void check_keys(const Json& object, std::span<const std::string_view> others,
 /// `entry` on top of `defaults`. A null removes a default.
 [[nodiscard]] Json with_defaults(const Json& entry, Json defaults);
 
-/// An object for each combination of the entry's settings, the model varying slowest. Throws `Fault::input` if there
-/// are more than `most`.
-[[nodiscard]] std::vector<Json> combinations(const Json& entry, std::size_t most);
+/// Throws `Fault::input` if there are more than `most`.
+[[nodiscard]] std::size_t count_combinations(const Json& entry, std::size_t most);
+
+/// An object for each combination of the entry's settings, the model varying slowest. Throws `Fault::input`.
+[[nodiscard]] std::vector<Json> combinations(const Json& entry);
 
 /// Throws `Fault::input`.
 [[nodiscard]] protocol::Settings read_combination(const Json& combination);
 
-/// Whether the settings have every value of the pattern, in which a list is a choice. Throws `Fault::input`.
-[[nodiscard]] bool matches(const protocol::Settings& settings, const Json& pattern);
+/// An exclusion: values of settings, in which a list is a choice.
+class Pattern {
+ public:
+  /// Throws `Fault::input`.
+  explicit Pattern(const Json& pattern);
+
+  /// Whether the settings, as JSON, have every value of the pattern.
+  [[nodiscard]] bool matches(const Json& settings) const;
+
+ private:
+  std::map<std::string, std::set<Json>> choices_;
+};
 
 }  // namespace wisdom::suite

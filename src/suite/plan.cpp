@@ -63,10 +63,17 @@ class Planner {
     const auto defaults = suite.value("defaults", Json::object());
     check_keys(defaults, kEntryKeys, protocol::options());
     const auto patterns = patterns_of(suite);
+    // Counted first, so that too many are refused before any is made.
+    auto room = kMostCases;
     for (const auto& entry : suite.value("cases", Json::array())) {
       place_ = entries_.size() + 1;
       check_keys(entry, kEntryKeys, protocol::options());
-      expand(entries_.emplace_back(with_defaults(overrides_, with_defaults(entry, defaults))), patterns);
+      room -=
+          count_combinations(entries_.emplace_back(with_defaults(overrides_, with_defaults(entry, defaults))), room);
+    }
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      place_ = at + 1;
+      expand(entries_[at], patterns);
     }
     share_out(settings_);
     for (std::size_t at = 0; at < settings_.size(); ++at) {
@@ -86,11 +93,13 @@ class Planner {
   void expand(const Json& entry, std::vector<Json> patterns) {
     std::ranges::copy(patterns_of(entry), std::back_inserter(patterns));
     for (const auto& pattern : patterns) used_.emplace(pattern, false);
-    for (auto& combination : combinations(entry, kMostCases - settings_.size())) {
+    const std::vector<Pattern> tests(patterns.begin(), patterns.end());
+    for (auto& combination : combinations(entry)) {
       auto settings = read_combination(combination);
+      const auto values = tests.empty() ? Json() : Json(settings);
       bool excluded = false;
-      for (const auto& pattern : patterns) {
-        if (matches(settings, pattern)) excluded = used_[pattern] = true;
+      for (std::size_t at = 0; at < tests.size(); ++at) {
+        if (tests[at].matches(values)) excluded = used_[patterns[at]] = true;
       }
       if (excluded) continue;
       settings_.push_back(std::move(settings));

@@ -29,15 +29,16 @@ std::string refusal(const fs::path& path) {
 TEST_CASE("a table reads the same however a spreadsheet saved it", "[inputs]") {
   const test::Scratch folder;
   const auto* content = GENERATE("1.5,-2\n3,4e1\n", "\xEF\xBB\xBFx;y\r\n1,5;-2\r\n3;40\r\n", "a\tb\n1.5\t-2\n3\t+40",
-                                 "Boxes,,\n,,\n\"x, left\",y,\n\"1.5\", -2,\n3,40,\n");
+                                 "Boxes,,\n,,\n\"x, left\",y,\n\"1.5\", -2,\n3,40,\n", "sep=;\n1,5;-2\n3;40\n\n",
+                                 "Boxes\n\"x\nleft\";y\n1,5;-2\n3;40\n;\n");
   const auto tensor = read_tensor(folder.write("table.CSV", content));
   CHECK(tensor.shape == protocol::Shape{2, 2});
   CHECK(values_of<double>(tensor) == std::vector<double>{1.5, -2, 3, 40});
 }
 
-TEST_CASE("a table that could be misread is refused with its row", "[inputs]") {
+TEST_CASE("a table that could be misread is refused with its line", "[inputs]") {
   const test::Scratch folder;
-  const auto [content, cause] = GENERATE(table<std::string, std::string>({{"1,2\n3\n", "row 2"},
+  const auto [content, cause] = GENERATE(table<std::string, std::string>({{"1,2\n3\n", "line 2"},
                                                                           {"1,2\n3,tea\n", "\"tea\""},
                                                                           {"1,,2\n", "not a number"},
                                                                           {"\"1,234\",2\n", "\"1,234\""},

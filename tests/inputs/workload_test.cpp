@@ -4,31 +4,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "support/scratch.hpp"
-#include "wisdom/inputs/lines.hpp"
 
 using namespace wisdom;
-using namespace std::string_literals;
 using Catch::Matchers::ContainsSubstring;
-
-TEST_CASE("a list reads the same however an editor saved it", "[inputs]") {
-  const test::Scratch folder;
-  for (const char* content : {"산 넘어 산\nb c\n", "산 넘어 산\nb c", "\xEF\xBB\xBF산 넘어 산\r\nb c\r\n",
-                              "산 넘어 산\rb c\r", "\n \n  산 넘어 산\u00a0\n\n\ufeffb c\t\n\n"}) {
-    CHECK(inputs::read_lines(folder.write("list.txt", content)) == std::vector{"산 넘어 산"s, "b c"s});
-  }
-}
-
-TEST_CASE("a list that cannot be used is refused with its file and the cause", "[inputs]") {
-  const test::Scratch folder;
-  const auto refusal = [&](const std::string& content) {
-    return test::error_of(Fault::input, [&] { std::ignore = inputs::read_lines(folder.write("list.txt", content)); });
-  };
-  CHECK_THAT(refusal("one\r\n\r\ncaf\xe9\n"),
-             ContainsSubstring("list.txt") && ContainsSubstring("line 3 is not UTF-8"));
-  CHECK_THAT(refusal("a\0b\0"s), ContainsSubstring("line 1 is not UTF-8"));
-  CHECK_THAT(refusal(" \n\n"), ContainsSubstring("no text"));
-  CHECK_THAT(refusal(std::string(inputs::kLongestLineBytes + 1, 'a')), ContainsSubstring("over the limit"));
-}
 
 TEST_CASE("a repeated candidate is kept, since a checkpoint's table counts on it, and warned about", "[inputs]") {
   const test::Scratch folder;
@@ -74,6 +52,6 @@ TEST_CASE("pairs come from a file's two columns, or from one second text for all
   };
   CHECK_THAT(refusal({.text = {"a"}, .text_pair = {"c", "d"}}), ContainsSubstring("2 times, for 1 input"));
   CHECK_THAT(refusal({.pairs = folder.write("pairs.tsv", "a\tb\n\nc, d\n")}),
-             ContainsSubstring("pairs.tsv") && ContainsSubstring("line 3, \"c, d\", has no tab"));
+             ContainsSubstring("pairs.tsv") && ContainsSubstring("line 3 has an input, but no second text"));
   CHECK_THAT(refusal({.pairs = folder.write("pairs.tsv", "a\tb\t1\n")}), ContainsSubstring("has 3 columns"));
 }

@@ -11,6 +11,6 @@ namespace wisdom::inputs {
 [[nodiscard]] protocol::Input read_item(const protocol::Settings& settings);
 
 /// A .npy, PNG or JPEG file, told by its content, or a table of numbers in a .csv or .tsv file. Throws `Fault::input`.
-[[nodiscard]] protocol::Tensor read_tensor(const fs::path& path);
+[[nodiscard]] protocol::Tensor read_tensor(const fs::path& path, const std::optional<std::string>& encoding = {});
 
 }  // namespace wisdom::inputs

@@ -18,6 +18,7 @@ namespace wisdom::protocol {
 struct Settings {
   std::optional<std::string> model, revision, base_model, tokenizer, onnx, task;
   std::optional<std::string> sentences, pairs, candidates, references;
+  std::optional<std::string> column, pair_column, candidate_column, reference_column, encoding;
   std::vector<std::string> text, text_pair;
   std::optional<int> slots, length, candidate_count;
   std::vector<std::string> input, shape;
@@ -56,6 +57,7 @@ struct Settings {
 enum class Role {
   workload,  ///< Changes what is measured, so it is part of a case's id.
   effort,    ///< Changes only how long we look, or how we judge what we saw.
+  reading,   ///< Says how files were saved. What they hold is compared instead.
 };
 
 /// A setting as users know it: a flag, a key of `--vs` and a key of a record's `settings`.
@@ -85,6 +87,12 @@ struct Option {
 
 /// Whether each input is two texts.
 [[nodiscard]] bool has_pairs(const Settings& settings);
+
+/// `--pairs` or `--sentences`.
+[[nodiscard]] const std::optional<std::string>& input_file(const Settings& settings);
+
+/// Whether answers are scored: against a file, or a column of the inputs' file.
+[[nodiscard]] bool has_references(const Settings& settings);
 
 /// Back to its default, as if it had never been given.
 void reset(Settings& settings, std::string_view name);

@@ -1,0 +1,52 @@
+#include "wisdom/core/encoding.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <memory>
+
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include "wisdom/core/error.hpp"
+#include "wisdom/core/unicode.hpp"
+
+namespace wisdom {
+
+std::optional<std::string> marked_encoding(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  if (bytes.starts_with("\xEF\xBB\xBF")) return "UTF-8";
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  return std::nullopt;
+}
+
+Decoded to_utf8(std::string_view bytes, const std::string& encoding) {
+  // After a slash, iconv takes orders such as to drop what doesn't decode.
+  auto* const opened = encoding.find('/') == std::string::npos ? iconv_open("UTF-8", encoding.c_str()) : nullptr;
+  if (opened == nullptr || reinterpret_cast<std::intptr_t>(opened) == -1) {
+    throw Error(Fault::input, fmt::format("there is no encoding called \"{}\"", clip(printable(encoding), 40)),
+                "Give --encoding a name that `iconv -l` lists, such as cp1252, cp949 or utf-16le.");
+  }
+  const std::unique_ptr<void, decltype(&iconv_close)> converter(opened, &iconv_close);
+  Decoded decoded;
+  decoded.text.reserve(bytes.size());
+  auto* source = const_cast<char*>(bytes.data());
+  auto left = bytes.size();
+  std::array<char, 1U << 16U> block{};
+  // With no source, it gives up a last letter that it held back in case an accent followed.
+  for (char** from : {&source, static_cast<char**>(nullptr)}) {
+    for (bool more = true; more;) {
+      auto* target = block.data();
+      auto room = block.size();
+      more = iconv(converter.get(), from, &left, &target, &room) == SIZE_MAX && errno == E2BIG;
+      decoded.text.append(block.data(), target);
+    }
+  }
+  decoded.whole = left == 0;
+  return decoded;
+}
+
+}  // namespace wisdom

@@ -1,0 +1,93 @@
+#include "entries.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "wisdom/core/json.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::inputs {
+namespace {
+
+std::string extension_of(const fs::path& path) { return lower(path.extension().string()); }
+
+bool is_json_extension(std::string_view extension) {
+  return extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
+}
+
+bool starts_with_an_object(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
+  return text.starts_with('{') && Json::accept(take_line(text));
+}
+
+Entries read_any(const TextFile& file, const Column& column) {
+  const auto extension = extension_of(file.path);
+  if (extension == ".csv") return read_table(file, column, ",;\t|");
+  if (extension == ".tsv" || extension == ".tab") return read_table(file, column, column.name ? "\t,;" : "\t");
+  if (is_json_extension(extension) || ((extension != ".txt" || column.name) && starts_with_an_object(file.text))) {
+    return read_json_lines(file, column);
+  }
+  if (column.name) return read_table(file, column, "\t,;|");
+  if (column.count > 1) return read_table(file, column, "\t");
+  Entries entries;
+  for (std::string_view rest = file.text; !rest.empty();) entries.add(trim(take_line(rest)), entries.lines.size() + 1);
+  return entries;
+}
+
+}  // namespace
+
+void Entries::add(std::string_view text, std::size_t line) {
+  if (!text.empty()) {
+    texts.emplace_back(text);
+    rows.push_back(lines.size());
+  }
+  lines.push_back(line);
+}
+
+bool is_named_as_table(const fs::path& path) {
+  const auto extension = extension_of(path);
+  return extension == ".csv" || extension == ".tsv" || extension == ".tab" || is_json_extension(extension);
+}
+
+Entries read_entries(const TextFile& file, const Column& column) {
+  auto entries = read_any(file, column);
+  if (entries.texts.empty()) {
+    throw unusable(
+        file.path,
+        column.name ? fmt::format("its column {} holds no text", in_quotes(*column.name)) : "it holds no text",
+        "Put one entry on each line.");
+  }
+  if (!entries.holes.empty()) {
+    entries.warnings.push_back(fmt::format("Left out {} of {} with an empty cell, the first at line {}.",
+                                           counted(entries.holes.size(), "row"), shown_name(file.path),
+                                           entries.holes.front()));
+  }
+  entries.warnings.insert(entries.warnings.end(), file.warnings.begin(), file.warnings.end());
+  return entries;
+}
+
+std::size_t place_among(const std::vector<std::string>& names, const Column& column, const fs::path& path) {
+  const auto wanted = std::string(trim(column.name.value_or("")));
+  const bool exact = std::ranges::count(names, wanted) > 0;
+  const auto folded = lower(wanted);
+  std::vector<std::size_t> places;
+  std::vector<std::string> shown;
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (names[at].empty()) continue;
+    if (!column.name || (exact ? names[at] == wanted : lower(names[at]) == folded)) places.push_back(at);
+    if (shown.size() < 20) shown.push_back(in_quotes(names[at]));
+  }
+  if (places.size() == (column.name ? 1 : column.count)) return places[column.name ? 0 : column.place];
+  const auto found = !column.name     ? counted(places.size(), "column")
+                     : places.empty() ? fmt::format("no column {}", in_quotes(wanted))
+                                      : fmt::format("{} columns called {}", places.size(), in_quotes(wanted));
+  throw unusable(path, fmt::format("it has {}, among: {}", found, fmt::join(shown, ", ")),
+                 column.count > 1 ? "Name the two texts' columns with --column and --pair-column."
+                                  : fmt::format("Name one with --{}.", column.flag));
+}
+
+}  // namespace wisdom::inputs

@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "entries.hpp"
+#include "rows.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::inputs {
+namespace {
+
+/// The rows that decide the separator, and among which the header is.
+constexpr std::size_t kSampleRows = 30;
+constexpr std::size_t kSampleBytes = 200'000;
+/// Above a header that no flag names.
+constexpr std::size_t kMostTitles = 4;
+
+/// By these a header is known where no flag names a column.
+constexpr auto kUsualNames = std::to_array<std::string_view>(
+    {"answer", "candidate", "content", "document", "hypothesis", "input", "label", "passage", "premise", "prompt",
+     "query", "question", "reference", "sentence", "source", "target", "text", "translation"});
+
+/// Also as "Sentences", "sentence1" or "text_a".
+bool is_usual_name(const std::string& cell) {
+  auto name = lower(cell.substr(0, cell.find_first_of("_12")));
+  if (name.ends_with('s') && name != "hypothesis") name.pop_back();
+  return cell.find(' ') == std::string::npos && std::ranges::count(kUsualNames, name) > 0;
+}
+
+bool has_only_words(const Row& row) {
+  return std::ranges::all_of(row.cells, [](const std::string& cell) {
+    return cell.size() <= 40 && cell.find_first_of(" .?!,") == std::string::npos;
+  });
+}
+
+struct Sample {
+  char separator = kNoSeparator;
+  std::vector<Row> rows;  ///< The first that hold something.
+  std::size_t width = 1;  ///< The commonest.
+  std::size_t agreeing = 0;
+};
+
+Sample sample_of(const TextFile& file, char separator) {
+  Sample sample{separator};
+  std::map<std::size_t, std::size_t> widths;
+  Rows rows(file, separator);
+  for (std::size_t bytes = 0; sample.rows.size() < kSampleRows && bytes < kSampleBytes;) {
+    auto row = rows.next();
+    if (!row) break;
+    if (row->cells.empty()) continue;
+    for (const auto& cell : row->cells) bytes += cell.size() + 1;
+    if (const auto count = ++widths[row->width]; count >= sample.agreeing) {
+      sample.agreeing = count;
+      sample.width = row->width;
+    }
+    sample.rows.push_back(std::move(*row));
+  }
+  return sample;
+}
+
+/// The likeliest separator first: the one that cuts the most rows into the same number of cells.
+std::vector<Sample> samples_of(const TextFile& file, std::string_view separators) {
+  if (const auto declared = declared_separator(file)) return {sample_of(file, *declared)};
+  std::vector<Sample> samples;
+  samples.reserve(separators.size());
+  for (const char separator : separators) samples.push_back(sample_of(file, separator));
+  std::ranges::stable_sort(samples, std::greater(),
+                           [](const Sample& sample) { return sample.width > 1 ? sample.agreeing : 0; });
+  return samples;
+}
+
+struct Layout {
+  char separator = kNoSeparator;
+  std::optional<Row> header;
+  std::size_t place = 0;
+  std::size_t width = 1;  ///< The most cells that a row may have.
+};
+
+Layout below(const Row& header, char separator, std::size_t place) {
+  // Spreadsheets that separate by semicolons leave the commas of a single column unquoted.
+  return {header.width == 1 ? kNoSeparator : separator, header, place, header.width};
+}
+
+std::optional<Layout> find_named(const std::vector<Sample>& samples, const Column& column, const fs::path& path) {
+  const auto wanted = lower(trim(*column.name));
+  const auto names_it = [&](const Row& row) { return std::ranges::count(row.cells, wanted, lower) > 0; };
+  // A title may be the column's name, so a row of several names goes first.
+  for (const bool several : {true, false}) {
+    for (const auto& sample : samples) {
+      const auto header = std::ranges::find_if(sample.rows, [&](const Row& row) {
+        return names_it(row) && (several ? row.filled() > 1 && sample.width > 1 : row.width >= samples[0].width);
+      });
+      if (header != sample.rows.end())
+        return below(*header, sample.separator, place_among(header->cells, column, path));
+    }
+  }
+  for (const auto& sample : samples) {
+    const auto header = std::ranges::find_if(sample.rows, names_it);
+    if (header != sample.rows.end()) return below(*header, sample.separator, place_among(header->cells, column, path));
+  }
+  return std::nullopt;
+}
+
+const Row* find_usual_header(const Sample& sample) {
+  for (std::size_t at = 0; at < std::min(sample.rows.size(), kMostTitles + 1); ++at) {
+    const auto& row = sample.rows[at];
+    if (has_only_words(row) && std::ranges::any_of(row.cells, is_usual_name)) return &row;
+    // A list of words, or rows as full as any, are no titles.
+    if (sample.width > 1 ? row.filled() == sample.width : has_only_words(row)) break;
+  }
+  return nullptr;
+}
+
+/// The sample's columns that hold something, each by its first text.
+std::vector<std::string> first_texts(const Sample& sample) {
+  std::vector<std::string> texts;
+  const auto widest = std::ranges::max_element(sample.rows, {}, &Row::filled)->filled();
+  for (const auto& row : sample.rows) {
+    if (texts.empty() && row.filled() < widest) continue;
+    texts.resize(std::max(texts.size(), row.cells.size()));
+    for (std::size_t at = 0; at < row.cells.size(); ++at) {
+      if (texts[at].empty()) texts[at] = row.cells[at];
+    }
+  }
+  return texts;
+}
+
+std::optional<std::size_t> to_place(std::string_view name) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+  return error == std::errc() && end == name.data() + name.size() && number > 0 ? std::optional(number - 1)
+                                                                                : std::nullopt;
+}
+
+Layout find_layout(const TextFile& file, const Column& column, const std::vector<Sample>& samples) {
+  const auto& best = samples.front();
+  const auto place = column.name ? to_place(*column.name) : std::nullopt;
+  if (column.name && !place) {
+    if (auto layout = find_named(samples, column, file.path)) return std::move(*layout);
+  } else if (const auto* header = find_usual_header(best)) {
+    return below(*header, best.separator, place ? *place : place_among(header->cells, column, file.path));
+  }
+  if (place) return {best.separator, std::nullopt, *place, best.width};
+  const bool mostly_cut = best.width > 1 && 2 * best.agreeing > best.rows.size();
+  if (!column.name && column.count == 1 && !mostly_cut) return {};
+  const auto texts = first_texts(best);
+  return {best.separator, std::nullopt, place_among(texts, column, file.path), texts.size()};
+}
+
+}  // namespace
+
+Entries read_table(const TextFile& file, const Column& column, std::string_view separators) {
+  auto samples = samples_of(file, separators);
+  std::erase_if(samples, [](const Sample& sample) { return sample.rows.empty(); });
+  if (samples.empty()) return {};
+  const auto [separator, header, place, width] = find_layout(file, column, samples);
+  Entries entries;
+  const auto& first = samples.front().rows.front();
+  const bool guessed = !column.name || to_place(*column.name);
+  if (guessed && header && header->line > first.line) {
+    entries.warnings.push_back(fmt::format("Line {} of {} was taken for its header, and the lines above for a title.",
+                                           header->line, shown_name(file.path)));
+  } else if (!header && has_only_words(first) && !std::ranges::all_of(samples.front().rows, has_only_words)) {
+    entries.warnings.push_back(
+        fmt::format("Line {} of {} was read as an entry. If it is a header, name the column with --{}.", first.line,
+                    shown_name(file.path), column.flag));
+  }
+  for (Rows rows(file, separator); const auto row = rows.next();) {
+    // Joining files leaves their headers inside.
+    if (header && (row->line <= header->line || (row->cells.size() > 1 && row->cells == header->cells))) continue;
+    if (row->unclosed && separator != '\t' && separator != kNoSeparator) {
+      throw unusable(file.path, fmt::format("line {} opens a quotation that doesn't end with its cell", row->line),
+                     "Put the cell in quotation marks, and double those inside it.");
+    }
+    if (row->cells.size() > width) {
+      throw unusable(file.path,
+                     fmt::format("line {} has {}, not {}", row->line, counted(row->cells.size(), "cell"), width),
+                     "Put a text that holds the separator in quotation marks.");
+    }
+    const auto text = place < row->cells.size() ? std::string_view(row->cells[place]) : std::string_view();
+    if (text.empty() && !row->cells.empty()) entries.holes.push_back(row->line);
+    entries.add(text, row->line);
+  }
+  return entries;
+}
+
+}  // namespace wisdom::inputs

@@ -1,0 +1,109 @@
+#include "text_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/encoding.hpp"
+#include "wisdom/core/unicode.hpp"
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::inputs {
+namespace {
+
+constexpr std::string_view kMark = "\xEF\xBB\xBF";
+
+/// A pipe can be read only once, and several flags or cases may name it.
+std::string read_again(const fs::path& path) {
+  static std::map<fs::path, std::string> piped;
+  if (std::error_code ignored; path != "-" && fs::is_regular_file(path, ignored))
+    return read_file(path, Fault::input, kLargestFileBytes);
+  if (!piped.contains(path)) {
+    piped.emplace(path, read_file(path == "-" ? fs::path("/dev/stdin") : path, Fault::input, kLargestFileBytes));
+  }
+  return piped[path];
+}
+
+/// Gives every line the end "\n", and drops its byte-order mark: joining files leaves those inside.
+std::string even_lines(const fs::path& path, std::string_view rest) {
+  std::string text;
+  text.reserve(rest.size() + 1);
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const auto end = std::ranges::find_if(rest, [](char letter) { return letter == '\n' || letter == '\r'; });
+    const std::string_view line(rest.begin(), end);
+    if (line.size() > kLongestLineBytes) {
+      throw unusable(path, fmt::format("line {} is over the limit of {}", number, format_bytes(kLongestLineBytes)),
+                     "Put each entry on a line of its own.");
+    }
+    if (number > kMostLines) {
+      throw unusable(path, fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
+    }
+    text.append(line.substr(line.starts_with(kMark) ? kMark.size() : 0)) += '\n';
+    rest.remove_prefix(line.size());
+    // Python's csv module writes the first of these on Windows.
+    const std::size_t ending = rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1;
+    rest.remove_prefix(std::min(ending, rest.size()));
+  }
+  return text;
+}
+
+}  // namespace
+
+TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding) {
+  const auto bytes = read_again(path);
+  refuse_packed_file(path, bytes);
+  const auto marked = marked_encoding(bytes);
+  const auto name = marked.value_or(encoding.value_or("UTF-8"));
+  auto [text, whole] = to_utf8(bytes, name);
+  if (const auto zero = text.find('\0'); zero != std::string::npos || !whole) {
+    text.resize(std::min(zero, text.size()));
+    const auto line = std::ranges::count(even_lines(path, text + '?'), '\n');
+    throw unusable(path, fmt::format("line {} is not {} text", line, name),
+                   marked ? "Its byte-order mark says that it is, which overrules --encoding. Save it again in UTF-8."
+                   : zero != std::string::npos
+                       ? "If it is UTF-16, add --encoding utf-16le. If it is no text, save it as text or CSV."
+                       : "Name its encoding, as in --encoding cp1252 or --encoding cp949, or save it in UTF-8.");
+  }
+  TextFile file{path, even_lines(path, text)};
+  if (!marked && text != bytes && bytes.find('\0') == std::string::npos && !find_invalid_utf8(bytes)) {
+    file.warnings.push_back(
+        fmt::format("{} was read as {}, as --encoding says, but looks like UTF-8.", shown_name(path), name));
+  }
+  return file;
+}
+
+std::string_view take_line(std::string_view& rest) {
+  const auto line = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(line.size() + 1);
+  return line;
+}
+
+std::string shown_name(const fs::path& path) { return path == "-" ? "stdin" : path.string(); }
+
+std::string in_quotes(std::string_view text) { return fmt::format("\"{}\"", clip(printable(text.substr(0, 400)), 40)); }
+
+Error unusable(const fs::path& path, std::string_view cause, std::string_view advice) {
+  return {Fault::input, fmt::format("cannot use {}", shown_name(path)), cause, advice};
+}
+
+void refuse_packed_file(const fs::path& path, std::string_view content) {
+  constexpr std::string_view kSave = "Save it as CSV UTF-8 or as plain text, or unpack it.";
+  constexpr std::string_view kUnpack = "Unpack it first.";
+  constexpr auto kKinds = std::to_array<std::array<std::string_view, 3>>({
+      {"PK\x03\x04", "a workbook, a document or a zip archive", kSave},
+      {"\xD0\xCF\x11\xE0", "an Excel or Word file", kSave},
+      {"%PDF-", "a PDF file", "Copy its text into a plain text file."},
+      {"{\\rtf", "rich text", "Save it as plain text."},
+      {"PAR1\x15", "a Parquet file", "Write it as CSV or JSON Lines, as pandas' to_csv does."},
+      {"\x1F\x8B", "compressed by gzip", kUnpack},
+      {"\x28\xB5\x2F\xFD", "compressed by zstd", kUnpack},
+      {"\3757zXZ", "compressed by xz", kUnpack},
+  });
+  for (const auto& [start, kind, advice] : kKinds) {
+    if (content.starts_with(start)) throw unusable(path, fmt::format("it is {}", kind), advice);
+  }
+}
+
+}  // namespace wisdom::inputs

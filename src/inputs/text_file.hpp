@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wisdom/core/files.hpp"
+
+namespace wisdom::inputs {
+
+inline constexpr std::size_t kLargestFileBytes = 100'000'000;
+inline constexpr std::size_t kLongestLineBytes = 1'000'000;
+inline constexpr std::size_t kMostLines = 1'000'000;
+
+struct TextFile {
+  fs::path path;
+  std::string text;  ///< UTF-8 without byte-order marks. Every line ends in "\n".
+  std::vector<std::string> warnings;
+};
+
+/// `-` is stdin. A byte-order mark overrules `encoding`. Throws `Fault::input`.
+[[nodiscard]] TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding);
+
+/// Removes the first line of a `TextFile`'s text, and returns it without its end.
+std::string_view take_line(std::string_view& rest);
+
+/// For a message.
+[[nodiscard]] std::string shown_name(const fs::path& path);
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
+[[nodiscard]] Error unusable(const fs::path& path, std::string_view cause, std::string_view advice);
+
+/// Throws `Fault::input` if the content is a workbook, an archive or the like.
+void refuse_packed_file(const fs::path& path, std::string_view content);
+
+}  // namespace wisdom::inputs
