@@ -11,6 +11,7 @@ namespace wisdom::checkpoint {
 namespace {
 
 constexpr std::uint64_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
+constexpr std::size_t kMaxTensors = 100'000;
 
 struct Placed {
   std::string name;
@@ -98,7 +99,12 @@ Checkpoint read_safetensors(Bytes file, const fs::path& path) {
   if (header_bytes > kMaxHeaderBytes) {
     throw damaged(path, fmt::format("its header is over the limit of {}", format_bytes(kMaxHeaderBytes)));
   }
-  const auto header = parse_json(input.text(header_bytes), "the header of " + path.string(), Fault::model_files);
+  const auto text = input.text(header_bytes);
+  // Counted in the text, since parsing takes ten times its memory.
+  for (std::size_t count = 0, at = 0; (at = text.find("\"data_offsets\"", at + 1)) != std::string_view::npos;) {
+    if (++count > kMaxTensors) throw damaged(path, fmt::format("it is over the limit of {} tensors", kMaxTensors));
+  }
+  const auto header = parse_json(text, "the header of " + path.string(), Fault::model_files);
   if (!header.is_object()) throw damaged(path, "its header is no JSON object");
 
   std::vector<Placed> tensors;

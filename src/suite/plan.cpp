@@ -125,10 +125,9 @@ class Planner {
     }
     // Cases with the same inputs share one copy of them.
     const auto& workload = *job.workload;
-    auto inputs =
-        digest(std::array{dump_json(workload.inputs), digest(workload.candidates), digest(workload.warnings)});
+    auto inputs = digest(std::array{dump_json(workload.inputs), digest(workload.candidates)});
     if (!workload.references.empty()) inputs += digest(workload.references);
-    job.workload = workloads_.emplace(inputs, job.workload).first->second;
+    job.workload = workloads_.emplace(inputs + digest(workload.warnings), job.workload).first->second;
     const auto asked = dump_json({workload_of(settings), settings.processes, settings.repeats.value_or(0)});
     const auto script = settings.script ? read_file(*settings.script, Fault::input) : "";
     plan_.cases.push_back({std::move(job),

@@ -164,6 +164,16 @@ TEST_CASE("other answers fail only with the same weights and settings", "[compar
   CHECK(judged({base, other}).notes.at(0) == note);
 }
 
+TEST_CASE("how the inputs were read neither parts two runs nor excuses other answers", "[compare]") {
+  auto other = base;
+  other.settings.column = other.settings.reference_column = "text";
+  other.settings.encoding = "cp949";
+  CHECK(said({base, other}) == "pass");
+  CHECK(judged({base, other}).notes.empty());
+  other.sentences[1].answer.output.scores[0] = 0.5;
+  CHECK(judged({base, other}).verdict == Verdict::regression);
+}
+
 TEST_CASE("a case that vanished or now fails is a regression, and a new one passes", "[compare]") {
   const auto named = [](const char* id, Case result = base) { return result.id = id, result; };
   const std::vector<record::Run> baseline{

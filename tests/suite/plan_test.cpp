@@ -94,6 +94,20 @@ TEST_CASE("an entry's pairs replace inherited texts, and their second column is 
   CHECK(suite::read_plan(file).cases.at(0).source.fingerprint != before.source.fingerprint);
 }
 
+TEST_CASE("the same texts in another encoding or table keep their id and fingerprint", "[suite]") {
+  const test::Scratch folder;
+  const auto planned = [&](std::string_view table, const std::string& keys) {
+    folder.write("s.csv", table);
+    const auto file = folder.write("suite.json", R"({"cases": [{"model": "a", "sentences": "s.csv", )" + keys + "}]}");
+    return suite::read_plan(file).cases.at(0);
+  };
+  const auto before = planned("id,text\n1,café\n", R"("column": "text")");
+  const auto after = planned("Text;id\r\ncaf\xE9;7", R"("column": "TEXT", "encoding": "cp1252")");
+  CHECK(after.job.id == before.job.id);
+  CHECK(after.source.fingerprint == before.source.fingerprint);
+  CHECK(planned("id,text\n1,tea\n", R"("column": "text")").source.fingerprint != before.source.fingerprint);
+}
+
 TEST_CASE("a faulty suite is refused with the place and the cause", "[suite]") {
   const auto entry = [](const std::string& keys) {
     return refusal(R"({"cases": [{"model": "a"}, {"model": "b", )" + keys + "}]}");
