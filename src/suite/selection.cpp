@@ -16,7 +16,7 @@ bool passes(const Planned& planned, const std::string& key, const std::string& v
   if (key.empty()) return planned.job.id.find(value) != std::string::npos;
   if (planned.labels.contains(key)) return planned.labels.at(key) == value;
   const bool is_setting = std::ranges::count(protocol::options(), key, &protocol::Option::name) > 0;
-  return is_setting && matches(planned.job.settings, {{key, value}});
+  return is_setting && Pattern(Json{{key, value}}).matches(planned.job.settings);
 }
 
 }  // namespace
