@@ -131,14 +131,14 @@ def users_files() -> Iterator[Refusal]:
 
 
 def models_and_workers() -> Iterator[Refusal]:
-    yield "config: 900 MB", model("config.json", "{", 900_000_000), "limit"
+    yield "config: 100 MB", model("config.json", "{", 100_000_000), "limit"
     yield "config: 10 million levels", model("config.json", "[" * 10_000_000), "nests"
     yield "config: 2³¹ − 1 layers", model(num_hidden_layers=2**31 - 1), "layer"
     yield "config: width 2³⁰", model(hidden_size=2**30), "hidden_size"
     yield "config: 2³¹ − 1 positions", model(max_position_embeddings=2**31 - 1), "max_position_embeddings"
     yield "config: vocabulary of 10¹⁸", model(vocab_size=10**18), "vocab_size"
-    header = struct.pack("<Q", 10**9) + b"{"
-    yield "safetensors header: 1 GB", model("model.safetensors", header, 10**9 + 8), "limit"
+    header = struct.pack("<Q", 101_000_000) + b"{"
+    yield "safetensors header: 101 MB", model("model.safetensors", header, 101_000_008), "limit"
     yield "tensors: 500,000", with_more_tensors(500_000), "limit"
     yield "tensor: 2⁶² elements", with_more_tensors(1, (2**31, 2**31)), "more.0"
     yield "pickle: 10 million levels", with_pickle(b"(" * 10_000_000), "limit"

@@ -85,7 +85,7 @@ std::size_t place_among(const std::vector<std::string>& names, const Column& col
   const auto found = !column.name     ? counted(places.size(), "column")
                      : places.empty() ? fmt::format("no column {}", in_quotes(wanted))
                                       : fmt::format("{} columns called {}", places.size(), in_quotes(wanted));
-  throw unusable(path, fmt::format("it has {}, among: {}", found, fmt::join(shown, ", ")),
+  throw unusable(path, fmt::format("it has {} (found: {})", found, fmt::join(shown, ", ")),
                  column.count > 1 ? "Name the two texts' columns with --column and --pair-column."
                                   : fmt::format("Name one with --{}.", column.flag));
 }

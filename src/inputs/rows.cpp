@@ -56,6 +56,10 @@ std::optional<std::string> Rows::take_quoted(Row& row) {
   auto at = open + 1;
   for (; at < rest_.size() && (rest_[at] != '"' || rest_[at + 1] == '"'); at += rest_[at] == '"' ? 2 : 1) {
     cell += rest_[at];
+    if (at > kLongestLineBytes) {
+      row.unclosed = true;
+      return std::nullopt;
+    }
   }
   const auto breaks = static_cast<std::size_t>(std::ranges::count(cell, '\n'));
   const auto end = rest_.find_first_not_of(' ', at + 1);

@@ -173,7 +173,9 @@ Entries read_table(const TextFile& file, const Column& column, std::string_view 
     // Joining files leaves their headers inside.
     if (header && (row->line <= header->line || (row->cells.size() > 1 && row->cells == header->cells))) continue;
     if (row->unclosed && separator != '\t' && separator != kNoSeparator) {
-      throw unusable(file.path, fmt::format("line {} opens a quotation that doesn't end with its cell", row->line),
+      throw unusable(file.path,
+                     fmt::format("line {} opens a quotation that doesn't end with its cell, within the limit of {}",
+                                 row->line, format_bytes(kLongestLineBytes)),
                      "Put the cell in quotation marks, and double those inside it.");
     }
     if (row->cells.size() > width) {

@@ -31,8 +31,9 @@ std::string even_lines(const fs::path& path, std::string_view rest) {
   std::string text;
   text.reserve(rest.size() + 1);
   for (std::size_t number = 1; !rest.empty(); ++number) {
-    const auto end = std::ranges::find_if(rest, [](char letter) { return letter == '\n' || letter == '\r'; });
-    const std::string_view line(rest.begin(), end);
+    const auto start = rest.substr(0, kLongestLineBytes + 1);
+    const std::string_view line(
+        start.begin(), std::ranges::find_if(start, [](char letter) { return letter == '\n' || letter == '\r'; }));
     if (line.size() > kLongestLineBytes) {
       throw unusable(path, fmt::format("line {} is over the limit of {}", number, format_bytes(kLongestLineBytes)),
                      "Put each entry on a line of its own.");
@@ -56,17 +57,19 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
   refuse_packed_file(path, bytes);
   const auto marked = marked_encoding(bytes);
   const auto name = marked.value_or(encoding.value_or("UTF-8"));
-  auto [text, whole] = to_utf8(bytes, name);
-  if (const auto zero = text.find('\0'); zero != std::string::npos || !whole) {
-    text.resize(std::min(zero, text.size()));
-    const auto line = std::ranges::count(even_lines(path, text + '?'), '\n');
+  // UTF-8 is checked after the limits, which are quicker.
+  auto [text, whole] = name == "UTF-8" ? Decoded{bytes, true} : to_utf8(bytes, name);
+  if (!whole) text += '\xFF';
+  TextFile file{path, even_lines(path, text)};
+  const auto zero = file.text.find('\0');
+  if (const auto bad = std::min(zero, find_invalid_utf8(file.text).value_or(zero)); bad != std::string::npos) {
+    const auto line = std::ranges::count(std::string_view(file.text).substr(0, bad), '\n') + 1;
     throw unusable(path, fmt::format("line {} is not {} text", line, name),
                    marked ? "Its byte-order mark says that it is, which overrules --encoding. Save it again in UTF-8."
                    : zero != std::string::npos
                        ? "If it is UTF-16, add --encoding utf-16le. If it is no text, save it as text or CSV."
                        : "Name its encoding, as in --encoding cp1252 or --encoding cp949, or save it in UTF-8.");
   }
-  TextFile file{path, even_lines(path, text)};
   if (!marked && text != bytes && bytes.find('\0') == std::string::npos && !find_invalid_utf8(bytes)) {
     file.warnings.push_back(
         fmt::format("{} was read as {}, as --encoding says, but looks like UTF-8.", shown_name(path), name));
