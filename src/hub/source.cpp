@@ -88,7 +88,7 @@ bool names_class(const std::optional<File>& tokenizer_config) {
 
 /// Unparsed, since a damaged config is the `config` stage's to report.
 bool generates_natively(const std::optional<File>& config) {
-  return config && read_file(config->path, Fault::model_files).find(R"("gpt2")") != std::string::npos;
+  return config && read_file(config->path, Fault::model_files, 16'000'000).find(R"("gpt2")") != std::string::npos;
 }
 
 void add_tokenizer(Collection& found, const fs::path& encoder, Parts parts) {
