@@ -40,19 +40,20 @@ class Outcome:
     output: str
 
 
-def run(words: list[str]) -> Outcome:
-    """The cap is on data, since a cap on addresses would count LibTorch's mapped libraries."""
+def run(words: list[str], cap_bytes: int = resource.RLIM_INFINITY) -> Outcome:
     # A child inherits its parent's peak memory, so a fresh, small process starts the program.
-    starter = [sys.executable, "-S", __file__, "--start", str(BUILD / "bin/wisdom-bench"), *words, "--out", "out"]
+    starter = [sys.executable, "-S", __file__, "--start", str(cap_bytes)]
+    command = [*starter, str(BUILD / "bin/wisdom-bench"), *words, "--out", "out"]
     shutil.rmtree("out", ignore_errors=True)
-    done = subprocess.run(starter, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=True)
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=True)
     output, _, figures = done.stdout.decode(errors="replace").rstrip().rpartition("\n")
     code, seconds, peak_bytes = json.loads(figures)
     return Outcome(code, seconds, peak_bytes, output)
 
 
-def start(command: list[str]) -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
+def start(cap_bytes: int, command: list[str]) -> None:
+    """The cap is on data, since a cap on addresses would count LibTorch's mapped libraries."""
+    resource.setrlimit(resource.RLIMIT_DATA, (cap_bytes, cap_bytes))
     begun = time.monotonic()
     code = subprocess.run(command, check=False).returncode
     peak_bytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
@@ -152,7 +153,7 @@ def print_refusals() -> bool:
     rows = []
     for refusals in (users_files, models_and_workers):
         for what, words, cause in refusals():
-            done = run(words)
+            done = run(words, CAP_BYTES)
             refused = done.code in (2, 3) and cause in done.output
             verdict = f"refused with {done.code}" if refused else f"FAILED with {done.code}: {done.output[-300:]!r}"
             rows.append([what, f"{done.seconds:.2f} s", f"{done.peak_bytes / 1e6:.0f} MB", verdict])
@@ -186,7 +187,7 @@ def growth(name: str, command: Callable[[int], list[str]], usual: int) -> Iterat
 
 
 def main(parts: list[str]) -> None:
-    sizes = [("sentences", with_sentences, 10_000), ("cases", with_cases, 100), ("tensors", with_more_tensors, 9_000)]
+    sizes = [("sentences", with_sentences, 10_000), ("cases", with_cases, 50), ("tensors", with_more_tensors, 9_000)]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         refused = print_refusals() if not parts or "refusals" in parts else True
@@ -198,6 +199,6 @@ def main(parts: list[str]) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--start"]:
-        start(sys.argv[2:])
+        start(int(sys.argv[2]), sys.argv[3:])
     else:
         main(sys.argv[1:])
