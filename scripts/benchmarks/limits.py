@@ -18,6 +18,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from programs import ROOT, print_table
 
@@ -87,16 +88,39 @@ def with_pickle(pickle: bytes) -> list[str]:
     return flags
 
 
-def with_more_tensors(count: int, shape: tuple[int, ...] = (1,)) -> list[str]:
+def saved_weights() -> tuple[dict[str, Any], bytes]:
     saved = (MODEL / "model.safetensors").read_bytes()
     end = 8 + struct.unpack_from("<Q", saved)[0]
-    header, data = json.loads(saved[8:end]), saved[end:]
+    return json.loads(saved[8:end]), saved[end:]
+
+
+def with_weights(header: dict[str, Any], data: bytes, **config: int) -> list[str]:
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    return model("model.safetensors", struct.pack("<Q", len(text)) + text + data, 0, **config)
+
+
+def with_more_tensors(count: int, shape: tuple[int, ...] = (1,)) -> list[str]:
+    header, data = saved_weights()
     for at in range(count):
         offset = len(data) + 4 * at
         header[f"more.{at}"] = {"dtype": "F32", "shape": shape, "data_offsets": [offset, offset + 4]}
-    text = json.dumps(header).encode()
-    text += b" " * (-len(text) % 8)
-    return model("model.safetensors", struct.pack("<Q", len(text)) + text + data + bytes(4 * count))
+    return with_weights(header, data + bytes(4 * count))
+
+
+def with_layers_of(tensors: int) -> list[str]:
+    """Copies of the first layer, since the engine refuses tensors that it has no use for."""
+    header, saved = saved_weights()
+    data = bytearray(saved)
+    first = {name: entry for name, entry in header.items() if "layer.0." in name}
+    layers = tensors // len(first)
+    for layer in range(layers):
+        for name, entry in first.items():
+            if (copy := name.replace("layer.0.", f"layer.{layer}.")) not in header:
+                begin, end = entry["data_offsets"]
+                header[copy] = entry | {"data_offsets": [len(data), len(data) + end - begin]}
+                data += saved[begin:end]
+    return with_weights(header, bytes(data), num_hidden_layers=layers)
 
 
 def suite(cases: list[dict[str, object]]) -> list[str]:
@@ -187,7 +211,7 @@ def growth(name: str, command: Callable[[int], list[str]], usual: int) -> Iterat
 
 
 def main(parts: list[str]) -> None:
-    sizes = [("sentences", with_sentences, 10_000), ("cases", with_cases, 50), ("tensors", with_more_tensors, 9_000)]
+    sizes = [("sentences", with_sentences, 10_000), ("cases", with_cases, 50), ("tensors", with_layers_of, 1_600)]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         refused = print_refusals() if not parts or "refusals" in parts else True
