@@ -11,7 +11,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-add_link_options(LINKER:--as-needed)
+# Only the old kind of search path also serves the libraries of a library, as an installed tree needs.
+add_link_options(LINKER:--as-needed,--disable-new-dtags)
 # For a copy of the programs that brings its own libraries.
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 
@@ -91,6 +92,8 @@ if(TARGET onnxruntime)
 else()
   message(STATUS "ONNX Runtime was not found, so --backend onnxruntime will answer `unsupported`")
 endif()
+
+include(cmake/install.cmake)
 
 if(WISDOM_TESTS)
   enable_testing()

@@ -2,7 +2,7 @@
 # Sourced by every script: environments, system packages and the build. All chatter goes to stderr.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/wisdom-bench
+home=${HOME:-$(getent passwd "$EUID" | cut -d : -f 6)}
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -13,6 +13,17 @@ die() {
   printf '  %s\n' "$@" >&2
   exit 2
 }
+
+can_write() { mkdir -p "$1" 2>/dev/null && [[ -w $1 ]]; }
+
+# conda writes an environment's path, unquoted, into the compiler's own flags, so the path must be a plain one.
+cache=${XDG_CACHE_HOME:-$home/.cache}/wisdom-bench
+if ! (LC_ALL=C && [[ $cache =~ ^/[[:alnum:]/._+-]{1,150}$ ]]) || ! can_write "$cache"; then
+  cache=/var/tmp/wisdom-bench-$EUID
+  mkdir -m 700 "$cache" 2>/dev/null || true
+  [[ -d $cache && -O $cache && ! -L $cache ]] ||
+    die "there is no folder for the compiler" "Set XDG_CACHE_HOME to one that you can write to, with no space in its path."
+fi
 
 # Prints the path of a program that creates conda environments, and fetches one if there is none.
 find_installer() {
@@ -63,6 +74,8 @@ create_environment() (
   rm -rf "$prefix"
   # From a copy, since installers write temporary files beside the file that they read.
   cp "$file" "$prefix.yml"
+  # Installers keep a list of environments, and locks, in the home folder.
+  [[ -w ${HOME:-} ]] || export HOME=$cache
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} \
     "$installer" env create --quiet --prefix "$prefix" --file "$prefix.yml" </dev/null ||
     die "cannot create the environment of $file" "The installer's message is above. Run this again to retry."
@@ -86,7 +99,7 @@ configure() {
   build_env=$(environment environment.yml) || exit 2
   export WISDOM_ENV=$build_env PATH=$build_env/bin:$PATH
   export CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$cache/ccache}
-  mkdir -p "$root/build"
+  can_write "$root/build" || die "cannot write to $root/build" "Use a clone of your own."
   exec 8>"$root/build/.lock"
   flock 8
   local stamp=$root/build/.configured wanted="$build_env $root"

@@ -58,5 +58,6 @@ struct Command {
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command capacity_command();
 [[nodiscard]] Command micro_command();
+[[nodiscard]] Command doctor_command();
 
 }  // namespace wisdom::cli

@@ -9,6 +9,8 @@
 #include "console.hpp"
 #include "wisdom/core/error.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/protocol/backend.hpp"
+#include "wisdom/runner/backends.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 /// The first is the default.
 std::vector<Command> commands() {
   return {run_command(),    compare_command(), ab_command(),       suite_command(), merge_command(),
-          report_command(), export_command(),  capacity_command(), micro_command()};
+          report_command(), export_command(),  capacity_command(), micro_command(), doctor_command()};
 }
 
 void declare(CLI::App& app, const Flag& flag) {
@@ -37,6 +39,15 @@ std::string list_commands(const std::vector<Command>& all) {
   return text;
 }
 
+std::string version_text() {
+  std::string engines;
+  for (const auto& name : runner::installed_backends()) {
+    engines +=
+        fmt::format("{}{}{}", engines.empty() ? "" : ", ", name, protocol::runs_in_python(name) ? " (Python)" : "");
+  }
+  return fmt::format("wisdom-bench {}\nengines: {}", WISDOM_VERSION, engines.empty() ? "none" : engines);
+}
+
 Exit dispatch(const std::vector<std::string>& words) {
   const auto all = commands();
   const bool named = !words.empty() && !words.front().starts_with('-');
@@ -49,7 +60,7 @@ Exit dispatch(const std::vector<std::string>& words) {
   CLI::App app(command->help, name);
   app.get_formatter()->column_width(26);
   app.get_formatter()->right_column_width(90);
-  app.set_version_flag("--version", "wisdom-bench " WISDOM_VERSION, "Print the version and exit");
+  app.set_version_flag("--version", version_text, "Print the version and the engines found, and exit");
   app.allow_extras(command->takes_others);
   for (const auto& flag : command->flags) declare(app, flag);
   try {

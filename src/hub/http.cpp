@@ -6,6 +6,7 @@
 #include <new>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "environment.hpp"
 #include "wisdom/core/interrupt.hpp"
@@ -30,6 +31,15 @@ Breakdown breakdown_of(CURLcode code) {
   }
 }
 
+/// libcurl knows only the file of the place where it was installed, and a copy of ours may have left that behind.
+const char* usual_certificates() {
+  for (const char* file : {curl_version_info(CURLVERSION_NOW)->cainfo, "/etc/ssl/certs/ca-certificates.crt",
+                           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (file != nullptr && access(file, R_OK) == 0) return file;
+  }
+  return nullptr;
+}
+
 /// One request and its answer.
 class Exchange {
  public:
@@ -47,7 +57,7 @@ class Exchange {
     set(CURLOPT_HTTPHEADER, headers_.get());
     if (call.first_byte > 0) set(CURLOPT_RANGE, fmt::format("{}-", call.first_byte).c_str());
     const auto certificates = environment::certificates();
-    if (certificates.file) set(CURLOPT_CAINFO, certificates.file->c_str());
+    set(CURLOPT_CAINFO, certificates.file ? certificates.file->c_str() : usual_certificates());
     if (certificates.folder) set(CURLOPT_CAPATH, certificates.folder->c_str());
   }
   Exchange(const Exchange&) = delete;

@@ -1,0 +1,33 @@
+# What `cmake --install` and CPack lay out. The tree can be moved, and needs nothing of the machine but glibc.
+
+set(private libexec/wisdom-bench)
+set(manual share/doc/wisdom-bench)
+
+# As files, since for an installed target CMake pads the built program's search path with empty entries, and the
+# loader takes those for the current directory.
+set(workers "$<TARGET_FILE:wisdom-worker-libtorch>" "$<TARGET_FILE:wisdom-micro-libtorch>")
+if(TARGET wisdom-worker-onnxruntime)
+  list(APPEND workers "$<TARGET_FILE:wisdom-worker-onnxruntime>")
+endif()
+install(PROGRAMS "$<TARGET_FILE:wisdom-bench>" DESTINATION bin)
+install(PROGRAMS ${workers} DESTINATION ${private})
+install(DIRECTORY src/engines/python DESTINATION ${private} PATTERN __pycache__ EXCLUDE)
+
+# Side by side as in the checkout, so that the links between them hold.
+install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${manual})
+install(DIRECTORY configs docs schemas DESTINATION ${manual} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY results/example DESTINATION ${manual}/results)
+
+install(CODE "
+  cmake_policy(VERSION 3.25)
+  include([[${CMAKE_CURRENT_LIST_DIR}/carry.cmake]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/notices.cmake]])
+  carry_libraries(carried [[$<TARGET_FILE:wisdom-bench>]] [[${workers}]] ${private})
+  write_notices(\"\${carried}\" ${manual})")
+
+set(CPACK_GENERATOR TZST)
+set(CPACK_PACKAGE_FILE_NAME "wisdom-bench-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_CHECKSUM SHA256)
+set(CPACK_THREADS 0)
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

@@ -1,0 +1,80 @@
+# Runs at install time: says whose libraries the tree carries, from what conda and dpkg know of them.
+
+# Adds to the caller's `rows`, and copies the licence's `texts` into the caller's `licenses`.
+function(add_notice package version licence names texts)
+  if(texts)
+    file(INSTALL ${texts} DESTINATION "${licenses}/${package}" MESSAGE_NEVER)
+    set(licence "[${licence}](licenses/${package})")
+  else()
+    message(WARNING "The text of ${package}'s licence is not on this machine. Add it before you pass the tree on.")
+  endif()
+  list(JOIN names ", " names)
+  set(rows ${rows} "| ${package} | ${version} | ${licence} | ${names} |" PARENT_SCOPE)
+endfunction()
+
+# Takes the files that the packages of `environment` own out of the caller's `files`.
+function(add_conda_notices environment)
+  file(GLOB records "${environment}/conda-meta/*.json")
+  foreach(record IN LISTS records)
+    file(READ "${record}" json)
+    set(names)
+    if(record MATCHES "/(cli11|inja|nlohmann_json)-[0-9][^/]*$")
+      set(names "compiled in")
+    endif()
+    foreach(file IN LISTS files)
+      cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${environment}" OUTPUT_VARIABLE relative)
+      string(FIND "${json}" "\"${relative}\"" at)
+      if(at GREATER -1)
+        cmake_path(GET file FILENAME name)
+        list(APPEND names "${name}")
+        list(REMOVE_ITEM files "${file}")
+      endif()
+    endforeach()
+    if(names)
+      foreach(key name version license extracted_package_dir)
+        string(JSON ${key} ERROR_VARIABLE absent GET "${json}" ${key})
+      endforeach()
+      file(GLOB texts "${extracted_package_dir}/info/licenses/*" "${extracted_package_dir}/share/licenses/*")
+      add_notice("${name}" "${version}" "${license}" "${names}" "${texts}")
+    endif()
+  endforeach()
+  return(PROPAGATE rows files)
+endfunction()
+
+function(add_system_notice file)
+  cmake_path(GET file FILENAME name)
+  execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
+  if(owner MATCHES "^[^:, ]+")
+    set(package "${CMAKE_MATCH_0}")
+    execute_process(COMMAND dpkg-query --show [[--showformat=${Version}]] "${package}" OUTPUT_VARIABLE version)
+    file(GLOB texts "/usr/share/doc/${package}/copyright")
+    add_notice("${package}" "${version}" "its copyright file" "${name}" "${texts}")
+  else()
+    add_notice("${name}" unknown unknown "${name}" "")
+  endif()
+  return(PROPAGATE rows)
+endfunction()
+
+function(write_notices files manual)
+  set(licenses "${CMAKE_INSTALL_PREFIX}/${manual}/licenses")
+  set(rows)
+  list(TRANSFORM files REPLACE "/lib/[^/]+$" "" OUTPUT_VARIABLE environments)
+  list(REMOVE_DUPLICATES environments)
+  foreach(environment IN LISTS environments)
+    add_conda_notices("${environment}")
+  endforeach()
+  foreach(file IN LISTS files)
+    add_system_notice("${file}")
+  endforeach()
+  list(SORT rows)
+  list(JOIN rows "\n" rows)
+  file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${manual}/THIRD-PARTY.md" "# Other people's libraries
+
+wisdom-bench is under [the MIT licence](LICENSE). The libraries in `libexec/wisdom-bench/lib` are unchanged copies from
+these packages of conda-forge or of the system, which also publish their recipes. Each is under its own licence.
+
+| package | version | licence | files |
+| --- | --- | --- | --- |
+${rows}
+")
+endfunction()
