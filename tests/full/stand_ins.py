@@ -19,8 +19,6 @@ COPIES = {
     "google-t5/t5-small/tokenizer.json": "models/bert-embedding/tokenizer.json",
     "beomi/kcbert-base": "models/bert-mlm",
     "my-model": "models/bert-classifier",
-    "config.json": "models/bert-mlm/config.json",
-    "vocab.txt": "models/bert-mlm/vocab.txt",
     "old.ckpt": "models/checkpoints/old-names.bin",
     "new.ckpt": "models/checkpoints/old-names.bin",
     "wisdomify.ckpt": "models/checkpoints/reverse-dictionary.ckpt",
@@ -65,7 +63,14 @@ def write_ir(graph):
     sys.modules["openvino_telemetry"] = None  # Or the import sends a usage report.
     import openvino
 
-    openvino.save_model(openvino.Core().read_model(graph), graph.with_suffix(".xml"))
+    openvino.save_model(openvino.Core().read_model(graph), graph.with_suffix(".xml"), compress_to_fp16=False)
+
+
+def fit_to(command, folder):
+    """Bare weights need a config and a tokenizer beside them, but a graph beside those would be fed text."""
+    if "old.ckpt" in command:
+        for name in ("config.json", "vocab.txt"):
+            shutil.copy(FIXTURES / "models/bert-mlm" / name, folder)
 
 
 def lay_out(folder, run):

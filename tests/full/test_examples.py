@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import BUILD, ROOT
-from stand_ins import lay_out
+from stand_ins import fit_to, lay_out
 
 # By how a command starts.
 SKIPPED = {
@@ -24,7 +24,7 @@ LEAST_EFFORT = {
     "run": ONCE,
     "ab": ONCE,
     "suite": f"{ONCE} --only backend=libtorch",
-    "capacity": "--duration 50ms --min-requests 100 --rate 2000",
+    "capacity": "--duration 50ms --min-requests 400 --rate 2000 --text tea",
     "micro": "--benchmark_min_time=1x",
 }
 
@@ -52,8 +52,10 @@ def with_least_effort(command):
     if program != "wisdom-bench" or first in ("--version", "--help"):
         return command
     flags = LEAST_EFFORT.get("run" if first.startswith("-") else first, "")
+    if flags and "--beam" in command:
+        flags += " --max-new-tokens 2"
     for flag in re.findall(r"--[\w-]+", flags):
-        command = re.sub(rf" {flag}[ =]\S+", "", command)
+        command = re.sub(rf' {flag}[ =]("[^"]*"|\S+)', "", command)
     return f"{command} {flags}"
 
 
@@ -69,6 +71,7 @@ def outcomes(request, tmp_path_factory):
 
     def run(command):
         folder = shutil.copytree(top / "stand-ins", top / str(EXAMPLES.index(command)), symlinks=True)
+        fit_to(command, folder)
         return shell(with_least_effort(command), folder)
 
     lay_out(top / "stand-ins", lambda command: shell(with_least_effort(command), top / "stand-ins").check_returncode())
