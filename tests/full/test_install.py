@@ -89,9 +89,11 @@ def test_only_glibc_comes_from_outside_and_each_library_has_a_licence(tree):
     programs = [tree / "bin/wisdom-bench", *private.glob("wisdom-*")]
     listing = subprocess.run(["ldd", *programs], capture_output=True, text=True, check=True).stdout
     outside = {name for name, path in re.findall(r"\t(\S+) => (.*)", listing) if not path.startswith(str(tree))}
-    assert {"libc"} <= {name.split(".")[0] for name in outside} <= {
-        "libc", "libdl", "libm", "libpthread", "libresolv", "librt"
-    }
+    assert (
+        {"libc"}
+        <= {name.split(".")[0] for name in outside}
+        <= {"libc", "libdl", "libm", "libpthread", "libresolv", "librt"}
+    )
     assert (private / "lib/libgomp.so.1").samefile(private / "lib/libomp.so")
 
     rows = re.findall(r"\]\((licenses/.*)\) \| (.*) \|", (manual / "THIRD-PARTY.md").read_text())
