@@ -54,14 +54,22 @@ Exit run(const Arguments& arguments) {
   const auto origin = origin_of(arguments);
   auto results = run_pairs(plan, console_observer());
   std::vector<record::Run> runs;
+  runs.reserve(results.size());
   for (auto& result : results) {
     tell_troubles(result);
-    const auto& side = sides[runs.size()].path();
-    runs.push_back(save({origin, {std::move(result)}}, side));
+    runs.push_back({origin, {std::move(result)}});
+  }
+  const auto comparison = [&] { return compare_runs(std::span(runs).first(1), runs.back(), plan.rules); };
+  try {
+    for (std::size_t side = 0; side < runs.size(); ++side) runs[side] = save(runs[side], sides[side].path());
+  } catch (const Error&) {
+    // So that a full disk doesn't take the verdict with it.
+    if (!interrupted()) std::ignore = deliver(comparison(), arguments, std::nullopt);
+    throw;
   }
   // Half a comparison is no verdict.
   throw_if_interrupted();
-  const auto code = deliver(compare_runs(std::span(runs).first(1), runs.back(), plan.rules), arguments, folder.shown());
+  const auto code = deliver(comparison(), arguments, folder.shown());
   return runs.front().cases.front().failure ? worse(code, Exit::case_failed) : code;
 }
 

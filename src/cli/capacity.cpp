@@ -139,9 +139,15 @@ Exit run(const Arguments& arguments) {
 
   record::CapacityRun measured{origin_of(arguments)};
   const auto save_record = [&] { write_run(measured, folder.path() / record::kFileName); };
+  const auto show_text = arguments.has("--json") ? tell : show;
   for (const auto& planned : splits) {
-    // So that a kill loses no finished split.
-    if (!measured.splits.empty()) save_record();
+    try {
+      // So that a kill loses no finished split.
+      if (!measured.splits.empty()) save_record();
+    } catch (const Error&) {
+      show_text(report::capacity_view(measured));
+      throw;
+    }
     const auto name = report::split_name(planned.replicas, *planned.job.settings.threads);
     auto observer = console_observer();
     observer.activity = [&](const std::string& activity) { show_activity(fmt::format("{}: {}", name, activity)); };
@@ -150,7 +156,6 @@ Exit run(const Arguments& arguments) {
     if (too_late) split.result.status = record::Status::not_run;
   }
 
-  const auto show_text = arguments.has("--json") ? tell : show;
   // Before saving, so that a full disk doesn't take the figures with it.
   show_text(report::capacity_view(measured));
   auto code = Exit::ok;

@@ -1,6 +1,7 @@
 #include "closing.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -92,6 +93,16 @@ std::vector<Flag> output_flags(std::vector<Flag> more) {
 void check_plan(const suite::Plan& plan) {
   for (const auto& planned : plan.cases) std::ignore = compare::parse_budgets(planned.job.settings.budget);
   tell_warnings(plan.warnings);
+}
+
+void check_subfolders(const suite::ResultsFolder& folder, const suite::Plan& plan) {
+  std::set<std::string_view> names{"cases", "logs"};
+  for (const auto& planned : plan.cases) {
+    const auto& settings = planned.job.settings;
+    if (settings.profile) names.insert("traces");
+    if (subject(settings) != subject(plan.cases.front().job.settings)) names.insert("models");
+  }
+  for (const auto name : names) folder.check_subfolder(name);
 }
 
 Exit list_cases(std::span<const suite::Planned> cases, const Arguments& arguments) {

@@ -10,6 +10,7 @@
 #include "wisdom/core/files.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
+#include "wisdom/record/credentials.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -28,7 +29,9 @@ report::Colour colour_of(int descriptor) {
   return is_terminal(descriptor) && variable("NO_COLOR").empty() ? report::Colour::on : report::Colour::off;
 }
 
-void to_stderr(std::string_view text) { std::ignore = write_all(STDERR_FILENO, text); }
+std::string hidden(std::string_view text) { return record::without_credentials(std::string(text)); }
+
+void to_stderr(std::string_view text) { std::ignore = write_all(STDERR_FILENO, hidden(text)); }
 
 void clear_activity() {
   if (std::exchange(activity_shown, false)) to_stderr("\r\x1b[K");
@@ -38,7 +41,7 @@ void clear_activity() {
 
 void print(std::string_view text) {
   clear_activity();
-  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) why_stdout_failed = errno_text();
+  if (!write_all(STDOUT_FILENO, hidden(text)) && errno != EPIPE) why_stdout_failed = errno_text();
 }
 
 void check_stdout() {
@@ -61,7 +64,7 @@ void show_activity(const std::string& activity) {
   }
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  to_stderr(clip(printable(activity), size.ws_col > 1 ? size.ws_col - 1U : 79U));
+  to_stderr(clip(printable(hidden(activity)), size.ws_col > 1 ? size.ws_col - 1U : 79U));
   activity_shown = true;
 }
 

@@ -8,7 +8,7 @@
 
 namespace wisdom::cli {
 
-/// To stdout, as it is. It never throws, so that results are saved whatever happens to it.
+/// To stdout, as it is but for credentials. It never throws, so that results are saved whatever happens to it.
 void print(std::string_view text);
 /// Throws if something could not be printed. A reader that has gone away is no error.
 void check_stdout();

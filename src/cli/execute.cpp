@@ -9,6 +9,8 @@
 #include "console.hpp"
 #include "wisdom/core/error.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/hub/credentials.hpp"
+#include "wisdom/record/credentials.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -76,6 +78,7 @@ Exit dispatch(const std::vector<std::string>& words) {
 int execute(const std::vector<std::string>& words) {
   auto code = Exit::nothing_ran;
   try {
+    record::hide_credentials(hub::credentials());
     const auto result = dispatch(words);
     check_stdout();
     code = result;

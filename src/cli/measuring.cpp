@@ -5,6 +5,7 @@
 
 #include "console.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/files.hpp"
 

@@ -10,6 +10,7 @@
 #include "console.hpp"
 #include "measuring.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -44,7 +45,9 @@ void check_flag(const std::string& word) {
   }
 }
 
-void print_on_stderr(std::string_view text) { std::ignore = write_all(STDERR_FILENO, printable_lines(text)); }
+void print_on_stderr(std::string_view text) {
+  std::ignore = write_all(STDERR_FILENO, record::without_credentials(printable_lines(text)));
+}
 
 Exit failed(const std::exception& error) {
   tell({report::Paragraph{fmt::format("error: {}", error.what()), report::Tone::bad}});

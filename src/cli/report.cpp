@@ -7,6 +7,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
 #include "wisdom/report/capacity.hpp"
@@ -98,7 +99,10 @@ Exit run(const Arguments& arguments) {
   runs.reserve(sources.size());
   std::optional<record::CapacityRun> capacity;
   if (sources.size() > 1 || arguments.has("--baseline")) {
-    for (const auto& source : sources) runs.push_back(record::read_run(source));
+    for (const auto& source : sources) {
+      throw_if_interrupted();
+      runs.push_back(record::read_run(source));
+    }
   } else if (auto either = record::read_either(sources.front()); std::holds_alternative<record::Run>(either)) {
     runs.push_back(std::get<record::Run>(std::move(either)));
   } else {
@@ -106,7 +110,8 @@ Exit run(const Arguments& arguments) {
   }
   std::optional<record::Run> baseline;
   if (const auto path = arguments.one("--baseline")) baseline = record::read_run(*path);
-  const report::ReportOptions options{baseline ? &*baseline : nullptr, formats};
+  throw_if_interrupted();
+  const report::ReportOptions options{baseline ? &*baseline : nullptr, formats, throw_if_interrupted};
 
   const auto out = arguments.one("--out");
   if (!out && (formats == std::set{Format::markdown} || formats == std::set{Format::csv})) {

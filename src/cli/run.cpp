@@ -30,6 +30,7 @@ Exit run(const Arguments& arguments) {
   if (arguments.has("--dry-run")) return list_cases(plan.cases, arguments);
   for (const auto& planned : plan.cases) require_model(planned.job.settings);
   const suite::ResultsFolder folder(arguments.one("--out"), subject(plan.cases.front().job.settings));
+  check_subfolders(folder, plan);
   if (has_slurm_job(folder)) discard_slurm_job(folder);
   folder.clear();
 

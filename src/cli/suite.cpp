@@ -95,6 +95,7 @@ Exit run(const Arguments& arguments) {
   if (arguments.has("--dry-run")) return list_cases(chosen, arguments);
 
   const suite::ResultsFolder folder(arguments.one("--out"), file);
+  check_subfolders(folder, plan);
   claim(folder, arguments);
   suite::Ledger ledger(folder, plan.cases);
   if (!run.origin.shard) run.origin.shard = ledger.shard();

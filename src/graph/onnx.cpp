@@ -13,11 +13,12 @@ constexpr int kDeepestGraph = 32;
 constexpr double kMostElements = 1e15;
 
 // The numbers of onnx.proto's fields and types.
-constexpr std::uint64_t kModelGraph = 7;
-constexpr std::uint64_t kGraphNode = 1, kGraphInitializer = 5;
+constexpr std::uint64_t kModelGraph = 7, kModelFunction = 25, kFunctionNode = 7;
+constexpr std::uint64_t kGraphNode = 1, kGraphInitializer = 5, kGraphSparse = 15;
 constexpr std::uint64_t kNodeOperator = 4, kNodeAttribute = 5;
-constexpr std::uint64_t kAttributeTensor = 5, kAttributeGraph = 6;
+constexpr std::uint64_t kAttributeTensor = 5, kAttributeGraph = 6, kAttributeSparse = 22;
 constexpr std::uint64_t kTensorSizes = 1, kTensorType = 2, kTensorExternal = 13;
+constexpr std::uint64_t kSparseSizes = 3;
 constexpr std::uint64_t kEntryKey = 1, kEntryValue = 2;
 constexpr std::uint64_t kInt32 = 6, kInt64 = 7;
 const std::map<std::uint64_t, std::string_view> kFloatTypes{{1, "fp32"}, {10, "fp16"}, {11, "fp64"}, {16, "bf16"}};
@@ -69,6 +70,13 @@ class Survey {
       const auto field = take_field(rest);
       if (field.number == kGraphNode) read_node(field.bytes, depth);
       if (field.number == kGraphInitializer) read_tensor(field.bytes);
+      if (field.number == kGraphSparse) read_sparse(field.bytes);
+    }
+  }
+
+  void read_function(std::string_view rest) {
+    while (!rest.empty()) {
+      if (const auto field = take_field(rest); field.number == kFunctionNode) read_node(field.bytes, 0);
     }
   }
 
@@ -92,6 +100,7 @@ class Survey {
       while (number == kNodeAttribute && !bytes.empty()) {
         const auto part = take_field(bytes);
         if (part.number == kAttributeTensor) read_tensor(part.bytes);
+        if (part.number == kAttributeSparse) read_sparse(part.bytes);
         if (part.number == kAttributeGraph) read_graph(part.bytes, depth + 1);
       }
     }
@@ -121,6 +130,13 @@ class Survey {
     if (const auto name = kQuantisedTypes.find(type); name != kQuantisedTypes.end()) narrow_[name->second] += elements;
   }
 
+  /// Its values and its indices are tensors.
+  void read_sparse(std::string_view rest) {
+    while (!rest.empty()) {
+      if (const auto field = take_field(rest); field.number != kSparseSizes) read_tensor(field.bytes);
+    }
+  }
+
   void read_external(std::string_view rest) {
     std::map<std::uint64_t, std::string_view> entry;
     while (!rest.empty()) {
@@ -143,12 +159,17 @@ OnnxFacts read_onnx_facts(const fs::path& path) {
   std::string_view rest(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size());
   refuse_lfs_pointer(path, rest, Fault::model_files);
   try {
-    std::optional<Survey> survey;
+    Survey survey;
+    bool has_graph = false;
     while (!rest.empty()) {
-      if (const auto field = take_field(rest); field.number == kModelGraph) survey.emplace().read_graph(field.bytes, 0);
+      const auto field = take_field(rest);
+      // Protocol Buffers merges a message that comes twice.
+      if (field.number == kModelGraph) survey.read_graph(field.bytes, 0);
+      if (field.number == kModelFunction) survey.read_function(field.bytes);
+      has_graph |= field.number == kModelGraph;
     }
-    if (!survey) throw Malformed();
-    return survey->finish();
+    if (!has_graph) throw Malformed();
+    return survey.finish();
   } catch (const Malformed&) {
     throw Error(Fault::model_files, fmt::format("cannot read the graph {}", path.string()),
                 "it is cut off, or is no ONNX file", "Get a whole copy, or export it again.");

@@ -18,11 +18,6 @@ constexpr Duration kMaxConnect = 30s;
 // The hub counts requests in windows of five minutes.
 constexpr std::uint64_t kMaxHintSeconds = 300;
 
-bool names_host(const std::string& location) {
-  const auto end = location.find_first_of(":/?#");
-  return location.starts_with("//") || (end != std::string::npos && location[end] == ':');
-}
-
 std::string bare_etag(const Reply& reply) {
   auto etag = reply.header(reply.headers.contains("x-linked-etag") ? "x-linked-etag" : "etag");
   if (etag.starts_with("W/")) etag.erase(0, 2);
@@ -71,7 +66,8 @@ void Client::back_off(const Reply& reply, const std::string& name, int failures)
     throw explain(reply, endpoint_, cannot_get(name));
   }
   retried_ = true;
-  sleep_for(patience_.wait_unit * (hint ? static_cast<int>(*hint) + 1 : 1 << std::min(failures - 1, 3)));
+  const auto wait = patience_.wait_unit * (hint ? static_cast<int>(*hint) + 1 : 1 << std::min(failures - 1, 3));
+  sleep_for(std::min<Duration>(wait, patience_.deadline - Clock::now()));
 }
 
 Error Client::nonsense(const std::string& name, std::string_view cause) const {
@@ -80,10 +76,11 @@ Error Client::nonsense(const std::string& name, std::string_view cause) const {
 }
 
 Reply Client::follow(Call call) {
+  call.deadline = patience_.deadline;
   for (int hops = 0; hops <= kMaxRedirects; ++hops) {
     auto reply = http_.send(call, endpoint_);
     // A large file's facts are on the redirect to the host that stores it.
-    const bool has_facts = call.receiver == nullptr && names_host(reply.header("location"));
+    const bool has_facts = call.receiver == nullptr && reply.headers.contains("x-linked-size");
     if (reply.redirect.empty() || has_facts) return reply;
     call.url = reply.redirect;
   }

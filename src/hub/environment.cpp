@@ -10,6 +10,8 @@
 #include <fmt/format.h>
 #include <strings.h>
 
+#include "wisdom/hub/credentials.hpp"
+
 namespace wisdom::hub::environment {
 namespace {
 
@@ -63,6 +65,20 @@ std::string clean_token(std::string text) {
   return text;
 }
 
+fs::path token_file() {
+  const auto path = variable({"HF_TOKEN_PATH"});
+  return path ? expand(*path) : home() / "token";
+}
+
+/// A file that can't be read, as in another user's HF_HOME, must not stand in the way of public models.
+std::string read_token(const fs::path& path) {
+  std::ifstream file(path);
+  std::string saved(kMaxTokenBytes, '\0');
+  file.read(saved.data(), std::ssize(saved));
+  saved.resize(static_cast<std::size_t>(file.gcount()));
+  return clean_token(saved);
+}
+
 Duration timeout(const char* name) {
   double seconds = kDefaultTimeoutSeconds;
   if (const auto text = variable({name})) {
@@ -93,13 +109,7 @@ std::string token() {
   if (flag({"HF_HUB_DISABLE_IMPLICIT_TOKEN"})) return {};
   auto given = clean_token(variable({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}).value_or(""));
   if (!given.empty()) return given;
-  // A token file that can't be read, as in another user's HF_HOME, must not stand in the way of public models.
-  const auto path = variable({"HF_TOKEN_PATH"});
-  std::ifstream file(path ? expand(*path) : home() / "token");
-  std::string saved(kMaxTokenBytes, '\0');
-  file.read(saved.data(), std::ssize(saved));
-  saved.resize(static_cast<std::size_t>(file.gcount()));
-  return clean_token(saved);
+  return read_token(token_file());
 }
 
 Duration etag_timeout() { return timeout("HF_HUB_ETAG_TIMEOUT"); }
@@ -113,3 +123,20 @@ Certificates certificates() {
 }
 
 }  // namespace wisdom::hub::environment
+
+std::vector<std::string> wisdom::hub::credentials() {
+  using namespace environment;
+  std::vector found{clean_token(variable({"HF_TOKEN"}).value_or("")),
+                    clean_token(variable({"HUGGING_FACE_HUB_TOKEN"}).value_or(""))};
+  const auto address = endpoint();
+  if (const auto start = address.find("//"), end = address.rfind('@'); start < end && end != std::string::npos) {
+    found.push_back(address.substr(start + 2, end - start - 2));
+  }
+  try {
+    // A pipe could be read only once.
+    if (fs::is_regular_file(token_file())) found.push_back(read_token(token_file()));
+  } catch (const std::runtime_error&) {
+    return found;  // This user has no home, or may not look into it.
+  }
+  return found;
+}

@@ -70,6 +70,7 @@ class Exchange {
     curl_waitfd interrupt{.fd = interrupt_descriptor(), .events = CURL_WAIT_POLLIN};
     while (true) {
       throw_if_interrupted();
+      if (Clock::now() >= call_.deadline) return {.breakdown = Breakdown{Breakdown::Kind::other, "the time was up"}};
       int count = 0;
       curl_multi_perform(pool_, &count);
       if (thrown_) std::rethrow_exception(thrown_);

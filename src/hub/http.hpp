@@ -26,6 +26,7 @@ struct Call {
   Duration silence_timeout{};          ///< The longest wait for the answer, or for more of it.
   const Receiver* receiver = nullptr;  ///< With one the call is a GET, without one a HEAD.
   std::uint64_t first_byte = 0;
+  Clock::time_point deadline = Clock::time_point::max();
 };
 
 /// Connections that are reused for as long as this lives.

@@ -1,13 +1,13 @@
 #include "wisdom/record/file.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "wisdom/core/threads.hpp"
 #include "wisdom/record/capacity.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/record/json.hpp"
 
 namespace wisdom::record {
@@ -155,25 +155,5 @@ Run read_run(const fs::path& path, EmptyShard empty_shard) {
 }
 
 std::variant<Run, CapacityRun> read_either(const fs::path& path) { return read_record(path, EmptyShard::refused); }
-
-std::string without_credentials(std::string text) {
-  constexpr std::string_view kHidden = "[token]";
-  constexpr std::size_t kShortestSecret = 12;
-  constexpr std::ptrdiff_t kShortestHubToken = 33;
-  for (const char* name : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
-    const char* value = std::getenv(name);
-    const std::string_view token = value != nullptr ? value : "";
-    if (token.size() < kShortestSecret) continue;
-    for (auto at = text.find(token); at != std::string::npos; at = text.find(token, at)) {
-      text.replace(at, token.size(), kHidden);
-    }
-  }
-  for (auto at = text.find("hf_"); at != std::string::npos; at = text.find("hf_", at + 1)) {
-    const auto start = text.begin() + static_cast<std::ptrdiff_t>(at);
-    const auto end = std::find_if_not(start + 3, text.end(), [](unsigned char c) { return std::isalnum(c) != 0; });
-    if (end - start >= kShortestHubToken) text.replace(start, end, kHidden);
-  }
-  return text;
-}
 
 }  // namespace wisdom::record

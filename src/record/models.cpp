@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 
 namespace wisdom::record {
 
@@ -27,7 +28,7 @@ std::vector<ModelCases> by_model(const Run& run) {
 
 std::string folder_name(std::string_view model) {
   constexpr std::size_t kLongestNameBytes = 80;
-  auto path = fs::path(model).lexically_normal();
+  auto path = fs::path(without_credentials(std::string(model))).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
   // Not any extension: a hub name may end in "v1.5".
   const auto extensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".xml", ".pt", ".pth", ".json", ".py"};

@@ -47,11 +47,13 @@ void write_reports(const record::Run& run, const fs::path& folder, const ReportO
   auto own_formats = options.formats;
   std::erase_if(own_formats, [](Format format) { return format != Format::html && format != Format::xlsx; });
   if (models.size() == 1 || own_formats.empty()) {
+    options.before_each();
     write_formats(survey, folder, options.formats);
     return;
   }
   make_folder(folder / "models");
   in_parallel(models.size() + 1, [&](std::size_t at) {
+    options.before_each();
     if (at == 0) {
       write_formats(survey, folder, options.formats);
     } else {

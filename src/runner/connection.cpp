@@ -12,6 +12,7 @@
 
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/runner/system_files.hpp"
 
 namespace wisdom::runner {
@@ -148,7 +149,7 @@ bool Connection::read_log() {
   if (count <= 0) return false;
   if (limits_.log) limits_.log({block.data(), static_cast<std::size_t>(count)});
   log_.append(block.data(), static_cast<std::size_t>(count));
-  if (log_.size() > kLogBytes) log_.replace(0, log_.size() - kLogBytes, "…");
+  record::keep_end(log_, kLogBytes);
   return true;
 }
 

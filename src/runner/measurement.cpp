@@ -123,8 +123,16 @@ void Measurement::get_files(const Observer& observer) {
 
 Resolved Measurement::time_resolve() {
   const auto& settings = result_.settings;
+  hub::Patience patience;
+  if (limits_.timeout) patience.deadline = limits_.start + *limits_.timeout;
+  Resolved resolved;
   const auto start = Clock::now();
-  auto resolved = resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none);
+  try {
+    resolved = resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none, {}, patience);
+  } catch (const Error&) {
+    limits_.check_time();
+    throw;
+  }
   const Duration took = Clock::now() - start;
   limits_.check_time();
   if (resolved.downloaded || resolved.commit != result_.model.commit) throw model_changed();
@@ -296,6 +304,10 @@ void Measurement::fail(const WorkerLost& lost) {
   }
   if (!session_) return;
   failure.stage = session_->stage();
+  // Only these leave the worker alive, and its peak to be read.
+  if (answered_ && (lost.status == Status::interrupted || lost.status == Status::timeout)) {
+    result_.processes.back().peak_rss_bytes = session_->connection().peak_rss_bytes();
+  }
   if (auto log = session_->connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);
   session_.reset();
 }

@@ -20,8 +20,13 @@ constexpr std::string_view kDemo = "demo";
 /// Finds one part after another, each in the model that provides it.
 class Search {
  public:
-  Search(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress)
-      : settings_(settings), backend_(backend_of(settings)), network_(network), progress_(progress) {}
+  Search(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress,
+         const hub::Patience& patience)
+      : settings_(settings),
+        backend_(backend_of(settings)),
+        network_(network),
+        progress_(progress),
+        patience_(patience) {}
 
   Resolved run() && {
     const bool tensors = inputs::takes_tensors(settings_);
@@ -89,7 +94,8 @@ class Search {
     parts.precision = settings_.precision;
     parts.for_python = protocol::runs_in_python(backend_);
     parts.code = parts.for_python && settings_.trust_remote_code;
-    auto located = hub::locate({name == kDemo ? demo_folder().string() : name, revision, parts}, network_, progress_);
+    auto located =
+        hub::locate({name == kDemo ? demo_folder().string() : name, revision, parts}, network_, progress_, patience_);
     auto& paths = resolved_.paths;
     if (parts.config || !paths.folder) paths.folder = located.folder;
     if (parts.config) paths.config_folder = located.encoder_folder;
@@ -121,6 +127,7 @@ class Search {
   std::string_view backend_;
   hub::Network network_;
   const hub::Progress& progress_;
+  const hub::Patience& patience_;
   Resolved resolved_;
 };
 
@@ -132,9 +139,10 @@ bool describes(const fs::path& name) {
 
 }  // namespace
 
-Resolved resolve(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress) {
+Resolved resolve(const protocol::Settings& settings, hub::Network network, const hub::Progress& progress,
+                 const hub::Patience& patience) {
   if (auto fairseq = resolve_fairseq(settings)) return std::move(*fairseq);
-  return Search(settings, network, progress).run();
+  return Search(settings, network, progress, patience).run();
 }
 
 Resolved fetch(const protocol::Settings& settings, const hub::Progress& progress) {

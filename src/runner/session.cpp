@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -20,6 +21,15 @@ WorkerLost breach(std::string_view cause) {
   return {Status::failed, fmt::format("the worker broke the protocol\n  {}\n  See docs/worker-protocol.md.", cause)};
 }
 
+/// Credentials are hidden first, since a part of one could not be recognised.
+std::string shortened(std::string text, std::size_t columns) {
+  return clip(record::without_credentials(std::move(text)), columns);
+}
+
+std::string start_of(const std::string& line) {
+  return shortened(printable(line.substr(0, kLongestErrorColumns)), 100);
+}
+
 /// Hands the message in `line` to `handle`, whose complaints about it are the worker's fault.
 void read_message(const std::string& line, const std::function<void(const std::string&, const Json&)>& handle) {
   try {
@@ -30,9 +40,9 @@ void read_message(const std::string& line, const std::function<void(const std::s
   } catch (const WorkerLost&) {
     throw;
   } catch (const Error&) {
-    throw breach("this line is not JSON: " + clip(printable(line.substr(0, 400)), 100));
+    throw breach("this line is not JSON: " + start_of(line));
   } catch (const std::exception& error) {
-    throw breach(fmt::format("{}, in {}", describe(error), clip(printable(line.substr(0, 400)), 100)));
+    throw breach(fmt::format("{}, in {}", describe(error), start_of(line)));
   }
 }
 
@@ -41,7 +51,7 @@ WorkerLost reported(const Json& message) {
   const auto status = name == "unsupported"     ? Status::unsupported
                       : name == "out_of_memory" ? Status::out_of_memory
                                                 : Status::failed;
-  return {status, clip(message.at("message").get<std::string>(), kLongestErrorColumns)};
+  return {status, shortened(message.at("message").get<std::string>(), kLongestErrorColumns)};
 }
 
 Stage load_stage(const Json& message) {
@@ -93,7 +103,7 @@ void Session::request(std::string_view type, Json body, const Handler& handle) {
 
 void Session::keep_step(const Json& message, Duration longest) {
   auto& steps = steps_[stage_];
-  auto& time = steps[clip(message.at("name").get<std::string>(), kLongestStepColumns)];
+  auto& time = steps[shortened(message.at("name").get<std::string>(), kLongestStepColumns)];
   time += message.at("ns").get<Duration>();
   if (time > longest) throw std::invalid_argument("less time has passed than that");
   if (steps.size() > kMostStepsInStage) {

@@ -1,5 +1,7 @@
 #include "wisdom/runner/worker_command.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <sstream>
 
@@ -7,6 +9,7 @@
 #include <unistd.h>
 #include <wordexp.h>
 
+#include "wisdom/hub/locate.hpp"
 #include "wisdom/protocol/backend.hpp"
 #include "wisdom/protocol/profile.hpp"
 #include "wisdom/runner/machine.hpp"
@@ -62,6 +65,18 @@ Command worker_command(const protocol::Settings& settings) {
     command.words = {workers_folder() / ("wisdom-worker-" + settings.backend)};
   }
   return command;
+}
+
+std::string identify_worker(const protocol::Settings& settings) {
+  constexpr std::array kScripts{".py", ".sh", ".js", ".rb", ".pl", ".jl", ".R", ".jar"};
+  std::string digests;
+  if (!settings.worker) return digests;
+  for (const fs::path file : split_words(*settings.worker)) {
+    std::error_code ignored;
+    const bool script = std::ranges::count(kScripts, file.extension()) > 0 && fs::is_regular_file(file, ignored);
+    if ((script || can_run(file)) && access(file.c_str(), R_OK) == 0) digests += hub::identify({.path = file});
+  }
+  return digests;
 }
 
 void require_backend(const protocol::Settings& settings) {

@@ -9,6 +9,7 @@
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/protocol/backend.hpp"
+#include "wisdom/runner/worker_command.hpp"
 
 namespace wisdom::suite {
 namespace {
@@ -121,7 +122,7 @@ class Planner {
     if (!workload.references.empty()) inputs += digest(workload.references);
     job.workload = workloads_.emplace(inputs, job.workload).first->second;
     const auto asked = dump_json({workload_of(settings), settings.processes, settings.repeats.value_or(0)});
-    const auto script = settings.script ? read_file(*settings.script, Fault::input) : "";
+    const auto script = settings.script ? read_file(*settings.script, Fault::input) : runner::identify_worker(settings);
     plan_.cases.push_back({std::move(job),
                            labels_of(entry),
                            text_at(entry, "expect_failure"),

@@ -9,8 +9,10 @@
 #include <fmt/chrono.h>
 #include <fnmatch.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "wisdom/core/digest.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
 #include "wisdom/suite/plan.hpp"
@@ -58,6 +60,10 @@ void remove_like(const fs::path& folder, std::initializer_list<const char*> patt
 
 void remove_saved_cases(const fs::path& folder) { remove_like(folder / "cases", {kCasePattern, ".case-*.json.*.tmp"}); }
 
+Error in_the_way(const fs::path& path, std::string_view cause) {
+  return {Fault::input, fmt::format("cannot write to {}", path.string()), cause, "Move it, or choose another --out."};
+}
+
 std::string stem_for(const std::string& id) { return "case-" + digest(std::array{id}); }
 
 }  // namespace
@@ -74,7 +80,17 @@ ResultsFolder::ResultsFolder(const std::optional<std::string>& chosen, std::stri
   for (const char* left_by_a_kill : {".run.json.*.tmp", ".report.*.tmp", ".failed.json.*.tmp"}) {
     for (const auto& file : files_like(path_, left_by_a_kill)) fs::remove(file);
   }
+  for (const char* file : {"run.json", "report.html", "report.xlsx"}) {
+    if (fs::is_directory(path_ / file)) throw in_the_way(shown_ / file, "it is a folder");
+  }
   PendingFile(path_ / record::kFileName).append("A trial, so that a full or read-only disk shows before measuring.");
+}
+
+void ResultsFolder::check_subfolder(std::string_view name) const {
+  if (!fs::exists(fs::symlink_status(path_ / name))) return;
+  if (access((path_ / name / "").c_str(), W_OK | X_OK) == 0) return;
+  const auto cause = errno_text();
+  throw in_the_way(shown_ / name, cause);
 }
 
 bool ResultsFolder::is_used() const {
@@ -88,11 +104,14 @@ record::Case ResultsFolder::save(const record::Case& result) const {
   return std::move(record::read_run(file).cases.front());
 }
 
-std::string ResultsFolder::add_log(const std::string& id, std::string_view text) const {
+std::optional<std::string> ResultsFolder::add_log(const std::string& id, std::string_view text) const {
   auto name = fmt::format("logs/{}-{}.log", record::folder_name(id), stem_for(id));
-  make_folder(path_ / "logs");
-  // Unchecked: a log that a full disk cuts short is no reason to lose its case.
-  std::ofstream(path_ / name, std::ios::app) << record::without_credentials(std::string(text));
+  // A log that a full disk refuses or cuts short is no reason to lose its case.
+  std::error_code ignored;
+  fs::create_directory(path_ / "logs", ignored);
+  std::ofstream file(path_ / name, std::ios::app);
+  if (!file) return std::nullopt;
+  file << record::without_credentials(std::string(text));
   return name;
 }
 

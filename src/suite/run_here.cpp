@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/suite/executors.hpp"
 
 namespace wisdom::suite {
@@ -15,7 +16,7 @@ class Log {
  public:
   void add(std::string_view more) {
     text_ += more;
-    if (text_.size() > 2 * kLongestLogBytes) text_.replace(0, text_.size() - kLongestLogBytes, "…");
+    if (text_.size() > 2 * kLongestLogBytes) record::keep_end(text_, kLongestLogBytes);
   }
 
   void save(record::Case& result, const ResultsFolder& folder) const {

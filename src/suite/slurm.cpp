@@ -4,13 +4,15 @@
 #include <thread>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/suite/executors.hpp"
 #include "wisdom/suite/selection.hpp"
 
-// A job's files are in `slurm-job/`: its number in `id`, and for each task a suite, a log and a folder of results.
+// A job's files are in `slurm-job/`: its number and any cluster in `id`, and for each task a suite, a log and a folder
+// of results.
 namespace wisdom::suite {
 namespace {
 
@@ -26,14 +28,33 @@ fs::path task_file(const ResultsFolder& folder, std::size_t task, std::string_vi
   return job_folder(folder) / fmt::format("{}{}", task, extension);
 }
 
-std::string job_id(const ResultsFolder& folder) {
-  std::string id;
-  std::ifstream(job_folder(folder) / "id") >> id;
-  return id;
+struct SlurmJob {
+  std::string id;       ///< Empty if there is none.
+  std::string cluster;  ///< Empty for the default one.
+};
+
+SlurmJob read_job(const ResultsFolder& folder) {
+  SlurmJob job;
+  std::ifstream(job_folder(folder) / "id") >> job.id >> job.cluster;
+  return job;
 }
 
-runner::Finished slurm(std::vector<std::string> words) {
-  return runner::run_to_end({std::move(words)}, kCommandPatience);
+/// Without the user's defaults that would hide the job from squeue or scancel, or keep sbatch from returning.
+runner::Finished slurm(const std::vector<std::string>& words) {
+  std::vector<std::string> command{"env", "-u", "SBATCH_WAIT"};
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (text.starts_with("SQUEUE_") || text.starts_with("SCANCEL_"))
+      command.insert(command.end(), {"-u", text.substr(0, text.find('='))});
+  }
+  command.insert(command.end(), words.begin(), words.end());
+  return runner::run_to_end({std::move(command)}, kCommandPatience);
+}
+
+/// On the job's own cluster, since another has other jobs under the same numbers.
+runner::Finished slurm(std::vector<std::string> words, const SlurmJob& job) {
+  if (!job.cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + job.cluster);
+  return slurm(words);
 }
 
 std::size_t write_tasks(std::span<const Planned> cases, const ResultsFolder& folder, std::size_t most) {
@@ -60,8 +81,8 @@ void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& 
   words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", tasks), "--chdir=" + job_folder(folder).string(),
                              "--output=%a.log", "--open-mode=append", script, fs::read_symlink("/proc/self/exe")});
   const auto [succeeded, output] = slurm(words);
-  if (std::smatch id; succeeded && std::regex_search(output, id, std::regex(R"((?:^|\n)(\d+)[;\n])"))) {
-    write_file(job_folder(folder) / "id", id.str(1));
+  if (std::smatch id; succeeded && std::regex_search(output, id, std::regex(R"((?:^|\n)(\d+)(?:;(\S+))?\n)"))) {
+    write_file(job_folder(folder) / "id", id.str(1) + " " + id.str(2));
     return;
   }
   fs::remove_all(job_folder(folder));
@@ -70,9 +91,10 @@ void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& 
 }
 
 /// Empty if Slurm doesn't answer.
-std::optional<std::size_t> tasks_left(const std::string& id) {
+std::optional<std::size_t> tasks_left(const SlurmJob& job) {
+  const auto& id = job.id;
   const auto [succeeded, output] =
-      slurm({"squeue", "--noheader", "--all", "--array", "--format=task %i", "--jobs=" + id});
+      slurm({"squeue", "--noheader", "--all", "--array", "--format=task %i", "--jobs=" + id}, job);
   // Slurm forgets a job some minutes after its end.
   if (!succeeded) return output.find("Invalid job id") != std::string::npos ? std::optional(0) : std::nullopt;
   std::size_t count = 0;
@@ -81,12 +103,13 @@ std::optional<std::size_t> tasks_left(const std::string& id) {
 }
 
 /// An interrupt cancels the job, whose tasks then save what they have.
-void await(const std::string& id, const Watcher& watcher) {
+void await(const SlurmJob& job, const Watcher& watcher) {
+  const auto& id = job.id;
   const auto start = Clock::now();
   auto heard = start;
   std::optional<std::size_t> shown;
   bool cancelled = false;
-  for (auto left = tasks_left(id); left != 0; left = tasks_left(id)) {
+  for (auto left = tasks_left(job); left != 0; left = tasks_left(job)) {
     if (left) heard = Clock::now();
     if (Clock::now() - heard > (cancelled ? 10s : kLongestOutage)) {
       throw Error(Fault::input, fmt::format("squeue doesn't answer about job {}", id),
@@ -95,7 +118,7 @@ void await(const std::string& id, const Watcher& watcher) {
     if (left && std::exchange(shown, left) != left && watcher.activity) {
       watcher.activity({.elapsed = Clock::now() - start}, "Slurm job " + id, counted(*left, "task") + " left");
     }
-    if (interrupted() && !std::exchange(cancelled, true)) slurm({"scancel", id});
+    if (interrupted() && !std::exchange(cancelled, true)) slurm({"scancel", id}, job);
     try {
       // Seldom for a long job, since each question is work for a controller that many share.
       if (cancelled) std::this_thread::sleep_for(1s);
@@ -139,16 +162,16 @@ bool has_slurm_job(const ResultsFolder& folder) { return fs::exists(job_folder(f
 
 void collect_slurm_job(Ledger& ledger, const Watcher& watcher) {
   const auto& folder = ledger.folder();
-  const auto id = job_id(folder);
-  if (!id.empty()) await(id, watcher);
-  for (std::size_t task = 1; fs::exists(task_file(folder, task, ".json")); ++task) take_task(task, id, ledger);
+  const auto job = read_job(folder);
+  if (!job.id.empty()) await(job, watcher);
+  for (std::size_t task = 1; fs::exists(task_file(folder, task, ".json")); ++task) take_task(task, job.id, ledger);
   fs::remove_all(job_folder(folder));
 }
 
 void discard_slurm_job(const ResultsFolder& folder) {
-  if (const auto id = job_id(folder); !id.empty()) {
-    slurm({"scancel", id});
-    await(id, {});
+  if (const auto job = read_job(folder); !job.id.empty()) {
+    slurm({"scancel", job.id}, job);
+    await(job, {});
   }
   fs::remove_all(job_folder(folder));
 }

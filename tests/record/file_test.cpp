@@ -5,6 +5,7 @@
 
 #include "support/cases.hpp"
 #include "support/scratch.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/record/json.hpp"
 
 using namespace wisdom;
@@ -61,7 +62,7 @@ TEST_CASE("a record reads the same however it is laid out, and whatever its text
 
 TEST_CASE("a hub token never reaches a record", "[record]") {
   const test::Scratch folder;
-  const test::Variable token("HF_TOKEN", "a-mirror's-own-secret");
+  record::hide_credentials({"a-mirror's-own-secret"});
   const std::string other = "hf_" + std::string(34, 'Q');
   auto result = test::made_up_case();
   result.warnings = {"got a-mirror's-own-secret in hf_hub_download"};

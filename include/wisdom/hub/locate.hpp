@@ -63,8 +63,9 @@ using Progress = std::function<void(const std::string& file, std::uint64_t done_
 struct Patience {
   int retries = 5;
   Duration wait_unit = std::chrono::seconds(1);  ///< Waits are 1, 2, 4, 8, 8 of these, or what the hub asks for plus 1.
-  Duration brief_connect = std::chrono::seconds(2);  ///< The time to connect, when the cache would do.
-  Duration brief_answer = std::chrono::seconds(10);  ///< The time to answer, when the cache would do.
+  Duration brief_connect = std::chrono::seconds(2);       ///< The time to connect, when the cache would do.
+  Duration brief_answer = std::chrono::seconds(10);       ///< The time to answer, when the cache would do.
+  Clock::time_point deadline = Clock::time_point::max();  ///< No request, nor a wait for the next, outlasts it.
 };
 
 /// Throws `Fault::model_missing` when there is no such model or no way to get it, `Fault::model_files` when it lacks

@@ -22,7 +22,4 @@ enum class EmptyShard { refused, allowed };
 /// From a `run.json` or its folder. Throws `Fault::input` for one that is cut off, foreign or of a newer format.
 [[nodiscard]] Run read_run(const fs::path& path, EmptyShard empty_shard = EmptyShard::refused);
 
-/// With whatever looks like a hub token, or is the one in the environment, replaced.
-[[nodiscard]] std::string without_credentials(std::string text);
-
 }  // namespace wisdom::record

@@ -12,6 +12,7 @@ enum class Format { html, xlsx, markdown, csv };
 struct ReportOptions {
   const record::Run* baseline = nullptr;  ///< Each figure then shows its change.
   std::set<Format> formats{Format::html, Format::xlsx};
+  void (*before_each)() = [] {};  ///< Called before the overview and before each model's reports. It may throw.
 };
 
 /// `report.html`, `report.xlsx`, `report.md` and a CSV file for each table, as far as they are asked for. With several

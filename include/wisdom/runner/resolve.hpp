@@ -17,7 +17,7 @@ struct Resolved {
 
 /// Throws what `hub::locate` throws.
 [[nodiscard]] Resolved resolve(const protocol::Settings& settings, hub::Network network,
-                               const hub::Progress& progress = {});
+                               const hub::Progress& progress = {}, const hub::Patience& patience = {});
 
 /// Downloads what is missing, so that no download is timed. The hub is asked about each model once in a run.
 Resolved fetch(const protocol::Settings& settings, const hub::Progress& progress);

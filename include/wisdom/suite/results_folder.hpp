@@ -21,11 +21,14 @@ class ResultsFolder {
   /// As the user knows it.
   [[nodiscard]] const fs::path& shown() const { return shown_; }
 
+  /// Throws `Fault::input` if something of that name is there, and is no folder that can be written to.
+  void check_subfolder(std::string_view name) const;
+
   [[nodiscard]] bool is_used() const;
   /// Returns the case as any later reader will find it.
   [[nodiscard]] record::Case save(const record::Case& result) const;
-  /// Adds to the case's log, and returns the file's name within the folder.
-  [[nodiscard]] std::string add_log(const std::string& id, std::string_view text) const;
+  /// Adds to the case's log, and returns the file's name within the folder, if it could be made.
+  [[nodiscard]] std::optional<std::string> add_log(const std::string& id, std::string_view text) const;
   /// Replaces the case's trace, and returns the file's name within the folder.
   [[nodiscard]] std::string write_trace(const record::Case& result, std::string text) const;
 

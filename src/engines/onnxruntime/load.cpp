@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 
 #include <fmt/format.h>
 #include <onnxruntime_cxx_api.h>
@@ -80,6 +81,11 @@ class OnnxGraph final : public engines::Graph {
     info.architecture = "onnx";
     info.precision = facts.precision;
     if (facts.parameters > 0) info.parameters = facts.parameters;
+    if (copied_) {
+      info.warnings.emplace_back(
+          "ONNX Runtime refuses the links to this graph's external data, so it was given a copy, which costs load time "
+          "and memory. A folder of plain files is loaded without one.");
+    }
     if (facts.precision != "fp16") return;
     info.precision = "fp16 weights";
     info.warnings.emplace_back(
@@ -119,14 +125,37 @@ class OnnxGraph final : public engines::Graph {
   }
 
  private:
+  void start_session(Ort::SessionOptions& options) {
+    if (worker::is_profiled()) {
+      open_profiled(session_, environment_, path_, options);
+    } else {
+      session_ = Ort::Session(environment_, path_.c_str(), options);
+    }
+  }
+
+  /// The front end has checked that the data's names stay inside the graph's folder.
+  void start_session_from_memory(Ort::SessionOptions& options) {
+    std::list<MappedFile> files;
+    for (const auto& name : graph::read_onnx_facts(path_).external_files) {
+      const auto bytes = files.emplace_back(path_.parent_path() / name, Fault::model_files).bytes();
+      auto* start = const_cast<char*>(reinterpret_cast<const char*>(bytes.data()));
+      options.AddExternalInitializersFromFilesInMemory({name}, {start}, {bytes.size()});
+    }
+    start_session(options);
+  }
+
   void open(int threads) {
     try {
       Ort::SessionOptions options;
       options.SetIntraOpNumThreads(threads);
-      if (worker::is_profiled()) {
-        open_profiled(session_, environment_, path_, options);
-      } else {
-        session_ = Ort::Session(environment_, path_.c_str(), options);
+      try {
+        start_session(options);
+      } catch (const Ort::Exception& error) {
+        // The hub's cache may keep a graph and its data in different folders, behind links that the runtime refuses.
+        copied_ =
+            fs::is_symlink(path_) && std::string_view(error.what()).find("External data path") != std::string::npos;
+        if (!copied_) throw;
+        start_session_from_memory(options);
       }
     } catch (const Ort::Exception& error) {
       throw Error(fault_of(error), fmt::format("ONNX Runtime cannot load {}", path_.string()), error.what(),
@@ -139,6 +168,7 @@ class OnnxGraph final : public engines::Graph {
   }
 
   fs::path path_;
+  bool copied_ = false;
   Ort::Env environment_{nullptr};
   Ort::Session session_{nullptr};
   Ort::MemoryInfo memory_ = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -86,7 +88,22 @@ class OpenVinoBackend(Backend):
         except Exception as error:  # Each of its readers has errors of its own.
             if isinstance(error, MemoryError) or ALLOCATION_FAILED.search(str(error)):
                 raise
+            if path.is_symlink() and "outside the base directory" in str(error):
+                return self._read_behind_links(path)
             raise failed(f"cannot read the graph {path}", str(error).strip()) from error
+
+    def _read_behind_links(self, path: Path) -> Any:
+        """OpenVINO refuses external data behind a symbolic link, which is how the hub's cache holds every file."""
+        try:
+            with TemporaryDirectory(prefix=".wisdom-bench-", dir=path.resolve().parent) as folder:
+                for file in filter(Path.is_file, path.parent.rglob("*")):
+                    place = folder / file.relative_to(path.parent)
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    os.link(file.resolve(), place)
+                return self._read_graph(Path(folder, path.name))
+        except OSError as error:
+            cause = f"OpenVINO refuses symbolic links to its data, and hard ones cannot be made: {error.strerror}"
+            raise failed(f"cannot read the graph {path}", cause, "Copy its folder with cp -rL.") from error
 
     def build_tokenizer(self, request: Request) -> Any:
         return build_tokenizer(request, prefer_bare=True)

@@ -78,6 +78,10 @@ def load_model(blueprint: Blueprint, config: Any) -> tuple[Any, Training]:
 
     training = Training()
     if STANDARD_NAMES.fullmatch(path.name):
+        # transformers would load that file, while the record named this one.
+        if (named := getattr(config, "transformers_weights", None)) not in (None, path.name):
+            cause = f"its config names other weights in transformers_weights: {named}"
+            raise unsupported(f"cannot load the checkpoint {path}", cause, "Name that file with --model.")
         files = (
             read_object(path, required=True).get("weight_map", {}).values() if path.suffix == ".json" else [path.name]
         )
