@@ -149,8 +149,9 @@ TEST_CASE_METHOD(SuiteFixture, "resuming measures again what changed, and nothin
 
 TEST_CASE_METHOD(SuiteFixture, "an interrupt leaves the rest as not run, for --resume", "[cli]") {
   add("first");
-  add("second", "hang=config");
+  add("second", "", {{"worker", "sh second.sh"}});
   add("third");
+  folder.write("suite/second.sh", "exec sh worker.sh second hang=config");
   test::Program program(folder, words({}));
   test::eventually([&] {
     return fs::exists(folder / "starts") && read_file(folder / "starts", Fault::input).ends_with("second\n");
@@ -158,7 +159,7 @@ TEST_CASE_METHOD(SuiteFixture, "an interrupt leaves the rest as not run, for --r
   program.signal(SIGINT);
   CHECK(program.wait().code == 130);
   CHECK(statuses() == "first:ok second:interrupted third:not_run ");
-  folder.write("suite/worker.sh", "echo $1 >>../starts; exec " + test_worker());
+  folder.write("suite/second.sh", "exec sh worker.sh second");
   CHECK(run({"--resume"}).code == 0);
   CHECK(starts() == "first second second third ");
 }

@@ -130,6 +130,19 @@ def test_an_image_is_laid_out_for_the_graph_beside_a_second_input(worker, tmp_pa
         worker.infer([both, both], batch=2)
 
 
+def test_external_data_is_read_behind_links_as_in_the_hubs_cache(worker, tmp_path, product):
+    blobs, snapshot = tmp_path / "blobs", tmp_path / "snapshot"
+    blobs.mkdir()
+    snapshot.mkdir()
+    onnx.save(onnx.load(product), blobs / "model.onnx", save_as_external_data=True, location="model.data")
+    for name in ("model.onnx", "model.data"):
+        (snapshot / name).symlink_to((blobs / name).rename(blobs / name[-4:]))
+    worker.load(None, snapshot / "model.onnx")
+    values = np.ones((1, 64), np.float32)
+    assert worker.infer([item(x=values)])[0]["vector"] == pytest.approx((values @ WEIGHTS)[0], abs=1e-4)
+    assert sorted(file.name for file in blobs.iterdir()) == ["data", "onnx"]
+
+
 def test_a_damaged_graph_fails_by_name(worker, tmp_path):
     (tmp_path / "damaged.onnx").write_bytes(b"\x08\x08 and no more")
     with pytest.raises(Refused, match=r"failed: cannot read the graph .*damaged\.onnx"):

@@ -1,6 +1,8 @@
 """The transformers back end on the tiny models: its answers, its accounts and its refusals."""
 
 import argparse
+import json
+import os
 import sys
 
 import pytest
@@ -143,6 +145,34 @@ def test_a_pickle_that_names_code_is_loaded_only_when_trusted(worker, tmp_path):
         worker.load(MLM, tmp_path / "old.ckpt", candidates=CANDIDATES)
     worker.load(MLM, tmp_path / "old.ckpt", candidates=CANDIDATES, trust_remote_code=True)
     assert worker.infer([""])[0]["token_ids"] == [2, *[4] * 7, 3, 3]
+
+
+@pytest.mark.parametrize("name", ["pytorch_model.bin", "last.ckpt", "shard.bin"])
+@pytest.mark.parametrize("zipped", [True, False])
+def test_a_pickle_that_names_os_system_runs_nothing(worker, tmp_path, name, zipped):
+    class Command:
+        def __reduce__(self):
+            return os.system, (f"touch '{tmp_path}/ran'",)
+
+    folder = stage_model(tmp_path, "bert-mlm")
+    state = load_file(MLM / "model.safetensors")
+    (folder / "model.safetensors").unlink()
+    torch.save(state | {"more": Command()}, folder / name, _use_new_zipfile_serialization=zipped)
+    if name == "shard.bin":
+        index = {"metadata": {}, "weight_map": dict.fromkeys(state, name)}
+        name = "pytorch_model.bin.index.json"
+        (folder / name).write_text(json.dumps(index))
+    with pytest.raises(Refused, match=r"(?s)posix\.system.*--trust-remote-code"):
+        worker.load(folder, name)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_config_cannot_swap_the_weights_that_the_record_names(worker, tmp_path):
+    folder = stage_model(tmp_path, "bert-mlm", {"config.json": {"transformers_weights": "other.safetensors"}})
+    save_file(load_file(MLM / "model.safetensors"), folder / "other.safetensors", {"format": "pt"})
+    with pytest.raises(Refused, match=r"(?s)other\.safetensors.*--model"):
+        worker.load(folder)
+    assert worker.load(folder, "other.safetensors")["task"] == "fill-mask"
 
 
 def test_a_models_own_code_runs_only_when_trusted(worker, tmp_path):

@@ -70,14 +70,20 @@ TEST_CASE("an input that the graph lacks, or values that its type cannot hold, a
 
 TEST_CASE("external data is among the model's files, also behind links as in the hub's cache", "[graph]") {
   const Scratch folder;
+  // Files that several models may share have folders of their own there.
+  const std::string blobs = GENERATE("blobs/0", "blobs/");
+  make_folder(folder / "snapshot");
+  const auto* inner = blobs.ends_with('/') ? "/0" : "";
   for (const std::string name : {"external.onnx", "external.data"}) {
-    fs::create_symlink(folder.write("blobs/0" + name.substr(9), read_file(fixture(name), Fault::input)), folder / name);
+    const auto blob = (fs::path(blobs) += name.substr(9)) += inner;
+    fs::create_symlink(folder.write(blob, read_file(fixture(name), Fault::input)), folder / "snapshot" / name);
   }
-  const auto ran = run_briefly({"--model", folder / "external.onnx"});
+  const auto ran = run_briefly({"--model", folder / "snapshot/external.onnx"});
   check_near(ran.vector(), expected("linear"));
   CHECK(ran.result["model"]["files"].at(1)["name"] == "external.data");
-  fs::remove(folder / "external.data");
-  CHECK_THAT(run_briefly({"--model", folder / "external.onnx"}, 3).failure(), ContainsSubstring("no external.data"));
+  fs::remove(folder / "snapshot/external.data");
+  CHECK_THAT(run_briefly({"--model", folder / "snapshot/external.onnx"}, 3).failure(),
+             ContainsSubstring("no external.data"));
 }
 
 TEST_CASE("the record holds the precision that ran, and another that is asked for is refused", "[graph]") {

@@ -127,6 +127,52 @@ TEST_CASE_METHOD(HubFixture, "the token follows a redirect on the hub, but not t
   CHECK(taken("HEAD", kWeights, &Seen::authorization) == Names{""});
 }
 
+TEST_CASE_METHOD(HubFixture, "a redirect is followed until an answer describes the file", "[hub]") {
+  const Variable token("HF_TOKEN", "hf_secret");
+  StandIn other;
+  other.publish(kCommit, plain_model());
+  for (const auto& [name, host] : {std::pair("config.json", server.url()), std::pair("tokenizer.json", other.url())}) {
+    server.plan(
+        {.method = "HEAD", .name = name, .status = 308, .headers = {{"Location", host + "/new/resolve/main/" + name}}});
+  }
+  server.plan({.method = "HEAD",
+               .name = kWeights,
+               .status = 302,
+               .headers = {{"Location", "/storage"}, {"X-Linked-Etag", kWeightsEtag}, {"X-Linked-Size", "10000"}}});
+  CHECK(content_of(*locate().weights) == weights());
+  const auto elsewhere = other.take_requests();
+  REQUIRE(elsewhere.size() == 1);
+  CHECK(elsewhere[0].authorization.empty());
+}
+
+TEST_CASE_METHOD(HubFixture, "a deadline ends the wait for an answer, and for a retry", "[hub]") {
+  patience.wait_unit = 1h;
+  patience.deadline = Clock::now() + 200ms;
+  SECTION("an answer") { server.plan({.method = "HEAD", .name = "modules.json", .stalls = true}); }
+  SECTION("a retry") { server.plan({.method = "HEAD", .name = "modules.json", .status = 503}); }
+  CHECK_THAT(failure(Fault::model_missing, hub::Network::revalidate), ContainsSubstring("the time was up"));
+}
+
+TEST_CASE_METHOD(HubFixture, "a graph whose data would lie outside its folder gets none fetched", "[hub]") {
+  const auto field = [](std::string key, const std::string& bytes) {
+    return key.append(1, static_cast<char>(bytes.size())).append(bytes);
+  };
+  // The keys are those of onnx.proto's fields.
+  const auto tensor = field("\x6a", field("\x0a", "location") + field("\x12", "../../escaped"));
+  const auto constant = field("\x2a", field("\x2a", tensor));
+  const auto graph = [&](const std::string& content) { return field("\x3a", content); };
+  std::string model;
+  SECTION("an initializer") { model = graph(field("\x2a", tensor)); }
+  SECTION("a sparse one") { model = graph(field("\x7a", field("\x0a", tensor))); }
+  SECTION("a constant") { model = graph(field("\x0a", constant)); }
+  SECTION("in a function") { model = graph("") + field("\xca\x01", field("\x3a", constant)); }
+  SECTION("in the first of two parts") { model = graph(field("\x2a", tensor)) + graph(""); }
+  server.publish(kCommit, {{"model.onnx", model}});
+  request.parts = {.config = false, .tokenizer = false, .format = hub::Format::onnx};
+  CHECK_THAT(failure(Fault::model_files), ContainsSubstring("not inside its folder"));
+  CHECK(server.take_requests().back().name == "model.onnx");
+}
+
 TEST_CASE_METHOD(HubFixture, "credentials appear in no message", "[hub]") {
   const Variable token("HF_TOKEN", "hf_secret");
   const Variable endpoint("HF_ENDPOINT", server.url().insert(7, "Aladdin:open%20sesame@"));
