@@ -45,7 +45,7 @@ wisdom_module(runner PUBLIC wisdom_hub wisdom_inputs wisdom_quality PRIVATE Thre
 wisdom_module(suite PUBLIC wisdom_runner)
 wisdom_module(paired PUBLIC wisdom_runner wisdom_compare)
 wisdom_module(capacity PUBLIC wisdom_runner PRIVATE Threads::Threads)
-wisdom_module(report PUBLIC wisdom_compare PRIVATE pantor::inja xlsxwriter Threads::Threads)
+wisdom_module(report PUBLIC wisdom_compare PRIVATE pantor::inja xlsxwriter Threads::Threads ZLIB::ZLIB)
 target_include_directories(wisdom_report PRIVATE src/report)
 wisdom_embed(wisdom_report src/report/templates)
 wisdom_module(cli PRIVATE wisdom_capacity wisdom_paired wisdom_report wisdom_suite CLI11::CLI11)

@@ -89,6 +89,14 @@ TEST_CASE_METHOD(ShellFixture, "a disk that fills up meanwhile doesn't take the 
   CHECK_THAT(all_written(), !ContainsSubstring(".tmp"));
 }
 
+TEST_CASE_METHOD(ShellFixture, "a workbook whose temporary files ran out of room is an error, not a file", "[cli]") {
+  // There is room for the record, the page and the packed workbook, but not for the sheet of samples.
+  CHECK_THAT(shell("run --processes 1 --repeats 1200", "ulimit -f 300; bench"), ContainsSubstring("cut short"));
+  CHECK(code() == 2);
+  CHECK(saved_case()["status"] == "ok");
+  CHECK_FALSE(fs::exists(folder / "out/report.xlsx"));
+}
+
 TEST_CASE_METHOD(ShellFixture, "the results are saved whatever becomes of stdout and stderr", "[cli]") {
   int expected = 0;
   std::string script;

@@ -8,6 +8,7 @@
 #include "runs.hpp"
 #include "support/golden.hpp"
 #include "support/scratch.hpp"
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/comparison_view.hpp"
 
@@ -34,6 +35,14 @@ void check_no_stray_number(const std::string& text) {
 }
 
 }  // namespace
+
+TEST_CASE("writing reports can be stopped between them", "[report]") {
+  const test::Scratch folder;
+  const report::ReportOptions options{.before_each = [] { throw Interrupted{}; }};
+  CHECK_THROWS_AS(report::write_reports(record::Run{.cases = {test::made_up_case()}}, folder.path(), options),
+                  Interrupted);
+  CHECK(fs::is_empty(folder.path()));
+}
 
 TEST_CASE("a page starts with the time to the first answer, the latency, their intervals and what failed", "[report]") {
   const auto page = page_of({.cases = {test::made_up_case()}});

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <xlsxwriter.h>
 
+#include "sheets/parts.hpp"
 #include "sheets/sheet.hpp"
 #include "wisdom/core/unicode.hpp"
 
@@ -294,8 +295,9 @@ void write_workbook(Book book, const fs::path& file) {
   for (const auto& sheet : book.sheets)
     SheetWriter(sheet, workbook_add_worksheet(workbook, sheet.name.c_str()), formats).write();
   add_charts(workbook, book);
-  if (const auto error = workbook_close(workbook); error != LXW_NO_ERROR) {
-    throw Error(Fault::input, fmt::format("cannot write {}", file.string()), lxw_strerror(error),
+  if (const auto error = workbook_close(workbook); error != LXW_NO_ERROR || !has_whole_parts(pending.temporary())) {
+    throw Error(Fault::input, fmt::format("cannot write {}", file.string()),
+                error != LXW_NO_ERROR ? lxw_strerror(error) : "a part of it was cut short",
                 "Check that its disk and the folder for temporary files have room.");
   }
   pending.commit();
