@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base64.hpp"
+#include "wisdom/protocol/integer_json.hpp"
 
 namespace wisdom::protocol {
 namespace {
@@ -63,19 +64,22 @@ void to_json(Json& json, const Answer& answer) {
 }
 
 void from_json(const Json& json, Answer& answer) {
-  get_if_present(json, "token_ids", answer.token_ids);
+  get_checked(json, "token_ids", answer.token_ids);
   if (const auto output = json.find("output"); output != json.end()) answer.output = read_output(*output);
-  get_if_present(json, "cut_tokens", answer.cut_tokens);
-  get_if_present(json, "text_tokens", answer.text_tokens);
-  get_if_present(json, "unknown_tokens", answer.unknown_tokens);
-  get_if_present(json, "output_tokens", answer.output_tokens);
-  get_if_present(json, "reference_rank", answer.reference_rank);
+  get_checked(json, "cut_tokens", answer.cut_tokens);
+  get_checked(json, "text_tokens", answer.text_tokens);
+  get_checked(json, "unknown_tokens", answer.unknown_tokens);
+  get_checked(json, "output_tokens", answer.output_tokens);
+  get_checked(json, "reference_rank", answer.reference_rank);
   get_if_present(json, "note", answer.note);
   if (const auto labelled = answer.output.token_labels.size();
       labelled > 0 && !answer.token_ids.empty() && labelled != answer.token_ids.size()) {
     throw std::invalid_argument("token_labels and token_ids differ in number");
   }
-  if (answer.output_tokens.value_or(0) < 0) throw std::invalid_argument("output_tokens is below 0");
+  for (const auto* key : {"cut_tokens", "text_tokens", "unknown_tokens", "output_tokens"}) {
+    if (const auto count = json.find(key); count != json.end() && count->is_number() && *count < 0)
+      throw std::invalid_argument(std::string(key).append(" is below 0"));
+  }
   if (answer.reference_rank.value_or(1) < 1) throw std::invalid_argument("reference_rank is below 1");
 }
 

@@ -5,8 +5,12 @@
 #include <ranges>
 #include <stdexcept>
 
+#include "wisdom/protocol/integer_json.hpp"
+
 namespace wisdom::protocol {
 namespace {
+
+constexpr Duration kLongestElapsed(1'000'000'000'000'000'000);  // What a record can hold.
 
 void check_generation(const Samples& samples) {
   const auto require = [](bool holds, const char* fault) {
@@ -41,6 +45,9 @@ void Samples::append(const Samples& later) {
   }
   if (!whole.empty() && elapsed.has_value() != later.elapsed.has_value()) {
     throw std::invalid_argument("only some of the samples have elapsed_ns");
+  }
+  if (elapsed && later.elapsed && *elapsed + *later.elapsed > kLongestElapsed) {
+    throw std::invalid_argument("elapsed_ns adds up to more time than can have passed");
   }
   if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
@@ -105,9 +112,9 @@ void from_json(const Json& json, ModelInfo& model) {
   get_if_present(json, "task", model.task);
   get_if_present(json, "architecture", model.architecture);
   get_if_present(json, "precision", model.precision);
-  get_if_present(json, "parameters", model.parameters);
-  get_if_present(json, "candidates", model.candidates);
-  get_if_present(json, "warm_up_passes", model.warm_up_passes);
+  get_checked(json, "parameters", model.parameters);
+  get_checked(json, "candidates", model.candidates);
+  get_checked(json, "warm_up_passes", model.warm_up_passes);
   get_if_present(json, "device", model.device);
   get_if_present(json, "driver", model.driver);
   get_if_present(json, "notes", model.notes);
@@ -126,7 +133,7 @@ void from_json(const Json& json, Input& input) {
   json.at("text").get_to(input.text);
   get_if_present(json, "pair", input.pair);
   get_if_present(json, "reference", input.reference);
-  get_if_present(json, "tokens", input.tokens);
+  get_checked(json, "tokens", input.tokens);
   if (json.contains("tensors")) input.tensors = std::make_shared<const Tensors>(json.at("tensors").get<Tensors>());
 }
 
@@ -136,6 +143,7 @@ void to_json(Json& json, const InferRequest& request) {
 
 void from_json(const Json& json, InferRequest& request) {
   json.at("batches").get_to(request.batches);
+  check_integer<int>(json.at("passes"));
   json.at("passes").get_to(request.passes);
   get_if_present(json, "answers", request.answers);
 }
@@ -159,7 +167,7 @@ void from_json(const Json& json, Samples& samples) {
     if (times.size() != samples.whole.size()) throw std::invalid_argument("parts and samples differ in number");
   }
   get_if_present(json, "generation_ns", samples.generation);
-  get_if_present(json, "steps", samples.steps);
+  get_checked(json, "steps", samples.steps);
   if (!samples.generation.empty() || !samples.steps.empty()) check_generation(samples);
 }
 

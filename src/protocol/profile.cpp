@@ -12,6 +12,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "wisdom/protocol/integer_json.hpp"
+
 namespace wisdom::protocol {
 namespace {
 
@@ -85,7 +87,7 @@ void to_json(Json& json, const Usage& usage) {
 void from_json(const Json& json, Usage& usage) {
   constexpr std::int64_t kLargest = 1'000'000'000'000'000'000;
   for (const auto& [name, counter] : kCounters) {
-    get_if_present(json, name, usage.*counter);
+    get_checked(json, name, usage.*counter);
     const auto value = (usage.*counter).value_or(0);
     if (value > kLargest || value < (counter == &Usage::rss_gained_bytes ? -kLargest : 0)) {
       throw std::invalid_argument(fmt::format("{} cannot be {}", name, value));
@@ -104,7 +106,7 @@ void from_json(const Json& json, Span& span) {
   json.at("name").get_to(span.name);
   json.at("ns").get_to(span.time);
   get_if_present(json, "start_ns", span.start);
-  get_if_present(json, "count", span.count);
+  get_checked(json, "count", span.count);
   if (span.count < 1 || span.count > kMostCalls) throw std::invalid_argument("that is no count of calls");
 }
 

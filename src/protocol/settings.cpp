@@ -10,6 +10,7 @@
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/protocol/backend.hpp"
 #include "wisdom/protocol/duration_json.hpp"
+#include "wisdom/protocol/integer_json.hpp"
 
 namespace wisdom::protocol {
 namespace {
@@ -163,7 +164,7 @@ void to_json(Json& json, const Settings& settings) {
 
 void from_json(const Json& json, Settings& settings) {
   for (const auto& option : options()) {
-    std::visit([&](auto field) { get_if_present(json, option.name, settings.*field); }, option.field);
+    std::visit([&](auto field) { get_checked(json, option.name, settings.*field); }, option.field);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "base64.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/protocol/integer_json.hpp"
 
 namespace wisdom::protocol {
 namespace {
@@ -94,6 +95,7 @@ void to_json(Json& json, const Tensor& tensor) {
 
 void from_json(const Json& json, Tensor& tensor) {
   const auto dtype = dtype_named(json.at("dtype").get<std::string>());
+  for (const auto& size : json.at("shape")) check_integer<std::int64_t>(size);
   json.at("shape").get_to(tensor.shape);
   tensor.bytes = from_base64(json.at("data").get_ref<const std::string&>());
   get_if_present(json, "image", tensor.image);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/protocol/duration_json.hpp"
+#include "wisdom/protocol/integer_json.hpp"
 
 /// A type lists its keys once, in a function that takes either a `Writer` or a `Reader`.
 namespace wisdom::record {
@@ -35,7 +36,7 @@ struct Reader {
   void optional(std::string_view key, auto& value) const {
     if (!json.is_object()) throw std::invalid_argument(fmt::format("{} stands for an object", json.type_name()));
     try {
-      get_if_present(json, key, value);
+      protocol::get_checked(json, key, value);
     } catch (const std::exception& error) {
       throw std::invalid_argument(fmt::format("{}: {}", key, describe(error)));
     }

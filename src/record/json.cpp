@@ -197,7 +197,11 @@ static void check_whole(const Case& result) {
   };
   const bool ok = result.status == Status::ok;
   require(result.settings.model || result.settings.worker || result.settings.script, "settings: no model is named");
-  require(result.settings.batch > 0, "settings: batch is not above zero");
+  require(result.settings.batch > 0 && result.settings.batch <= protocol::option_named("batch").most,
+          "settings: batch is out of range");
+  require(result.settings.threads.value_or(1) > 0, "settings: threads is not above zero");
+  require(!result.machine || (result.machine->cpus >= 0 && result.machine->cores >= 0),
+          "machine: cpus or cores is below zero");
   require(!result.pairing || result.pairing->looks > 0, "pairing: looks is not above zero");
   require(!result.source || result.source->settings.is_object(), "source: settings is no object");
   require(ok != result.failure.has_value(), "status and failure contradict each other");

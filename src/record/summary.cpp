@@ -25,10 +25,10 @@ std::optional<Calls> summarize_calls(const Case& result) {
   const auto times = call_latencies(result);
   if (times.empty()) return std::nullopt;
   // The latencies of calls that overlap add up to more time than passed.
-  Duration elapsed{};
-  for (const auto& process : result.processes) elapsed += process.elapsed.value_or(Duration());
-  const double total =
-      elapsed > Duration() ? static_cast<double>(elapsed.count()) : std::reduce(times.begin(), times.end());
+  double elapsed = 0;
+  for (const auto& process : result.processes)
+    elapsed += static_cast<double>(process.elapsed.value_or(Duration()).count());
+  const double total = elapsed > 0 ? elapsed : std::reduce(times.begin(), times.end());
   const double mean_seconds = total / static_cast<double>(times.size()) / 1e9;
   return Calls{.count = times.size(),
                .median = stats::median(times),

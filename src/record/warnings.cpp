@@ -105,7 +105,7 @@ Warning cut_inputs(const Case& result, const Summary& /*summary*/) {
 
 bool mostly_unknown(const Sentence& sentence) {
   const auto& answer = sentence.answer;
-  return 2 * answer.unknown_tokens.value_or(0) > answer.text_tokens.value_or(static_cast<int>(answer.token_ids.size()));
+  return answer.unknown_tokens.value_or(0) > answer.text_tokens.value_or(static_cast<int>(answer.token_ids.size())) / 2;
 }
 
 Warning unknown_inputs(const Case& result, const Summary& /*summary*/) {

@@ -59,9 +59,9 @@ protocol::EngineInfo Session::greet() {
   read_message(line, [&](const std::string& type, const Json& message) {
     if (type == "error") throw reported(message);
     if (type != "hello") throw std::invalid_argument("its first message is not a hello");
-    if (const int version = message.at("protocol"); version != protocol::kVersion) {
-      throw WorkerLost(Status::unsupported, fmt::format("the worker speaks protocol {}, and this version speaks {}",
-                                                        version, protocol::kVersion));
+    if (const auto& version = message.at("protocol"); version != protocol::kVersion) {
+      throw WorkerLost(Status::unsupported, fmt::format("the worker speaks protocol {:.40}, and this version speaks {}",
+                                                        dump_json(version), protocol::kVersion));
     }
     std::vector<std::string> capabilities;
     get_if_present(message, "capabilities", capabilities);

@@ -4,6 +4,8 @@
 #include "support/scratch.hpp"
 #include "wisdom/protocol/answer.hpp"
 #include "wisdom/protocol/lines.hpp"
+#include "wisdom/protocol/messages.hpp"
+#include "wisdom/protocol/profile.hpp"
 #include "wisdom/protocol/settings.hpp"
 
 using namespace wisdom;
@@ -59,4 +61,33 @@ TEST_CASE("lines come out whole however they were cut on the way", "[protocol]")
   CHECK_FALSE(lines.take());
   lines.append("ree\n");
   CHECK(lines.take() == "three");
+}
+
+TEST_CASE("a number that its field cannot hold is refused, and never read as another", "[protocol]") {
+  const auto check_field = [](auto body, const std::string& text) {
+    const auto at = text.find('#');
+    CHECK_NOTHROW(Json::parse(std::string(text).replace(at, 1, "1.0")).get_to(body));
+    for (const char* number : {"1e30", "-1e30", "18446744073709551615", "1.5"}) {
+      INFO(text << " with " << number);
+      CHECK_THROWS_WITH(Json::parse(std::string(text).replace(at, 1, number)).get_to(body),
+                        ContainsSubstring("no whole number"));
+    }
+  };
+  check_field(Answer(), R"({"token_ids": [1, #]})");
+  check_field(Answer(), R"({"output_tokens": #})");
+  check_field(ModelInfo(), R"({"parameters": #})");
+  check_field(InferRequest(), R"({"batches": [], "passes": #})");
+  check_field(Samples(),
+              R"({"samples_ns": [9], "generation_ns": {"first_token": [1], "last_token": [9]}, "steps": [#]})");
+  check_field(Tensor(), R"({"dtype": "int8", "shape": [#], "data": "AA=="})");
+  check_field(Settings(), R"({"threads": #})");
+  check_field(Span(), R"({"name": "a", "ns": 1, "count": #})");
+  check_field(Usage(), R"({"cpu_ns": #})");
+  CHECK_THROWS_WITH(Json({{"reference_rank", 4'294'967'297}}).get<Answer>(), ContainsSubstring("to 2147483647"));
+  CHECK_THROWS_WITH(Json({{"unknown_tokens", -1}}).get<Answer>(), "unknown_tokens is below 0");
+}
+
+TEST_CASE("samples whose elapsed time no record could hold are refused", "[protocol]") {
+  auto samples = Json::parse(R"({"samples_ns": [9], "elapsed_ns": 1000000000000000000})").get<Samples>();
+  CHECK_THROWS_WITH(samples.append(Samples(samples)), ContainsSubstring("elapsed_ns adds up"));
 }

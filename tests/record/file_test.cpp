@@ -49,6 +49,11 @@ TEST_CASE("a file that is no whole record is refused with the cause", "[record]"
   CHECK_THAT(with("/cases/0/status", "fine"), ContainsSubstring("no status \"fine\""));
   CHECK_THAT(with("/cases/0/processes/0/stages_ns/config", -1), ContainsSubstring("processes: stages_ns: -1"));
   CHECK_THAT(with("/cases/0/sentences/0/samples_ns", {{1}}), ContainsSubstring("one array per process"));
+  CHECK_THAT(with("/cases/0/machine/cpus", 1e30), ContainsSubstring("machine: cpus: 1e+30 is no whole number"));
+  CHECK_THAT(with("/cases/0/processes/0/peak_rss_bytes", -1), ContainsSubstring("-1 is no whole number from 0"));
+  CHECK_THAT(with("/cases/0/machine/cpus", INT32_MIN), ContainsSubstring("cpus or cores is below zero"));
+  CHECK_THAT(with("/cases/0/settings/threads", INT32_MIN), ContainsSubstring("threads is not above zero"));
+  CHECK_THAT(with("/cases/0/settings/batch", INT32_MAX), ContainsSubstring("batch is out of range"));
 }
 
 TEST_CASE("a record reads the same however it is laid out, and whatever its texts hold", "[record]") {

@@ -116,3 +116,11 @@ TEST_CASE("a run is called cold only if every process found its files out of mem
   CHECK(summarize(result).cache == "not cold");
   CHECK_THAT(only_warning(result), ContainsSubstring("40% of the model's files stayed in memory"));
 }
+
+TEST_CASE("the largest times and counts that a record can hold overflow no summary", "[record]") {
+  auto result = test::made_up_case(20);
+  for (auto& process : result.processes) process.elapsed = 1'000'000'000s;
+  result.sentences[0].answer.text_tokens = result.sentences[0].answer.unknown_tokens = INT32_MAX;
+  CHECK(summarize(result).calls->items_per_second == Approx(6e-9));
+  CHECK_THAT(only_warning(result), ContainsSubstring("Mostly unknown tokens"));
+}
