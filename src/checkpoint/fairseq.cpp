@@ -39,6 +39,10 @@ const Value* unwrapped(const Value* value) {
 
 bool is_mapping(const Value& value) { return value.keyed || value.attributes() != nullptr; }
 
+bool is_short_text(const Value& value) {
+  return value.kind == Kind::text && value.text.size() <= kMaxTextBytes && !find_invalid_utf8(value.text);
+}
+
 Json scalar(const Value& value) {
   switch (value.kind) {
     case Kind::none:
@@ -51,7 +55,7 @@ Json scalar(const Value& value) {
       return std::isfinite(value.real) ? Json(value.real) : Json("<not finite>");
     case Kind::text:
       if (value.text == "???") return {};  // omegaconf's mark of a missing value.
-      if (value.text.size() > kMaxTextBytes || find_invalid_utf8(value.text)) return "<text>";
+      if (!is_short_text(value)) return "<text>";
       return value.text;
     default:
       return "<object>";
@@ -87,7 +91,7 @@ class Reader {
     Members found;
     for (std::size_t at = 0; at + 1 < dict->items.size(); at += 2) {
       const auto& key = *dict->items[at];
-      if (key.kind == Kind::text && key.text.size() <= kMaxTextBytes) found[key.text] = unwrapped(dict->items[at + 1]);
+      if (is_short_text(key)) found[key.text] = unwrapped(dict->items[at + 1]);
     }
     return found;
   }

@@ -35,6 +35,10 @@ TEST_CASE("nested settings win over flat ones beside them", "[checkpoint]") {
   CHECK(settings_with(model) == Json{{"encoder_layers", 2}});
 }
 
+TEST_CASE("a setting whose name isn't UTF-8 is left out", "[checkpoint]") {
+  CHECK(settings_with("}" + text("a\xff") + "K\x01s" + text("layers") + "K\x02s") == Json{{"layers", 2}});
+}
+
 TEST_CASE("settings that hold or name themselves are read in bounded time", "[checkpoint]") {
   CHECK(settings_with("}" + text("encoder") + "h\x00s"s) == Json{{"encoder_model", "<object>"}});
   const auto endless = "}" + text("layers") + text("${model.layers}") + "s";
