@@ -15,6 +15,7 @@ using record::Status;
 constexpr std::size_t kLongestErrorColumns = 4000;
 constexpr std::size_t kMostStepsInStage = 16;
 constexpr std::size_t kLongestStepColumns = 40;
+constexpr Duration kLongestSum(1'000'000'000'000'000'000);  // What a record can hold.
 
 WorkerLost breach(std::string_view cause) {
   return {Status::failed, fmt::format("the worker broke the protocol\n  {}\n  See docs/worker-protocol.md.", cause)};
@@ -143,8 +144,16 @@ void Session::infer(const protocol::InferRequest& infer_request, Inferred& infer
   auto& [samples, answers] = inferred;
   const auto calls = infer_request.batches.size() * static_cast<std::size_t>(infer_request.passes);
   const auto inputs = infer_request.answers ? infer_request.batches.size() * infer_request.batches.front().size() : 0;
+  Duration timed{};
   request(request_type, infer_request, [&](const std::string& type, const Json& message) {
-    if (type == "samples") samples.append(message.get<protocol::Samples>());
+    if (type == "samples") {
+      const auto later = message.get<protocol::Samples>();
+      for (const auto time : later.whole) {
+        timed += time;
+        if (timed > kLongestSum) throw std::invalid_argument("its samples add up to more time than can have passed");
+      }
+      samples.append(later);
+    }
     if (type == "answer" && infer_request.answers) {
       auto& answer = answers.emplace_back(message.get<protocol::Answer>());
       if (answers.size() > record::kMostVectors) answer.output.vector = std::vector<float>();

@@ -160,4 +160,6 @@ TEST_CASE("a worker that talks nonsense fails with what it said", "[runner]") {
              ContainsSubstring("less time"));
   CHECK_THAT(complaint(loaded + R"(say '{"type":"done","id":2}')"), ContainsSubstring("0 samples for 1 call"));
   CHECK_THAT(complaint(loaded + R"(say '{"type":"samples","samples_ns":[0]}')"), ContainsSubstring("0 ns"));
+  CHECK_THAT(complaint(loaded + R"(say '{"type":"samples","samples_ns":[1e18,1e18]}')"), ContainsSubstring("add up"));
+  CHECK_THAT(complaint(R"(say '{"type":"hello","protocol":4294967297}')"), ContainsSubstring("protocol 4294967297"));
 }
