@@ -23,6 +23,14 @@ add_executable(fairseq_text workers/fairseq_text.cpp)
 target_include_directories(fairseq_text PRIVATE ../src/text)
 target_link_libraries(fairseq_text PRIVATE wisdom_text)
 
+# scripts/fuzz builds these again, with sanitizers. Here libFuzzer's entry points are only compiled, for the linter.
+file(GLOB harness_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+list(FILTER harness_sources EXCLUDE REGEX "/libfuzzer\\.cpp$")
+add_library(fuzz_harnesses STATIC ${harness_sources})
+target_link_libraries(fuzz_harnesses PUBLIC wisdom_checkpoint wisdom_record wisdom_text)
+add_library(fuzz_entry_points OBJECT fuzz/libfuzzer.cpp)
+target_link_libraries(fuzz_entry_points PRIVATE wisdom_core)
+
 wisdom_test(architecture)
 wisdom_test(core)
 wisdom_test(stats wisdom_stats)
@@ -42,6 +50,7 @@ wisdom_test(graph wisdom_graph wisdom_protocol)
 wisdom_test(hub wisdom_hub OpenSSL::SSL Threads::Threads)
 wisdom_test(text wisdom_text)
 wisdom_test(checkpoint wisdom_checkpoint)
+wisdom_test(properties fuzz_harnesses)
 wisdom_test(engines wisdom_engines_libtorch)
 
 add_dependencies(paired_test test_worker)
