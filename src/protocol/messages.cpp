@@ -5,6 +5,8 @@
 #include <ranges>
 #include <stdexcept>
 
+#include "wisdom/protocol/integer_json.hpp"
+
 namespace wisdom::protocol {
 namespace {
 
@@ -35,6 +37,7 @@ void each_fact(auto& model, const auto& visit) {
   visit("notes", model.notes);
   visit("warnings", model.warnings);
 }
+constexpr Duration kLongestElapsed(1'000'000'000'000'000'000);  // What a record can hold.
 
 void check_generation(const Samples& samples) {
   const auto require = [](bool holds, const char* fault) {
@@ -70,6 +73,9 @@ void Samples::append(const Samples& later) {
   if (!whole.empty() && elapsed.has_value() != later.elapsed.has_value()) {
     throw std::invalid_argument("only some of the samples have elapsed_ns");
   }
+  if (elapsed && later.elapsed && *elapsed + *later.elapsed > kLongestElapsed) {
+    throw std::invalid_argument("elapsed_ns adds up to more time than can have passed");
+  }
   if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
@@ -103,7 +109,7 @@ void to_json(Json& json, const ModelInfo& model) {
 }
 
 void from_json(const Json& json, ModelInfo& model) {
-  each_fact(model, [&](std::string_view key, auto& value) { get_if_present(json, key, value); });
+  each_fact(model, [&](std::string_view key, auto& value) { get_checked(json, key, value); });
 }
 
 void to_json(Json& json, const Input& input) {
@@ -118,7 +124,7 @@ void from_json(const Json& json, Input& input) {
   json.at("text").get_to(input.text);
   get_if_present(json, "pair", input.pair);
   get_if_present(json, "reference", input.reference);
-  get_if_present(json, "tokens", input.tokens);
+  get_checked(json, "tokens", input.tokens);
   if (json.contains("tensors")) input.tensors = std::make_shared<const Tensors>(json.at("tensors").get<Tensors>());
 }
 
@@ -128,6 +134,7 @@ void to_json(Json& json, const InferRequest& request) {
 
 void from_json(const Json& json, InferRequest& request) {
   json.at("batches").get_to(request.batches);
+  check_integer<int>(json.at("passes"));
   json.at("passes").get_to(request.passes);
   get_if_present(json, "answers", request.answers);
 }
@@ -151,7 +158,7 @@ void from_json(const Json& json, Samples& samples) {
     if (times.size() != samples.whole.size()) throw std::invalid_argument("parts and samples differ in number");
   }
   get_if_present(json, "generation_ns", samples.generation);
-  get_if_present(json, "steps", samples.steps);
+  get_checked(json, "steps", samples.steps);
   if (!samples.generation.empty() || !samples.steps.empty()) check_generation(samples);
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <xlsxwriter.h>
 
+#include "sheets/parts.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::report {
