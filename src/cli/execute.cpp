@@ -10,8 +10,8 @@
 #include "wisdom/core/error.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/hub/credentials.hpp"
-#include "wisdom/record/credentials.hpp"
 #include "wisdom/protocol/backend.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/runner/backends.hpp"
 
 namespace wisdom::cli {

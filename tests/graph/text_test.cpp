@@ -59,7 +59,7 @@ TEST_CASE("ONNX Runtime gives the answers of the Python libraries, in padded bat
     stage(folder, described);
     folder.write("onnx/model.onnx", read_file(fixture(model + ".onnx"), Fault::input));
     check_answers({"--model", folder.path(), "--backend", "onnxruntime"}, described.at("answers"),
- described.value("texts", read_expected("inputs").at("texts")));
+                  described.value("texts", read_expected("inputs").at("texts")));
   }
 }
 
