@@ -52,7 +52,7 @@ Values product(const Values& input, const Values& weights, std::int64_t inputs, 
 
 TEST_CASE("a packed product of any shape is the sum of its terms", "[engines]") {
   require_kernels();
-  const std::int64_t rows = GENERATE(1, 5, 7, 200);
+  const std::int64_t rows = GENERATE(1, 5, 7, 8, 200);
   const std::int64_t inputs = GENERATE(1, 3, 12, 65);
   const std::int64_t outputs = GENERATE(1, 9, 16, 41);
   const auto input = draw(rows * inputs, 1);

@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "kernels.hpp"
-#include "panel.hpp"
+#include "sweep.hpp"
 
 namespace wisdom::libtorch::kernels {
 namespace {

@@ -1,10 +1,6 @@
 #pragma once
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
-#include "panel.hpp"
+#include "sweep.hpp"
 
 /// Dynamic int8. Each output's weights have one scale, and each row of inputs gets a scale and a zero of its own as it
 /// arrives, so that an answer doesn't depend on its batch. A word holds four inputs, and a lane their four weights.

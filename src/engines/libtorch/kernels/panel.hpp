@@ -5,7 +5,7 @@
 
 #include "lanes.hpp"
 
-/// Rows times one panel of a packed matrix.
+/// One panel of a packed matrix.
 namespace wisdom::libtorch::kernels {
 
 inline constexpr std::int64_t kPanelWidth = 2 * kLanes;
@@ -53,61 +53,6 @@ void transpose_into(Line* panel, std::int64_t inputs, std::int64_t outputs, cons
         (half == 0 ? panel[input].low : panel[input].high) = block[input - first];
       }
     }
-  }
-}
-
-/// Each step of a row is a word of four bytes, and meets one line of the panel.
-struct Sweep {
-  const float* rows = nullptr;
-  std::int64_t count = 0, stride = 0;
-  const Line* panel = nullptr;
-  std::int64_t steps = 0;
-};
-
-struct FloatSteps {
-  /// Their twelve sums, a line and a word fill AVX2's registers.
-  static constexpr int kMostRows = 6;
-
-  static Floats step(Floats sums, const float* word, Floats weights) { return sums + *word * weights; }
-};
-
-/// The sums of `kRows` rows stay in registers. Each step also asks for `pace` more of the bytes at `ahead`.
-template <class Steps, int kRows>
-[[gnu::noinline]] void tile(const Sweep& job, std::uintptr_t ahead, std::int64_t pace, Line* sums) {
-  if constexpr (kRows > 1) {
-    if (job.count < kRows) return tile<Steps, kRows - 1>(job, ahead, pace, sums);
-  }
-  std::array<Floats, kRows> low{}, high{};
-#pragma GCC unroll 4
-  for (std::int64_t step = 0; step < job.steps; ++step, ahead += pace) {
-    __builtin_prefetch(std::bit_cast<const void*>(ahead), 0, 2);
-#pragma GCC unroll 6
-    for (int row = 0; row < kRows; ++row) {
-      const auto* word = job.rows + row * job.stride + step;
-      low[row] = Steps::step(low[row], word, job.panel[step].low);
-      high[row] = Steps::step(high[row], word, job.panel[step].high);
-    }
-  }
-#pragma GCC unroll 6
-  for (int row = 0; row < kRows; ++row) sums[row] = {low[row], high[row]};
-}
-
-/// Calls `finish(row, sums)` for each row. The tiles share the fetching of the next panel, which hides the memory's
-/// time behind the arithmetic.
-template <class Steps>
-void sweep(const Sweep& job, const auto& finish) {
-  constexpr std::int64_t kLinesAheadOfOneTile = 32;
-  const auto tiles = blocks(job.count, Steps::kMostRows);
-  const auto pace = blocks(sizeof(Line), tiles);
-  auto ahead =
-      std::bit_cast<std::uintptr_t>(job.panel) + sizeof(Line) * (tiles == 1 ? kLinesAheadOfOneTile : job.steps);
-  std::array<Line, Steps::kMostRows> sums;
-  auto part = job;
-  for (std::int64_t left = tiles, first = 0; left > 0; --left, first += part.count, ahead += pace * job.steps) {
-    part.rows = job.rows + first * job.stride;
-    part.count = (job.count - first) / left;
-    tile<Steps, Steps::kMostRows>(part, ahead, pace, sums.data());
-    for (std::int64_t row = 0; row < part.count; ++row) finish(first + row, sums[row]);
   }
 }
 
