@@ -29,6 +29,10 @@ paired::Plan read_plan(const Arguments& arguments) {
   }
   if (arguments.has("--processes")) plan.pairs = a.processes;
   if (const auto text = arguments.one("--time-limit")) {
+    if (plan.pairs) {
+      throw Error(Fault::input, "ab cannot obey both --processes and --time-limit",
+                  "--processes measures that many pairs, however long they take", "Leave out one of them.");
+    }
     const auto limit = parse_duration(*text);
     if (!limit)
       throw Error(Fault::input, fmt::format("--time-limit cannot be \"{}\"", *text),

@@ -20,7 +20,7 @@ std::optional<std::string> other_lengths(const Case& before, const Case& after) 
   for (std::size_t at = 0; at < std::min(before.sentences.size(), after.sentences.size()); ++at) {
     const auto& one = before.sentences[at].answer.output_tokens;
     const auto& other = after.sentences[at].answer.output_tokens;
-    if (!one || !other) continue;
+    if (!one || !other || before.sentences[at].text != after.sentences[at].text) continue;
     ++compared;
     differing += *one == *other ? 0 : 1;
     earlier += *one;

@@ -19,6 +19,11 @@ std::string join_lines(std::string_view what, std::string_view cause, std::strin
 Error::Error(Fault fault, std::string_view what, std::string_view cause, std::string_view advice)
     : std::runtime_error(join_lines(what, cause, advice)), fault_(fault) {}
 
+std::string_view cause_of(std::string_view message) {
+  if (const auto end = message.find("\n  "); end != std::string_view::npos) message.remove_prefix(end + 3);
+  return message.substr(0, message.find('\n'));
+}
+
 std::string errno_text() { return std::generic_category().message(errno); }
 
 }  // namespace wisdom

@@ -38,13 +38,6 @@ Located settle_for(Cached cached, const HubName& model, std::string_view cause) 
   return std::move(cached.located);
 }
 
-/// The second line of an error.
-std::string_view cause_of(const Error& error) {
-  std::string_view text = error.what();
-  text.remove_prefix(text.find("\n  ") + 3);
-  return text.substr(0, text.find('\n'));
-}
-
 Located fetch_missing(const HubName& model, Parts parts, Fetch fetch) {
   if (usable_copy(model, parts)) fetch.effort = Effort::brief;
   try {
@@ -53,7 +46,7 @@ Located fetch_missing(const HubName& model, Parts parts, Fetch fetch) {
     // Looked up afresh: a file that did arrive may name others that didn't.
     auto cached = error.fault() == Fault::model_missing ? usable_copy(model, parts) : std::nullopt;
     if (!cached) throw;
-    return settle_for(std::move(*cached), model, cause_of(error));
+    return settle_for(std::move(*cached), model, cause_of(error.what()));
   }
 }
 

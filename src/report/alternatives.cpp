@@ -14,6 +14,11 @@ using record::Case;
 
 double latency_of(const Case& result) { return stats::median(sentence_latencies(result)); }
 
+std::pair<std::string, int> processor_of(const Case& result) {
+  const auto machine = result.machine.value_or(record::Machine{});
+  return {machine.cpu, machine.cores};
+}
+
 const Case* reference_for(const Case& result, const std::vector<const Case*>& peers) {
   const Case* first = nullptr;
   for (const auto* peer : peers) {
@@ -44,8 +49,8 @@ std::vector<Alternative> find_alternatives(const record::Run& run) {
     if (reference == &result) continue;
     auto& alternative =
         alternatives.emplace_back(Alternative{&result, reference, {}, quality::agreement(*reference, result)});
-    const auto cpu = [](const Case& side) { return side.machine ? side.machine->cpu : ""; };
-    if (cpu(result) == cpu(*reference)) alternative.speed_up = latency_of(*reference) / latency_of(result);
+    if (processor_of(result) == processor_of(*reference))
+      alternative.speed_up = latency_of(*reference) / latency_of(result);
   }
   return alternatives;
 }

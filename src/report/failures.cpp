@@ -18,7 +18,7 @@ using record::Status;
 using Cases = std::vector<const Case*>;
 
 /// The message's first two lines, which say what failed and why.
-std::string cause_of(const Case& result) {
+std::string reason_of(const Case& result) {
   const std::string_view message = result.failure->message;
   const auto first = message.substr(0, message.find('\n'));
   const auto rest = trim(message.substr(first.size()));
@@ -92,11 +92,11 @@ std::vector<FailureGroup> group_failures(const record::Run& run) {
     std::map<std::pair<std::string, std::optional<std::string>>, Cases> alike;
     for (const auto* result : cases) {
       if (never_ended(*result)) {
-        auto& group = unfinished[cause_of(*result)];
+        auto& group = unfinished[reason_of(*result)];
         group.model = group.cases.empty() || group.model == model ? model : "";
         group.cases.push_back(result);
       } else if (result->failure) {
-        alike[{cause_of(*result), result->expect_failure}].push_back(result);
+        alike[{reason_of(*result), result->expect_failure}].push_back(result);
       }
     }
     std::erase_if(cases, [](const Case* result) { return never_ended(*result); });

@@ -13,12 +13,6 @@ BackendChoice python_because(std::string_view cause) {
           fmt::format("--backend auto chose transformers, since the native engine refused: {}.", cause)};
 }
 
-/// The second line of an error.
-std::string_view cause_of(std::string_view message) {
-  if (const auto end = message.find("\n  "); end != std::string_view::npos) message.remove_prefix(end + 3);
-  return message.substr(0, message.find('\n'));
-}
-
 }  // namespace
 
 BackendChoice choose_backend(protocol::Settings settings, const inputs::Workload& workload, const Observer& observer) {

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -146,6 +147,8 @@ int Subprocess::end() {
   kill(pid_, SIGKILL);  // It may have left its group.
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  // LLVM's and Intel's OpenMP remove this only on an orderly exit, and a suite would leave thousands.
+  unlink(fmt::format("/dev/shm/__KMP_REGISTERED_LIB_{}_{}", pid_, getuid()).c_str());
   return status_.emplace(status);
 }
 

@@ -149,6 +149,14 @@ TEST_CASE("not even a worker's child outlives a front end that is killed", "[cli
   test::eventually([&] { return !test::is_alive(grandchild); });
 }
 
+TEST_CASE("a worker leaves no file of its OpenMP library in shared memory", "[cli]") {
+  const test::Scratch folder;
+  folder.write("worker.sh", "name=/dev/shm/__KMP_REGISTERED_LIB_$$_$(id -u); touch $name && printf $name >name; exec " +
+                                test_worker());
+  REQUIRE(run_program(folder, {"--worker", "sh worker.sh", "--processes", "1", "--repeats", "1"}).code == 0);
+  CHECK_FALSE(fs::exists(read_file(folder / "name", Fault::input)));
+}
+
 TEST_CASE("an interrupt ends the wait for sentences from a pipe", "[cli]") {
   const test::Scratch folder;
   REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);

@@ -139,3 +139,9 @@ TEST_CASE("ab refuses to vary a pause, which both sides would sit through", "[cl
   CHECK(outcome.code == 2);
   CHECK_THAT(outcome.err, Catch::Matchers::ContainsSubstring("cannot vary --idle"));
 }
+
+TEST_CASE("ab refuses a time limit that a fixed number of pairs would ignore", "[cli]") {
+  const auto outcome = run_program({}, {"ab", "--worker", test_worker(), "--processes", "2", "--time-limit", "1s"});
+  CHECK(outcome.code == 2);
+  CHECK_THAT(outcome.err, ContainsSubstring("cannot obey both"));
+}

@@ -73,6 +73,8 @@ TEST_CASE("a precision is set against its own back end's fp32, and a back end ag
   CHECK(found[1].speed_up.value() == Catch::Approx(2));
   CHECK(report::describe(found[0].agreement) == "agree (same top answer for 100%)");
   CHECK(report::describe(found[1].agreement) == "differ (same top answer for 50%)");
+  ++run.cases[2].machine->cores;
+  CHECK_FALSE(report::find_alternatives(run)[1].speed_up);
 }
 
 TEST_CASE("the closing summary gives each case, then the failures by cause", "[report]") {

@@ -25,6 +25,9 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
+/// The second line of an error's message, or its only one.
+[[nodiscard]] std::string_view cause_of(std::string_view message);
+
 /// The system's words for the current `errno`.
 [[nodiscard]] std::string errno_text();
 
