@@ -180,6 +180,7 @@ def print_refusals() -> bool:
             done = run(words, CAP_BYTES)
             refused = done.code in (2, 3) and cause in done.output
             verdict = f"refused with {done.code}" if refused else f"FAILED with {done.code}: {done.output[-300:]!r}"
+            verdict += ", but over the second" if done.seconds > 1 else ""
             rows.append([what, f"{done.seconds:.2f} s", f"{done.peak_bytes / 1e6:.0f} MB", verdict])
     print_table(["past a limit", "time", "peak memory", "outcome"], rows)
     return all(row[-1].startswith("refused") for row in rows)

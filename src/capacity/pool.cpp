@@ -20,7 +20,6 @@ using record::Status;
 using runner::WorkerLost;
 
 constexpr std::size_t kMostWarmUpInputs = 32;
-constexpr int kMostWarmUpPasses = 1000;
 
 /// After how long a call counts as hung. Workers that share cores can be many times slower than one alone.
 Duration patience_for(const record::Split& split) {
@@ -63,7 +62,8 @@ bool Pool::start(const protocol::ModelPaths& paths) {
 
 void Pool::warm_up(runner::Session& session) const {
   const auto some = std::span(workload_.inputs).first(std::min(workload_.inputs.size(), kMostWarmUpInputs));
-  const int passes = std::clamp(split_.result.model.info.warm_up_passes.value_or(1), 1, kMostWarmUpPasses);
+  const int passes =
+      std::clamp(split_.result.model.info.warm_up_passes.value_or(1), 1, protocol::kMostAskedWarmUpPasses);
   for (const int size : std::set{1, split_.result.settings.batch}) {
     runner::Inferred discarded;
     session.infer({.batches = inputs::make_batches(some, static_cast<std::size_t>(size)), .passes = passes}, discarded);

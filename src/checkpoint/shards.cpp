@@ -2,25 +2,18 @@
 
 #include "formats.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 
 namespace wisdom::checkpoint {
 namespace {
 
-constexpr std::size_t kMaxIndexBytes = 100'000'000;
 constexpr std::string_view kGetIndex = "Use the index that was saved with these shards.";
-
-/// Judges the name, not where links lead: in the hub's cache every file is a link out of its folder.
-bool stays_in_folder(const std::string& name) {
-  const fs::path relative(name);
-  return !name.empty() && name.find('\0') == std::string::npos && relative.is_relative() &&
-         std::ranges::none_of(relative, [](const fs::path& part) { return part == ".."; });
-}
 
 /// The names of the tensors in each shard.
 std::map<std::string, std::vector<std::string>> read_index(std::string_view text, const fs::path& path) {
-  if (text.size() > kMaxIndexBytes) {
-    throw damaged(path, fmt::format("it is JSON over the limit of {}", format_bytes(kMaxIndexBytes)), kGetIndex);
+  if (text.size() > kMaxConfigBytes) {
+    throw damaged(path, fmt::format("it is JSON over the limit of {}", format_bytes(kMaxConfigBytes)), kGetIndex);
   }
   const auto index = parse_json(text, path.string(), Fault::model_files);
   const auto weight_map = index.find("weight_map");
@@ -32,7 +25,7 @@ std::map<std::string, std::vector<std::string>> read_index(std::string_view text
   for (const auto& [tensor, shard] : weight_map->items()) {
     if (!shard.is_string()) throw damaged(path, fmt::format("it names no shard for {}", quote(tensor)), kGetIndex);
     const auto name = shard.get<std::string>();
-    if (!stays_in_folder(name)) {
+    if (!stays_inside(name)) {
       throw damaged(path, fmt::format("the shard {} is not inside its folder", quote(name)), kGetIndex);
     }
     shards[fs::path(name).lexically_normal().string()].push_back(tensor);
@@ -44,7 +37,7 @@ std::map<std::string, std::vector<std::string>> read_index(std::string_view text
 
 bool is_json_object(std::string_view content) {
   if (is_safetensors(content)) return false;
-  if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
+  if (content.starts_with(kUtf8Mark)) content.remove_prefix(kUtf8Mark.size());
   const auto start = content.find_first_not_of(" \t\r\n");
   return start != std::string_view::npos && content[start] == '{';
 }

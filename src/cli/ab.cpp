@@ -34,9 +34,7 @@ paired::Plan read_plan(const Arguments& arguments) {
                   "--processes measures that many pairs, however long they take", "Leave out one of them.");
     }
     const auto limit = parse_duration(*text);
-    if (!limit)
-      throw Error(Fault::input, fmt::format("--time-limit cannot be \"{}\"", *text),
-                  "Give a duration such as 90s or 20m.");
+    if (!limit) throw bad_value("--time-limit", *text, "Give a duration such as 90s or 20m.");
     plan.time_limit = *limit;
   }
   return plan;

@@ -32,10 +32,6 @@ constexpr std::size_t kMostReplicas = 256;
 constexpr std::size_t kLargestBatch = 1024;
 constexpr std::size_t kLongestList = 32;
 
-Error bad_value(std::string_view flag, std::string_view value, std::string_view advice) {
-  return {Fault::input, fmt::format("{} cannot be \"{}\"", flag, clip(printable(value), 80)), advice};
-}
-
 template <class Number>
 std::optional<Number> number_within(std::string_view text, Number least, Number most) {
   Number number{};

@@ -34,8 +34,7 @@ std::set<Format> read_formats(const Arguments& arguments) {
   for (const auto& name : split_at_commas(names)) {
     const auto* found = std::ranges::find(kFormats, name, &NamedFormat::name);
     if (found == kFormats.end()) {
-      throw Error(Fault::input, fmt::format("--format cannot be \"{}\"", names),
-                  "Choose from html, xlsx, markdown and csv, with commas between several.");
+      throw bad_value("--format", names, "Choose from html, xlsx, markdown and csv, with commas between several.");
     }
     formats.insert(found->format);
   }

@@ -35,8 +35,7 @@ void check_flags(const Arguments& arguments) {
   refuse_if(goes_on && arguments.has("--overwrite"), "--overwrite would leave nothing to go on with", "Leave it out.");
   refuse_if(arguments.has("--status") && !arguments.has("--retry-failed"), "--status is for --retry-failed",
             "Add that flag.");
-  refuse_if(executor != "local" && executor != "slurm", fmt::format("--executor cannot be \"{}\"", executor),
-            "Choose from: local, slurm.");
+  if (executor != "local" && executor != "slurm") throw bad_value("--executor", executor, "Choose from: local, slurm.");
   refuse_if(executor != "slurm" && (arguments.has("--sbatch") || arguments.has("--tasks")),
             "--sbatch and --tasks are for Slurm", "Add --executor slurm.");
 }
@@ -49,8 +48,7 @@ suite::Again read_again(const Arguments& arguments) {
   for (const auto& name : split_at_commas(names)) {
     const auto found = std::ranges::find(not_ok, name);
     if (found == not_ok.end())
-      throw Error(Fault::input, fmt::format("--status cannot be \"{}\"", name),
-                  fmt::format("Choose from: {}.", fmt::join(not_ok, ", ")));
+      throw bad_value("--status", name, fmt::format("Choose from: {}.", fmt::join(not_ok, ", ")));
     again.statuses.push_back(static_cast<record::Status>(found - not_ok.begin() + 1));
   }
   return again;
@@ -61,7 +59,7 @@ suite::SlurmOptions read_slurm_options(const Arguments& arguments) {
   if (const auto text = arguments.one("--tasks")) {
     const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), options.most_tasks);
     if (error != std::errc() || *end != '\0' || options.most_tasks == 0) {
-      throw Error(Fault::input, fmt::format("--tasks cannot be \"{}\"", *text), "Give a whole number from 1.");
+      throw bad_value("--tasks", *text, "Give a whole number from 1.");
     }
   }
   return options;

@@ -40,8 +40,7 @@ const Format* chosen_format(const Arguments& arguments) {
     throw Error(Fault::input, "--json and --format both choose the output", "Leave one out.");
   if (const auto* found = std::ranges::find(kFormats, name, &Format::name); found != kFormats.end()) return found;
   if (name == "text") return nullptr;
-  throw Error(Fault::input, fmt::format("--format cannot be \"{}\"", name),
-              "Choose from: text, json, markdown, junit, html.");
+  throw bad_value("--format", name, "Choose from: text, json, markdown, junit, html.");
 }
 
 Exit exit_for(const compare::CaseComparison& comparison, bool strict) {

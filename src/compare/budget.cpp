@@ -23,9 +23,9 @@ std::vector<Budget> parse_budgets(std::span<const std::string> texts) {
   std::vector<Budget> budgets;
   for (const std::string_view text : texts) {
     const auto refusal = [&] {
-      return Error(Fault::input, fmt::format("--budget cannot be \"{}\"", text),
-                   "Give a figure and a limit with its unit, such as load=800ms, latency=40ms or memory=1.5GB; "
-                   "or the fewest tokens_per_second=50.");
+      return bad_value("--budget", text,
+                       "Give a figure and a limit with its unit, such as load=800ms, latency=40ms or memory=1.5GB; "
+                       "or the fewest tokens_per_second=50.");
     };
     const auto equals = text.find('=');
     if (names_token_rate(text.substr(0, equals))) {

@@ -15,8 +15,7 @@ void check(const Rules& rules) {
   std::ignore = parse_budgets(rules.budgets);
   for (const auto& name : rules.accepted) {
     if (std::ranges::count(aspect_names(), name) > 0) continue;
-    throw Error(Fault::input, fmt::format("--accept cannot be \"{}\"", name),
-                fmt::format("Choose from: {}.", fmt::join(aspect_names(), ", ")));
+    throw bad_value("--accept", name, fmt::format("Choose from: {}.", fmt::join(aspect_names(), ", ")));
   }
 }
 
@@ -28,15 +27,15 @@ std::map<std::string, double, std::less<>> parse_thresholds(std::span<const std:
     const auto share = parse_percentage(text.substr(equals + 1));
     // "0.05" may mean 5% or 0.05%.
     if (!share || (!text.ends_with('%') && *share < 0.01)) {
-      throw Error(Fault::input, fmt::format("--threshold cannot be \"{}\"", text),
-                  "Give a percentage above zero, such as 10% for every figure or load=20% for one.");
+      throw bad_value("--threshold", text,
+                      "Give a percentage above zero, such as 10% for every figure or load=20% for one.");
     }
     const auto name = text.substr(0, equals);
     if (equals == std::string_view::npos) {
       overall = share;
     } else if (names_token_rate(name)) {
       if (*share >= 1) {
-        throw Error(Fault::input, fmt::format("--threshold cannot be \"{}\"", text), "A rate falls by less than 100%.");
+        throw bad_value("--threshold", text, "A rate falls by less than 100%.");
       }
       thresholds[std::string(kTokenRateInverse)] = *share / (1 - *share);
     } else {

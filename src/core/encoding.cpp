@@ -15,7 +15,7 @@ namespace wisdom {
 
 std::optional<std::string> marked_encoding(std::string_view bytes) {
   using namespace std::string_view_literals;
-  if (bytes.starts_with("\xEF\xBB\xBF")) return "UTF-8";
+  if (bytes.starts_with(kUtf8Mark)) return "UTF-8";
   if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
   if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
   if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
@@ -28,7 +28,7 @@ Decoded to_utf8(std::string_view bytes, const std::string& encoding) {
   auto* const opened = encoding.find('/') == std::string::npos ? iconv_open("UTF-8", encoding.c_str()) : nullptr;
   if (opened == nullptr || reinterpret_cast<std::intptr_t>(opened) == -1) {
     throw Error(Fault::input, fmt::format("there is no encoding called \"{}\"", clip(printable(encoding), 40)),
-                "Give --encoding a name that `iconv -l` lists, such as cp1252, cp949 or utf-16le.");
+                "Give --encoding a standard name, such as cp1252, latin1, cp949 or utf-16le. UTF-8 needs no flag.");
   }
   const std::unique_ptr<void, decltype(&iconv_close)> converter(opened, &iconv_close);
   Decoded decoded;

@@ -1,5 +1,6 @@
 #include "wisdom/core/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -144,6 +145,15 @@ fs::path user_cache_folder() {
   if (const char* home = std::getenv("HOME"); home != nullptr && *home != '\0') return fs::path(home) / ".cache";
   if (const auto* user = getpwuid(getuid())) return fs::path(user->pw_dir) / ".cache";
   throw Error(Fault::input, "cannot find a cache folder", "this user has no home", "Set XDG_CACHE_HOME or HOME.");
+}
+
+bool stays_inside(std::string_view name) {
+  constexpr std::size_t kMaxName = 1024;
+  if (name.empty() || name.size() > kMaxName || name.front() == '/') return false;
+  // The cache may be shared with Windows, where drives and backslashes lead out too.
+  if (name.find(':') == 1) return false;
+  if (std::ranges::any_of(name, [](unsigned char letter) { return letter < ' ' || letter == '\\'; })) return false;
+  return std::ranges::none_of(fs::path(name), [](const fs::path& part) { return part == ".."; });
 }
 
 }  // namespace wisdom

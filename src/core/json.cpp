@@ -88,7 +88,9 @@ Json parse_typed_json(std::string_view text, std::string_view source, Fault faul
   return parse(text, source, fault, Comments::allowed);
 }
 
-Json read_json(const fs::path& path, Fault fault) { return parse_json(read_file(path, fault), path.string(), fault); }
+Json read_json(const fs::path& path, Fault fault, std::size_t limit_bytes) {
+  return parse_json(read_file(path, fault, limit_bytes), path.string(), fault);
+}
 
 std::string dump_json(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);

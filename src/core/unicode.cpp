@@ -29,14 +29,6 @@ Character take(std::string_view& text) {
   return character;
 }
 
-bool is_space(std::int32_t code) {
-  if (code < 0) return false;
-  const auto* property = utf8proc_get_property(code);
-  const auto direction = property->bidi_class;
-  return property->category == UTF8PROC_CATEGORY_ZS || direction == UTF8PROC_BIDI_CLASS_WS ||
-         direction == UTF8PROC_BIDI_CLASS_B || direction == UTF8PROC_BIDI_CLASS_S;
-}
-
 bool moves_the_cursor(std::int32_t code) {
   return utf8proc_category(code) == UTF8PROC_CATEGORY_CC || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
@@ -70,12 +62,25 @@ bool is_decomposed(std::string_view text) {
   return length >= 0 && text != std::string_view(reinterpret_cast<char*>(composed), static_cast<std::size_t>(length));
 }
 
+bool is_space(char32_t code) {
+  const auto* property = utf8proc_get_property(static_cast<std::int32_t>(code));
+  const auto direction = property->bidi_class;
+  return property->category == UTF8PROC_CATEGORY_ZS || direction == UTF8PROC_BIDI_CLASS_WS ||
+         direction == UTF8PROC_BIDI_CLASS_B || direction == UTF8PROC_BIDI_CLASS_S;
+}
+
+std::string_view take_line(std::string_view& rest) {
+  const auto line = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  return line;
+}
+
 std::string_view trim(std::string_view text) {
   std::size_t begin = text.size();
   std::size_t end = text.size();
   for (auto rest = text; !rest.empty();) {
     const auto offset = text.size() - rest.size();
-    if (is_space(take(rest).code)) continue;
+    if (const auto code = take(rest).code; code >= 0 && is_space(static_cast<char32_t>(code))) continue;
     begin = std::min(begin, offset);
     end = text.size() - rest.size();
   }

@@ -54,10 +54,11 @@ std::string Endpoint::file_url(const std::string& repo, const std::string& revis
 }
 
 std::string Endpoint::fit_to_show(std::string text) const {
+  constexpr std::string_view kMark = "[token]";
   for (const auto& secret : {token, password, user}) {
     if (secret.empty()) continue;
-    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 3)) {
-      text.replace(at, secret.size(), "***");
+    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, at + kMark.size())) {
+      text.replace(at, secret.size(), kMark);
     }
   }
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, '?');

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kMaxModulesBytes = 1'000'000;
 constexpr std::size_t kMaxModules = 100;
-constexpr std::size_t kMaxIndexBytes = 16'000'000;
 constexpr std::size_t kMaxShards = 10'000;
 
 Error damaged(const fs::path& path, std::string_view cause) {
@@ -50,7 +49,7 @@ std::vector<Module> read_modules(const fs::path& path) {
 }
 
 std::set<std::string> read_shard_names(const fs::path& path) {
-  const auto index = read_listing(path, kMaxIndexBytes);
+  const auto index = read_listing(path, kMaxConfigBytes);
   const auto map = index.find("weight_map");
   if (map == index.end() || !map->is_object() || map->empty()) {
     throw damaged(path, R"(it has no "weight_map" from tensors to files)");

@@ -9,7 +9,6 @@ namespace wisdom::hub {
 namespace {
 
 constexpr std::size_t kMaxRepoPart = 96;
-constexpr std::size_t kMaxName = 1024;
 
 bool is_hex(std::string_view text, std::size_t digits) {
   return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
@@ -34,13 +33,5 @@ bool is_repo_id(std::string_view text) {
 bool is_commit(std::string_view text) { return is_hex(text, kSha1Digits); }
 
 bool is_etag(std::string_view text) { return is_hex(text, kSha1Digits) || is_hex(text, kSha256Digits); }
-
-bool stays_inside(std::string_view name) {
-  if (name.empty() || name.size() > kMaxName || name.front() == '/') return false;
-  // The cache may be shared with Windows, where drives and backslashes lead out too.
-  if (name.find(':') == 1) return false;
-  if (std::ranges::any_of(name, [](unsigned char letter) { return letter < ' ' || letter == '\\'; })) return false;
-  return std::ranges::none_of(fs::path(name), [](const fs::path& part) { return part == ".."; });
-}
 
 }  // namespace wisdom::hub

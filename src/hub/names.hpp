@@ -16,7 +16,4 @@ inline constexpr std::size_t kSha256Digits = 64;
 /// A SHA-256, or the SHA-1 of a git blob.
 [[nodiscard]] bool is_etag(std::string_view text);
 
-/// Whether `name`, appended to a folder, stays inside it.
-[[nodiscard]] bool stays_inside(std::string_view name);
-
 }  // namespace wisdom::hub

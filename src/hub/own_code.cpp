@@ -23,7 +23,7 @@ void add_module(Names& names, std::string_view module) {
 }  // namespace
 
 Names mapped_code(const fs::path& config) {
-  const auto json = read_json(config, Fault::model_files);
+  const auto json = read_json(config, Fault::model_files, kMaxConfigBytes);
   Names names;
   if (!json.contains("auto_map")) return names;
   // Each is "module.Class", alone or in a list.

@@ -82,13 +82,13 @@ void add_modules(Collection& found, const std::vector<Module>& modules, const fs
 
 bool names_class(const std::optional<File>& tokenizer_config) {
   if (!tokenizer_config) return false;
-  const auto config = read_json(tokenizer_config->path, Fault::model_files);
+  const auto config = read_json(tokenizer_config->path, Fault::model_files, kMaxConfigBytes);
   return config.contains("tokenizer_class") && !config.at("tokenizer_class").is_null();
 }
 
 /// Unparsed, since a damaged config is the `config` stage's to report.
 bool generates_natively(const std::optional<File>& config) {
-  return config && read_file(config->path, Fault::model_files, 16'000'000).find(R"("gpt2")") != std::string::npos;
+  return config && read_file(config->path, Fault::model_files, kMaxConfigBytes).find(R"("gpt2")") != std::string::npos;
 }
 
 void add_tokenizer(Collection& found, const fs::path& encoder, Parts parts) {

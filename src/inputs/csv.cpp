@@ -1,17 +1,16 @@
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
-#include "rows.hpp"
+#include "headers.hpp"
 #include "tensor_formats.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 
 namespace wisdom::inputs {
 namespace {
-
-using Cells = std::vector<std::string>;
 
 /// As many as 256 MB hold.
 constexpr std::size_t kMostValues = 32'000'000;
@@ -37,6 +36,12 @@ std::optional<double> to_number(std::string cell, bool decimal_comma) {
   return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+/// A missing or infinite value is no name, and must be refused like any other that isn't a number.
+bool is_value(const std::string& cell) {
+  constexpr auto kNotFinite = std::to_array<std::string_view>({"nan", "na", "n/a", "#n/a", "null", "inf", "-inf"});
+  return to_number(cell, true) || std::ranges::count(kNotFinite, lower(cell)) > 0;
+}
+
 class Table {
  public:
   Table(const fs::path& path, char separator) : path_(path), separator_(separator) {}
@@ -46,12 +51,13 @@ class Table {
     const auto line = row.line;
     if (cells.empty()) return;
     // Titles and the header are the rows above the first number.
-    if (values_.empty() &&
-        std::ranges::none_of(cells, [](const auto& cell) { return to_number(cell, true).has_value(); })) {
-      header_ = cells;
+    if (values_.empty() && std::ranges::none_of(cells, is_value)) {
+      header_ = row;
       return;
     }
-    if (values_.empty()) begin(cells, line);
+    if (values_.empty()) begin(row);
+    // A single row of 0, 1, 2 is values.
+    if (values_.size() == columns_ && header_.cells.empty()) refuse_numbered_header(first_, path_);
     if (cells.size() != columns_) {
       throw bad_row(line, fmt::format("has {}, not {}", counted(cells.size(), "value"), columns_),
                     "Give every row, and the header, the same number of values.");
@@ -68,10 +74,17 @@ class Table {
   }
 
  private:
-  void begin(const Cells& cells, std::size_t line) {
-    columns_ = header_.empty() ? cells.size() : header_.size();
-    if (!header_.empty() && header_.front().empty()) {
-      throw bad_row(line, "starts in a column without a name, which looks like an index",
+  void begin(const Row& row) {
+    first_ = row;
+    const auto& names = header_.cells;
+    if (names.empty() && row.cells.front().empty()) refuse_numbered_header(row, path_);
+    // A lone word is a title, unless it could head a column of decimal commas.
+    const bool titled =
+        names.size() == 1 && (separator_ != ',' || header_.width > 1 || names[0].starts_with('#') ||
+                              row.cells.size() != 2 || (row.cells[0] + row.cells[1]).find('.') != std::string::npos);
+    columns_ = names.empty() || titled ? row.cells.size() : names.size();
+    if (!names.empty() && names.front().empty()) {
+      throw bad_row(row.line, "starts in a column without a name, which looks like an index",
                     "Name that column, or save the table without it.");
     }
   }
@@ -97,7 +110,7 @@ class Table {
 
   const fs::path& path_;
   char separator_;
-  Cells header_;
+  Row header_, first_;
   std::size_t columns_ = 0;
   std::vector<double> values_;
   bool points_ = false;
@@ -108,7 +121,7 @@ class Table {
 
 protocol::Tensor read_csv(const TextFile& file) {
   const char separator = separator_of(file);
-  if (std::cmp_greater(std::ranges::count(file.text, separator), kMostValues)) {
+  if (std::cmp_greater(std::ranges::count(file.text, separator) + std::ranges::count(file.text, '\n'), kMostValues)) {
     throw unusable(file.path, fmt::format("it has over the limit of {} values", kMostValues), "Use a smaller table.");
   }
   Table table(file.path, separator);

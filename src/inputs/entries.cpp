@@ -6,14 +6,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "headers.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 
 namespace wisdom::inputs {
 namespace {
-
-std::string extension_of(const fs::path& path) { return lower(path.extension().string()); }
 
 bool is_json_extension(std::string_view extension) {
   return extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
@@ -24,18 +23,33 @@ bool starts_with_an_object(std::string_view text) {
   return text.starts_with('{') && Json::accept(take_line(text));
 }
 
+Entries read_lines(const TextFile& file, const Column& column) {
+  Entries entries;
+  for (std::string_view rest = file.text; !rest.empty();) entries.add(trim(take_line(rest)), entries.lines.size() + 1);
+  if (entries.texts.empty()) return entries;
+  const TextFile first{file.path, entries.texts.front() + '\n'};
+  if (std::ranges::any_of(std::string_view("\t;,"), [&](char separator) {
+        const auto row = Rows(first, separator).next();
+        return row && row->cells.size() > 1 && is_usual_header(*row);
+      })) {
+    entries.warnings.push_back(
+        fmt::format("Each line of {} was read whole, though the first looks like a table's header. If it is, name the "
+                    "column with --{}.",
+                    shown_name(file.path), column.flag));
+  }
+  return entries;
+}
+
 Entries read_any(const TextFile& file, const Column& column) {
   const auto extension = extension_of(file.path);
-  if (extension == ".csv") return read_table(file, column, ",;\t|");
-  if (extension == ".tsv" || extension == ".tab") return read_table(file, column, column.name ? "\t,;" : "\t");
+  if (extension == ".csv") return read_table(file, column, "\t;,|");
+  if (extension == ".tsv" || extension == ".tab") return read_table(file, column, column.name ? "\t;," : "\t");
   if (is_json_extension(extension) || ((extension != ".txt" || column.name) && starts_with_an_object(file.text))) {
     return read_json_lines(file, column);
   }
-  if (column.name) return read_table(file, column, "\t,;|");
+  if (column.name) return read_table(file, column, "\t;,|");
   if (column.count > 1) return read_table(file, column, "\t");
-  Entries entries;
-  for (std::string_view rest = file.text; !rest.empty();) entries.add(trim(take_line(rest)), entries.lines.size() + 1);
-  return entries;
+  return read_lines(file, column);
 }
 
 }  // namespace
@@ -48,10 +62,7 @@ void Entries::add(std::string_view text, std::size_t line) {
   lines.push_back(line);
 }
 
-bool is_named_as_table(const fs::path& path) {
-  const auto extension = extension_of(path);
-  return extension == ".csv" || extension == ".tsv" || extension == ".tab" || is_json_extension(extension);
-}
+bool is_named_as_table(const fs::path& path) { return is_named_as_csv(path) || is_json_extension(extension_of(path)); }
 
 Entries read_entries(const TextFile& file, const Column& column) {
   auto entries = read_any(file, column);

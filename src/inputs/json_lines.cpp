@@ -20,6 +20,22 @@ void flatten(const Json& value, const std::string& name, std::vector<std::string
   }
 }
 
+/// Python writes NaN and Infinity, which JSON lacks, for missing values. Outside of strings they become null.
+std::string with_nulls(std::string_view line) {
+  std::string text;
+  for (bool quoted = false; !line.empty();) {
+    std::size_t size = 0;
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (!quoted && line.starts_with(word)) size = word.size();
+    }
+    const auto letter = line.substr(0, line.front() == '\\' ? 2 : 1);
+    quoted = quoted != (letter == "\"");
+    text += size > 0 ? "null" : letter;
+    line.remove_prefix(size > 0 ? size : letter.size());
+  }
+  return text;
+}
+
 }  // namespace
 
 Entries read_json_lines(const TextFile& file, const Column& column) {
@@ -37,7 +53,7 @@ Entries read_json_lines(const TextFile& file, const Column& column) {
       throw unusable(place, "it is no whole object or text, as a line of JSON Lines is",
                      "Put one on each line, as `jq -c '.[]'` does for a list.");
     }
-    const auto record = parse_typed_json(line, place, Fault::input);
+    const auto record = parse_typed_json(with_nulls(line), place, Fault::input);
     const auto* value = &record;
     if (record.is_object() || column.name || column.count > 1 || only_key) {
       // Keys have no order that could tell a pair's first text from its second.

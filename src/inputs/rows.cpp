@@ -32,10 +32,10 @@ std::optional<Row> Rows::next() {
                                    return letter == separator_ || letter == '\n';
                                  }));
     rest_.remove_prefix(plain.size());
-    if (before - rest_.size() > kLongestLineBytes) {
+    if (before - rest_.size() > file_->longest_row_bytes) {
       throw unusable(
           file_->path,
-          fmt::format("the row at line {} is over the limit of {}", row.line, format_bytes(kLongestLineBytes)),
+          fmt::format("the row at line {} is over the limit of {}", row.line, format_bytes(file_->longest_row_bytes)),
           "Check its quotation marks.");
     }
     if (const auto cell = trim(quoted ? std::string_view(*quoted) : plain); !cell.empty()) {
@@ -56,7 +56,7 @@ std::optional<std::string> Rows::take_quoted(Row& row) {
   auto at = open + 1;
   for (; at < rest_.size() && (rest_[at] != '"' || rest_[at + 1] == '"'); at += rest_[at] == '"' ? 2 : 1) {
     cell += rest_[at];
-    if (at > kLongestLineBytes) {
+    if (at > file_->longest_row_bytes) {
       row.unclosed = true;
       return std::nullopt;
     }

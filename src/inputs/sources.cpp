@@ -11,7 +11,7 @@ namespace {
 /// The file that `--column` is for: the inputs', unless that is plain text and another is a table.
 const std::optional<std::string>* owner_of_column(const protocol::Settings& settings) {
   const auto* inputs = &input_file(settings);
-  if (settings.pairs || (*inputs && fs::path(**inputs).extension() != ".txt")) return inputs;
+  if (settings.pairs || (*inputs && extension_of(**inputs) != ".txt")) return inputs;
   std::vector<const std::optional<std::string>*> files;
   if (*inputs) files.push_back(inputs);
   if (settings.candidates && !settings.candidate_column) files.push_back(&settings.candidates);

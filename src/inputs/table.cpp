@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "entries.hpp"
-#include "rows.hpp"
+#include "headers.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 
@@ -18,24 +17,6 @@ constexpr std::size_t kSampleRows = 30;
 constexpr std::size_t kSampleBytes = 200'000;
 /// Above a header that no flag names.
 constexpr std::size_t kMostTitles = 4;
-
-/// By these a header is known where no flag names a column.
-constexpr auto kUsualNames = std::to_array<std::string_view>(
-    {"answer", "candidate", "content", "document", "hypothesis", "input", "label", "passage", "premise", "prompt",
-     "query", "question", "reference", "sentence", "source", "target", "text", "translation"});
-
-/// Also as "Sentences", "sentence1" or "text_a".
-bool is_usual_name(const std::string& cell) {
-  auto name = lower(cell.substr(0, cell.find_first_of("_12")));
-  if (name.ends_with('s') && name != "hypothesis") name.pop_back();
-  return cell.find(' ') == std::string::npos && std::ranges::count(kUsualNames, name) > 0;
-}
-
-bool has_only_words(const Row& row) {
-  return std::ranges::all_of(row.cells, [](const std::string& cell) {
-    return cell.size() <= 40 && cell.find_first_of(" .?!,") == std::string::npos;
-  });
-}
 
 struct Sample {
   char separator = kNoSeparator;
@@ -62,7 +43,8 @@ Sample sample_of(const TextFile& file, char separator) {
   return sample;
 }
 
-/// The likeliest separator first: the one that cuts the most rows into the same number of cells.
+/// The likeliest separator first: the one that cuts the most rows into the same number of cells. A tie keeps
+/// their order.
 std::vector<Sample> samples_of(const TextFile& file, std::string_view separators) {
   if (const auto declared = declared_separator(file)) return {sample_of(file, *declared)};
   std::vector<Sample> samples;
@@ -105,10 +87,22 @@ std::optional<Layout> find_named(const std::vector<Sample>& samples, const Colum
   return std::nullopt;
 }
 
+/// A title may be a usual word too, so a lone word gives way to a header right below it.
 const Row* find_usual_header(const Sample& sample) {
-  for (std::size_t at = 0; at < std::min(sample.rows.size(), kMostTitles + 1); ++at) {
-    const auto& row = sample.rows[at];
-    if (has_only_words(row) && std::ranges::any_of(row.cells, is_usual_name)) return &row;
+  const auto& rows = sample.rows;
+  const bool several = std::ranges::max_element(rows, {}, &Row::filled)->filled() > 1;
+  const auto gives_way = [&](std::size_t at) {
+    if (rows[at].cells.size() > 1) return false;
+    if (rows[at].width > 1 && several) return true;  // A spreadsheet padded it.
+    if (at + 2 >= rows.size() || !is_usual_header(rows[at + 1])) return false;
+    return rows[at + 1].cells.size() > 1 ? sample.width > 1 : !has_only_words(rows[at + 2]);
+  };
+  for (std::size_t at = 0; at < std::min(rows.size(), kMostTitles + 1); ++at) {
+    const auto& row = rows[at];
+    if (is_usual_header(row)) {
+      if (gives_way(at)) continue;
+      return &row;
+    }
     // A list of words, or rows as full as any, are no titles.
     if (sample.width > 1 ? row.filled() == sample.width : has_only_words(row)) break;
   }
@@ -139,11 +133,15 @@ std::optional<std::size_t> to_place(std::string_view name) {
 Layout find_layout(const TextFile& file, const Column& column, const std::vector<Sample>& samples) {
   const auto& best = samples.front();
   const auto place = column.name ? to_place(*column.name) : std::nullopt;
+  // No such place, so it is a name, such as a year.
+  if (auto layout = place >= best.width ? find_named(samples, column, file.path) : std::nullopt)
+    return std::move(*layout);
   if (column.name && !place) {
     if (auto layout = find_named(samples, column, file.path)) return std::move(*layout);
   } else if (const auto* header = find_usual_header(best)) {
     return below(*header, best.separator, place ? *place : place_among(header->cells, column, file.path));
   }
+  refuse_numbered_header(best.rows.front(), file.path);
   if (place) return {best.separator, std::nullopt, *place, best.width};
   const bool mostly_cut = best.width > 1 && 2 * best.agreeing > best.rows.size();
   if (!column.name && column.count == 1 && !mostly_cut) return {};
@@ -164,11 +162,15 @@ Entries read_table(const TextFile& file, const Column& column, std::string_view 
   if (guessed && header && header->line > first.line) {
     entries.warnings.push_back(fmt::format("Line {} of {} was taken for its header, and the lines above for a title.",
                                            header->line, shown_name(file.path)));
-  } else if (!header && has_only_words(first) && !std::ranges::all_of(samples.front().rows, has_only_words)) {
+  } else if (!header && (may_be_header(first) || has_only_words(first)) &&
+             !std::ranges::all_of(samples.front().rows, has_only_words)) {
     entries.warnings.push_back(
         fmt::format("Line {} of {} was read as an entry. If it is a header, name the column with --{}.", first.line,
                     shown_name(file.path), column.flag));
   }
+  const auto sample = std::ranges::find(samples, separator, &Sample::separator);
+  // Empty cells count too, or an unquoted comma could hide in them. A tab at a line's end is only white space.
+  const auto padded_width = sample == samples.end() || separator == '\t' ? SIZE_MAX : std::max(width, sample->width);
   for (Rows rows(file, separator); const auto row = rows.next();) {
     // Joining files leaves their headers inside.
     if (header && (row->line <= header->line || (row->cells.size() > 1 && row->cells == header->cells))) continue;
@@ -178,9 +180,8 @@ Entries read_table(const TextFile& file, const Column& column, std::string_view 
                                  row->line, format_bytes(kLongestLineBytes)),
                      "Put the cell in quotation marks, and double those inside it.");
     }
-    if (row->cells.size() > width) {
-      throw unusable(file.path,
-                     fmt::format("line {} has {}, not {}", row->line, counted(row->cells.size(), "cell"), width),
+    if (row->cells.size() > width || (row->cells.size() > 1 && row->width > padded_width)) {
+      throw unusable(file.path, fmt::format("line {} has {}, not {}", row->line, counted(row->width, "cell"), width),
                      "Put a text that holds the separator in quotation marks.");
     }
     const auto text = place < row->cells.size() ? std::string_view(row->cells[place]) : std::string_view();

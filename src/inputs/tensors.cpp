@@ -30,10 +30,7 @@ void refuse_text_settings(const protocol::Settings& settings) {
   }
 }
 
-bool is_table(const fs::path& path) {
-  const auto extension = lower(path.extension().string());
-  return extension == ".csv" || extension == ".tsv" || path == "-";
-}
+bool is_table(const fs::path& path) { return is_named_as_csv(path) || path == "-"; }
 
 std::string describe(const std::string& name, const fs::path& path, const protocol::Tensor& tensor) {
   const std::array content{std::string(reinterpret_cast<const char*>(tensor.bytes.data()), tensor.bytes.size())};
@@ -51,12 +48,12 @@ bool takes_tensors(const protocol::Settings& settings) {
 }
 
 protocol::Tensor read_tensor(const fs::path& path, const std::optional<std::string>& encoding) {
-  if (is_table(path)) return read_csv(read_text_file(path, encoding));
+  if (is_table(path)) return read_csv(read_text_file(path, encoding, kLongestTensorRowBytes));
   const auto content = read_file(path, Fault::input, kLargestFileBytes);
   if (content.starts_with("\x93NUMPY")) return read_npy(content, path);
   if (content.starts_with("\x89PNG")) return read_png(content, path);
   if (content.starts_with("\xFF\xD8\xFF")) return read_jpeg(content, path);
-  if (lower(path.extension().string()) != ".npz") refuse_packed_file(path, content);
+  if (extension_of(path) != ".npz") refuse_packed_file(path, content);
   throw unusable(path, "it is no .npy, PNG or JPEG file, and its name doesn't end in .csv",
                  "Save the tensor with numpy.save.");
 }
@@ -71,8 +68,7 @@ protocol::Input read_item(const protocol::Settings& settings) {
     const auto equals = text.find('=');
     const auto name = text.substr(0, equals);
     if (equals == std::string::npos || equals == 0 || equals + 1 == text.size() || tensors.contains(name)) {
-      throw Error(Fault::input, fmt::format("--input cannot be \"{}\"", clip(text, 80)),
-                  "Give each input's name once, with its file, as in image=cat.png.");
+      throw bad_value("--input", text, "Give each input's name once, with its file, as in image=cat.png.");
     }
     const fs::path path = text.substr(equals + 1);
     const auto& tensor = tensors[name] = read_tensor(path, settings.encoding);

@@ -13,8 +13,6 @@
 namespace wisdom::inputs {
 namespace {
 
-constexpr std::string_view kMark = "\xEF\xBB\xBF";
-
 /// A pipe can be read only once, and several flags or cases may name it.
 std::string read_again(const fs::path& path) {
   static std::map<fs::path, std::string> piped;
@@ -27,21 +25,21 @@ std::string read_again(const fs::path& path) {
 }
 
 /// Gives every line the end "\n", and drops its byte-order mark: joining files leaves those inside.
-std::string even_lines(const fs::path& path, std::string_view rest) {
+std::string even_lines(const fs::path& path, std::string_view rest, std::size_t longest_row_bytes) {
   std::string text;
   text.reserve(rest.size() + 1);
   for (std::size_t number = 1; !rest.empty(); ++number) {
-    const auto start = rest.substr(0, kLongestLineBytes + 1);
+    const auto start = rest.substr(0, longest_row_bytes + 1);
     const std::string_view line(
         start.begin(), std::ranges::find_if(start, [](char letter) { return letter == '\n' || letter == '\r'; }));
-    if (line.size() > kLongestLineBytes) {
-      throw unusable(path, fmt::format("line {} is over the limit of {}", number, format_bytes(kLongestLineBytes)),
+    if (line.size() > longest_row_bytes) {
+      throw unusable(path, fmt::format("line {} is over the limit of {}", number, format_bytes(longest_row_bytes)),
                      "Put each entry on a line of its own.");
     }
     if (number > kMostLines) {
       throw unusable(path, fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
     }
-    text.append(line.substr(line.starts_with(kMark) ? kMark.size() : 0)) += '\n';
+    text.append(line.substr(line.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0)) += '\n';
     rest.remove_prefix(line.size());
     // Python's csv module writes the first of these on Windows.
     const std::size_t ending = rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1;
@@ -52,7 +50,8 @@ std::string even_lines(const fs::path& path, std::string_view rest) {
 
 }  // namespace
 
-TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding) {
+TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding,
+                        std::size_t longest_row_bytes) {
   const auto bytes = read_again(path);
   refuse_packed_file(path, bytes);
   const auto marked = marked_encoding(bytes);
@@ -60,7 +59,7 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
   // UTF-8 is checked after the limits, which are quicker.
   auto [text, whole] = name == "UTF-8" ? Decoded{bytes, true} : to_utf8(bytes, name);
   if (!whole) text += '\xFF';
-  TextFile file{path, even_lines(path, text)};
+  TextFile file{path, even_lines(path, text, longest_row_bytes), longest_row_bytes};
   const auto zero = file.text.find('\0');
   if (const auto bad = std::min(zero, find_invalid_utf8(file.text).value_or(zero)); bad != std::string::npos) {
     const auto line = std::ranges::count(std::string_view(file.text).substr(0, bad), '\n') + 1;
@@ -77,10 +76,11 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
   return file;
 }
 
-std::string_view take_line(std::string_view& rest) {
-  const auto line = rest.substr(0, rest.find('\n'));
-  rest.remove_prefix(line.size() + 1);
-  return line;
+std::string extension_of(const fs::path& path) { return lower(path.extension().string()); }
+
+bool is_named_as_csv(const fs::path& path) {
+  const auto extension = extension_of(path);
+  return extension == ".csv" || extension == ".tsv" || extension == ".tab";
 }
 
 std::string shown_name(const fs::path& path) { return path == "-" ? "stdin" : path.string(); }

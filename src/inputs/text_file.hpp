@@ -11,19 +11,24 @@ namespace wisdom::inputs {
 
 inline constexpr std::size_t kLargestFileBytes = 100'000'000;
 inline constexpr std::size_t kLongestLineBytes = 1'000'000;
+inline constexpr std::size_t kLongestTensorRowBytes = 16'000'000;
 inline constexpr std::size_t kMostLines = 1'000'000;
 
 struct TextFile {
   fs::path path;
   std::string text;  ///< UTF-8 without byte-order marks. Every line ends in "\n".
+  std::size_t longest_row_bytes = kLongestLineBytes;
   std::vector<std::string> warnings;
 };
 
 /// `-` is stdin. A byte-order mark overrules `encoding`. Throws `Fault::input`.
-[[nodiscard]] TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding);
+[[nodiscard]] TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding,
+                                      std::size_t longest_row_bytes = kLongestLineBytes);
 
-/// Removes the first line of a `TextFile`'s text, and returns it without its end.
-std::string_view take_line(std::string_view& rest);
+/// In lower case, with its dot.
+[[nodiscard]] std::string extension_of(const fs::path& path);
+/// Or as TSV.
+[[nodiscard]] bool is_named_as_csv(const fs::path& path);
 
 /// For a message.
 [[nodiscard]] std::string shown_name(const fs::path& path);

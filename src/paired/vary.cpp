@@ -12,8 +12,8 @@ Variation vary(protocol::Settings settings, std::span<const std::string> texts) 
     const auto equals = text.find('=');
     const auto key = text.substr(0, equals).substr(text.starts_with("--") ? 2 : 0);
     if (equals == std::string_view::npos || protocol::option_named(key).role != protocol::Role::workload) {
-      throw Error(
-          Fault::input, fmt::format("--vs cannot be \"{}\"", text),
+      throw bad_value(
+          "--vs", text,
           "Give a flag that changes what is measured and its value for side B, such as threads=1 or model=new.ckpt.");
     }
     if (std::ranges::count(keys, key) == 0) {

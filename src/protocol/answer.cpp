@@ -5,7 +5,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "base64.hpp"
+#include "wisdom/core/base64.hpp"
 #include "wisdom/protocol/integer_json.hpp"
 
 namespace wisdom::protocol {

@@ -37,7 +37,6 @@ void each_fact(auto& model, const auto& visit) {
   visit("notes", model.notes);
   visit("warnings", model.warnings);
 }
-constexpr Duration kLongestElapsed(1'000'000'000'000'000'000);  // What a record can hold.
 
 void check_generation(const Samples& samples) {
   const auto require = [](bool holds, const char* fault) {
@@ -73,7 +72,7 @@ void Samples::append(const Samples& later) {
   if (!whole.empty() && elapsed.has_value() != later.elapsed.has_value()) {
     throw std::invalid_argument("only some of the samples have elapsed_ns");
   }
-  if (elapsed && later.elapsed && *elapsed + *later.elapsed > kLongestElapsed) {
+  if (elapsed && later.elapsed && *elapsed + *later.elapsed > kLongestDuration) {
     throw std::invalid_argument("elapsed_ns adds up to more time than can have passed");
   }
   if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;

@@ -16,7 +16,7 @@ namespace wisdom::protocol {
 namespace {
 
 Error bad_value(const Option& option, std::string_view value, std::string_view advice) {
-  return {Fault::input, fmt::format("--{} cannot be \"{}\"", option.name, clip(value, 80)), advice};
+  return wisdom::bad_value(fmt::format("--{}", option.name), value, advice);
 }
 
 void parse(const Option& option, std::string_view text, std::string& value) {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "base64.hpp"
+#include "wisdom/core/base64.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/protocol/integer_json.hpp"
 
@@ -76,9 +76,7 @@ std::string shape_text(const Shape& shape) {
 std::map<std::string, Shape> parse_shapes(std::span<const std::string> texts) {
   std::map<std::string, Shape> shapes;
   for (const std::string_view text : texts) {
-    const auto refusal = [&](std::string_view advice) {
-      return Error(Fault::input, fmt::format("--shape cannot be \"{}\"", clip(text, 80)), advice);
-    };
+    const auto refusal = [&](std::string_view advice) { return bad_value("--shape", text, advice); };
     const auto equals = text.rfind('=');
     const auto shape = equals == std::string_view::npos ? std::nullopt : parse_sizes(text.substr(equals + 1));
     if (!shape || equals == 0) throw refusal("Give an input's name and its sizes, as in x=1x3x224x224.");

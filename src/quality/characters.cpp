@@ -42,12 +42,6 @@ std::u32string code_points(std::string_view text) {
   return codes;
 }
 
-bool is_space(char32_t code) {
-  const auto& property = property_of(code);
-  return property.category == UTF8PROC_CATEGORY_ZS || property.bidi_class == UTF8PROC_BIDI_CLASS_WS ||
-         property.bidi_class == UTF8PROC_BIDI_CLASS_B || property.bidi_class == UTF8PROC_BIDI_CLASS_S;
-}
-
 std::u32string lower_case(std::u32string_view text) {
   std::u32string lowered;
   for (std::size_t at = 0; at < text.size(); ++at) {

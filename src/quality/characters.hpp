@@ -9,8 +9,6 @@ namespace wisdom::quality {
 /// A stray byte becomes U+FFFD.
 [[nodiscard]] std::u32string code_points(std::string_view text);
 
-[[nodiscard]] bool is_space(char32_t code);
-
 /// With the sigma that ends a word, and the dot of "İ".
 [[nodiscard]] std::u32string lower_case(std::u32string_view text);
 

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "characters.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::quality {
 namespace {

@@ -16,7 +16,6 @@ using record::Status;
 
 constexpr Duration kShortestWarmUp = 150ms;
 constexpr int kMostWarmUpPasses = 20;
-constexpr int kMostAskedWarmUpPasses = 1000;
 
 Duration total(const protocol::Samples& samples) {
   return samples.elapsed.value_or(std::reduce(samples.whole.begin(), samples.whole.end()));
@@ -60,7 +59,7 @@ Duration Measurement::warm_up() {
   if (result_.settings.length && !std::ranges::all_of(result_.sentences, has_length)) {
     throw WorkerLost(Status::unsupported, "this worker doesn't make inputs of a given length\n  Leave out --length.");
   }
-  const int asked = std::clamp(result_.model.info.warm_up_passes.value_or(1), 1, kMostAskedWarmUpPasses);
+  const int asked = std::clamp(result_.model.info.warm_up_passes.value_or(1), 1, protocol::kMostAskedWarmUpPasses);
   const auto passes = std::max(
       static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses)), asked - 1);
   const auto pauses = std::ssize(batches_) * result_.settings.idle.value_or(Duration());

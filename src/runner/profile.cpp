@@ -21,7 +21,6 @@ using protocol::Stage;
 constexpr double kProfiledNs = 1e9;
 constexpr std::size_t kMostBatches = 16;
 constexpr std::size_t kMostCalls = 64;
-constexpr int kMostAskedWarmUpPasses = 1000;
 
 struct Calls {
   protocol::InferRequest request;
@@ -117,8 +116,8 @@ class Profiling {
 
   void profile_calls(const Calls& calls, const protocol::ModelInfo& model) {
     Inferred discarded;
-    const int warm_up_passes =
-        std::clamp(model.warm_up_passes.value_or(1), std::min(calls.request.passes, 3), kMostAskedWarmUpPasses);
+    const int warm_up_passes = std::clamp(model.warm_up_passes.value_or(1), std::min(calls.request.passes, 3),
+                                          protocol::kMostAskedWarmUpPasses);
     session_->infer({.batches = calls.request.batches, .passes = warm_up_passes}, discarded);
     Inferred profiled;
     session_->infer(calls.request, profiled, "profile");

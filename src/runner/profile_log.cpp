@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -26,7 +27,10 @@ constexpr std::size_t kMostLayers = 2000;
 constexpr std::size_t kMostOperators = 100;
 constexpr std::size_t kMostFunctions = 30;
 
-std::string shortened(const std::string& name) { return name.size() > kLongestName ? clip(name, kLongestName) : name; }
+/// Credentials are hidden first, since a part of one could not be recognised.
+std::string shortened(const std::string& name) {
+  return name.size() > kLongestName ? clip(record::without_credentials(name), kLongestName) : name;
+}
 
 Span ending_now(std::string_view name, Duration time) {
   const auto now = Clock::now();

@@ -16,7 +16,6 @@ using record::Status;
 constexpr std::size_t kLongestErrorColumns = 4000;
 constexpr std::size_t kMostStepsInStage = 16;
 constexpr std::size_t kLongestStepColumns = 40;
-constexpr Duration kLongestSum(1'000'000'000'000'000'000);  // What a record can hold.
 
 WorkerLost breach(std::string_view cause) {
   return {Status::failed, fmt::format("the worker broke the protocol\n  {}\n  See docs/worker-protocol.md.", cause)};
@@ -160,7 +159,8 @@ void Session::infer(const protocol::InferRequest& infer_request, Inferred& infer
       const auto later = message.get<protocol::Samples>();
       for (const auto time : later.whole) {
         timed += time;
-        if (timed > kLongestSum) throw std::invalid_argument("its samples add up to more time than can have passed");
+        if (timed > kLongestDuration)
+          throw std::invalid_argument("its samples add up to more time than can have passed");
       }
       samples.append(later);
     }

@@ -64,10 +64,9 @@ Duration longest_left_out(const std::vector<Track>& tracks, std::size_t most) {
 }  // namespace
 
 void Tally::add(const std::string& name, Duration time, std::optional<std::int64_t> count) {
-  constexpr Duration kLongest(1'000'000'000'000'000'000);  // What a record can hold.
   auto& entry = entries_[name];
   entry.name = name;
-  entry.time = std::min(entry.time + time, kLongest);
+  entry.time = std::min(entry.time + time, kLongestDuration);
   if (count) entry.count = entry.count.value_or(0) + *count;
 }
 

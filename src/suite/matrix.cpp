@@ -66,6 +66,14 @@ Json with_defaults(const Json& entry, Json defaults) {
   auto merged = Json::object();
   merged.merge_patch(defaults);
   merged.merge_patch(entry);
+  // What the defaults say about a file goes with the file.
+  const auto drop_without = [&](const char* key, std::initializer_list<const char*> files) {
+    if (!entry.contains(key) && std::ranges::none_of(files, [&](const char* file) { return merged.contains(file); }))
+      merged.erase(key);
+  };
+  drop_without("pair-column", {"pairs"});
+  drop_without("column", {"sentences", "pairs", "candidates", "references"});
+  drop_without("encoding", {"sentences", "pairs", "candidates", "references", "input"});
   return merged;
 }
 

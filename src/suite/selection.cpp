@@ -37,7 +37,7 @@ record::Shard keep_shard(std::vector<Planned>& cases, std::string_view text) {
   std::istringstream stream{std::string(text)};
   if (!(stream >> index >> slash >> shard.count) || !stream.eof() || slash != '/' || index < 1 || index > shard.count ||
       shard.count > kMostShards) {
-    throw Error(Fault::input, fmt::format("--shard cannot be \"{}\"", text), "Give I/N with I from 1 to N, as in 1/4.");
+    throw bad_value("--shard", text, "Give I/N with I from 1 to N, as in 1/4.");
   }
   const auto models = number_models(cases);
   std::vector<std::string> ids;

@@ -4,6 +4,7 @@
 #include "parts.hpp"
 #include "refusals.hpp"
 #include "unicode.hpp"
+#include "wisdom/core/base64.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
@@ -12,22 +13,11 @@ namespace {
 /// The Rust library looks up a longer grapheme cluster only character by character.
 constexpr std::size_t kMaxClusterBytes = 5;
 
-std::string from_base64(const Section& value) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  const auto text = value.text();
-  std::string bytes;
-  std::size_t bits = 0;
-  unsigned held = 0;
-  for (const char letter : std::string_view(text).substr(0, text.find_last_not_of('=') + 1)) {
-    const auto digit = kDigits.find(letter);
-    if (digit == std::string_view::npos) throw value.damaged("is not base64");
-    bits = (bits << 6U) | digit;
-    held += 6;
-    if (held < 8) continue;
-    held -= 8;
-    bytes += static_cast<char>(bits >> held);
-  }
-  return bytes;
+std::string decoded(const Section& value) try {
+  const auto bytes = from_base64(value.text());
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+} catch (const std::invalid_argument&) {
+  throw value.damaged("is not base64");
 }
 
 void append_mapped(const Charsmap& rules, std::string_view cluster, std::string& result) {
@@ -55,7 +45,7 @@ std::string replace_runs_of_spaces(std::string_view text, std::string_view conte
 }  // namespace
 
 Normalizer make_precompiled(const Section& declared) {
-  return [rules = Charsmap(from_base64(declared["precompiled_charsmap"]), declared.file())](std::string_view text) {
+  return [rules = Charsmap(decoded(declared["precompiled_charsmap"]), declared.file())](std::string_view text) {
     std::string result;
     result.reserve(text.size());
     for (std::size_t at = 0; at < text.size();) append_mapped(rules, next_cluster(text, at), result);

@@ -10,6 +10,7 @@
 #include "refusals.hpp"
 #include "unicode.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/core/unicode.hpp"
 
 // simdjson reads the files, since nlohmann's tree of a vocabulary takes ten times as long to build.
 namespace wisdom::text {

@@ -11,8 +11,6 @@
 namespace wisdom::text {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // Byte by byte, so that a token hashes the same whole and in two parts.
 std::uint64_t hash_of(std::string_view bytes, std::uint64_t state) {
   for (const char byte : bytes) state = mix(state, static_cast<unsigned char>(byte));
@@ -108,15 +106,9 @@ std::string read_vocabulary_lines(const fs::path& file) {
   return content;
 }
 
-std::string_view take_line(std::string_view& rest) {
-  const auto line = rest.substr(0, rest.find('\n'));
-  rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  return line;
-}
-
 std::string read_vocabulary_file(const fs::path& file) {
   auto content = read_file(file, Fault::model_files, kMaxVocabularyBytes);
-  if (content.starts_with(kByteOrderMark)) content.erase(0, kByteOrderMark.size());
+  if (content.starts_with(kUtf8Mark)) content.erase(0, kUtf8Mark.size());
   return content;
 }
 

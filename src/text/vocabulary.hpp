@@ -81,7 +81,5 @@ class Vocabulary {
 [[nodiscard]] std::string read_vocabulary_file(const fs::path& file);
 /// The same for a file of lines, which must be UTF-8 and not empty.
 [[nodiscard]] std::string read_vocabulary_lines(const fs::path& file);
-/// Takes the first line off `rest`, and gives it without its LF.
-[[nodiscard]] std::string_view take_line(std::string_view& rest);
 
 }  // namespace wisdom::text

@@ -56,8 +56,9 @@ TEST_CASE("no include breaks the table of modules, and LibTorch stays in its eng
         INFO(entry.path().string() + ": " + line);
         const auto top = *header.begin();
         if (top == "torch" || top == "ATen" || top == "c10") CHECK(file.string().starts_with("engines/libtorch/"));
-        if (header.string().starts_with("wisdom/engines/libtorch/"))
-          CHECK(file.string().starts_with("engines/libtorch/"));
+        for (const std::string engine : {"engines/libtorch/", "engines/onnxruntime/"}) {
+          if (header.string().starts_with("wisdom/" + engine)) CHECK(file.string().starts_with(engine));
+        }
         CHECK(top != "..");
         if (top != "wisdom") continue;
         CHECK(may_use(*file.begin(), *std::next(header.begin())));

@@ -43,7 +43,7 @@ class ShellFixture {
   [[nodiscard]] int code() const { return std::stoi(read_file(folder / "code", Fault::input)); }
   [[nodiscard]] Json saved_case() const { return read_json(folder / "out/run.json", Fault::input)["cases"][0]; }
 
-  /// The name and content of every file in `out`.
+  /// The name and content of every file in `out`. A workbook is compressed, so tests/full looks into that.
   [[nodiscard]] std::string all_written() const {
     std::string text;
     for (const auto& entry : fs::recursive_directory_iterator(folder / "out")) {
@@ -60,7 +60,8 @@ class ShellFixture {
 
 TEST_CASE_METHOD(ShellFixture, "every command finds a full or read-only folder out before it measures", "[cli]") {
   const auto* command = GENERATE(kRun, kAb, kCapacity, kSuite);
-  CHECK_THAT(shell(command, "ulimit -f 0; bench"), ContainsSubstring("cannot write"));
+  CHECK_THAT(shell(command, "wrapper='prlimit --fsize=0'; bench"), ContainsSubstring("cannot write"));
+  CHECK(code() == 2);
   // Permissions bind root only without this capability.
   const auto* wrapper = geteuid() == 0 ? "setpriv --bounding-set=-dac_override" : "";
   CHECK_THAT(shell(command, fmt::format("chmod a-w out; wrapper='{}'; bench; chmod u+w out", wrapper)),

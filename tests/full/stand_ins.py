@@ -19,6 +19,7 @@ COPIES = {
     "google-t5/t5-small/tokenizer.json": "models/bert-embedding/tokenizer.json",
     "beomi/kcbert-base": "models/bert-mlm",
     "my-model": "models/bert-classifier",
+    "reranker": "models/bert-classifier",
     "old.ckpt": "models/checkpoints/old-names.bin",
     "new.ckpt": "models/checkpoints/old-names.bin",
     "wisdomify.ckpt": "models/checkpoints/reverse-dictionary.ckpt",
@@ -35,6 +36,9 @@ COPIES = {
 }
 TEXTS = {
     "reviews.txt": "A fine film.\nToo long.\n",
+    "reviews.csv": "review,label\nA fine film.,tea\n",
+    "search.jsonl": '{"query": "tea", "passage": "Tea is hot."}\n',
+    "corpus.tsv": "1\tA fine film.\n",
     "polish.txt": "Mała sowa lubi chleb.\n",
     "test.en": "The house is small.\n",
     "test.de": "Das Haus ist klein.\n",

@@ -1,5 +1,6 @@
 """An installed tree, moved to an awkward path, with the checkout and the build environment out of sight."""
 
+import hashlib
 import json
 import os
 import re
@@ -32,7 +33,7 @@ def can_mount():
 @pytest.fixture(scope="module")
 def tree(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    subprocess.run([cmake(), "--install", BUILD, "--prefix", folder / "first"], check=True, capture_output=True)
+    subprocess.run([ROOT / "scripts/install", folder / "first"], check=True, capture_output=True)
     yield (folder / "first").rename(folder / "옮긴 곳 (new)")
     shutil.rmtree(folder)
 
@@ -63,6 +64,18 @@ def test_a_real_model_answers_alike_on_libtorch_and_transformers(installed, down
     assert [case["status"] for case in read_cases(tmp_path / "out")] == ["ok", "ok"]
     assert "agree (least cosine 0.9999" in shown or "agree (least cosine 1" in shown
     assert (tmp_path / "out/report.xlsx").exists()
+
+
+def test_the_package_unpacks_to_the_installed_tree(tree, tmp_path):
+    subprocess.run([ROOT / "scripts/package", tmp_path], check=True, capture_output=True)
+    [archive] = tmp_path.glob("*.tar.zst")
+    digest = hashlib.sha256(archive.read_bytes()).hexdigest()
+    assert Path(f"{archive}.sha256").read_text().split() == [digest, archive.name]
+    subprocess.run([cmake(), "-E", "tar", "xf", archive], cwd=tmp_path, check=True)
+    unpacked = tmp_path / archive.name.removesuffix(".tar.zst")
+    subprocess.run(["diff", "--recursive", "--no-dereference", "--exclude=__pycache__", tree, unpacked], check=True)
+    subprocess.run([unpacked / "bin/wisdom-bench", "--model", "demo", *BRIEF], cwd=tmp_path, check=True)
+    shutil.rmtree(unpacked)
 
 
 @pytest.mark.parametrize("instructions", ["SSE4_2", "AVX2", "AVX512"])

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import subprocess
+import zipfile
 
 import made_up
 import numpy as np
@@ -245,3 +246,12 @@ def test_a_case_s_own_command_measures_the_same_inputs_again(bench, browser, tmp
     bench(*printed.stdout.split("\0")[1:-1], "--out", "second")
     first, second = (json.loads((tmp_path / name / "run.json").read_text())["cases"][0] for name in ("first", "second"))
     assert second["settings"] == first["settings"]
+
+
+def test_no_part_of_a_workbook_holds_the_hubs_token(bench, tmp_path, monkeypatch):
+    token = "hf_" + "Secret" * 6
+    monkeypatch.setenv("HF_TOKEN", token)
+    bench("--model", "demo", "--text", f"before {token}", "--processes", 1, "--repeats", 1, "--out", "out")
+    with zipfile.ZipFile(tmp_path / "out/report.xlsx") as book:
+        parts = b"".join(map(book.read, book.namelist()))
+    assert b"before [token]" in parts and b"Secret" not in parts

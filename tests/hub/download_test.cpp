@@ -180,7 +180,8 @@ TEST_CASE_METHOD(HubFixture, "credentials appear in no message", "[hub]") {
                .name = "modules.json",
                .status = 401,
                .headers = {{"X-Error-Message", "no hf_secret, no open sesame"}}});
-  CHECK_THAT(failure(Fault::model_missing), ContainsSubstring("no ***, no ***") && !ContainsSubstring("Aladdin"));
+  CHECK_THAT(failure(Fault::model_missing),
+             ContainsSubstring("no [token], no [token]") && !ContainsSubstring("Aladdin"));
   // The example in RFC 7617.
   CHECK(taken("HEAD", "modules.json", &Seen::authorization) == Names{"Basic QWxhZGRpbjpvcGVuIHNlc2FtZQ=="});
   const Variable malformed("HF_ENDPOINT", server.url().insert(7, "Aladdin:open/sesame@"));

@@ -53,6 +53,13 @@ TEST_CASE("a column reads the same from every kind of table", "[inputs]") {
       {"a.csv", "", "Sentences\na, b\nsay \"c\"\n"},
       {"a.csv", "", "My own list\n\n,text\n0,\"a, b\"\n1,say \"c\"\n"},
       {"a.csv", "", "\"a, b\"\nsay \"c\"\n"},
+      {"a.csv", "", "Sentences\n\ntext\n\"a, b\"\nsay \"c\"\n"},
+      {"a.csv", "2", "Sentences,\nid,text\n1,\"a, b\"\n2,say \"c\"\n"},
+      {"a.csv", "2", "Sentences\nReview ID,Text 1\n1,\"a, b\"\n2,say \"c\"\n"},
+      {"a.csv", "1", "\"a, b\";0,5\nsay \"c\";1,0\n"},
+      {"a.csv", "2023", "id,2023\n1,\"a, b\"\n2,say \"c\"\n"},
+      {"a.csv", "line", "line,id\n\"a, b\",1,\nsay \"c\",2,\n"},
+      {"a.jsonl", "t", "{\"t\": \"a, b\", \"x\": NaN}\n{\"t\": \"say \\\"c\\\"\", \"x\": -Infinity}"},
       {"a.TSV", "line", "note\tline\n\"open\ta, b\nshut\"\tsay \"c\"\n"},
       {"a.txt", "line", "id\tline\n1\ta, b\n2\tsay \"c\"\n"},
       {"a.jsonl", "T.en", "{\"t\": {\"en\": \"a, b\"}, \"id\": 1}\n\n{\"t\": {\"en\": \"say \\\"c\\\"\"}}"},
@@ -79,6 +86,9 @@ TEST_CASE("a file that could be misread is refused with its name and the cause",
       {"a.csv", "text", "text,text\n1,a\n", "2 columns called"},
       {"a.csv", "text", "id,text\n1,a\n2,b, c\n", "line 3 has 3 cells, not 2"},
       {"a.csv", "text", "id,text\n1,a\n2,\"cut o", "line 3 opens a quotation"},
+      {"a.csv", "", "Sentences,\nid,text\n1,a\n2,b\n", R"(2 columns (found: "id", "text"))"},
+      {"a.csv", "text", "id,text,note\n1,a,\n2,b, c,\n", "line 3 has 4 cells, not 3"},
+      {"a.csv", "1", ",0,1\n0,a,b\n1,c,d\n", "pandas"},
       {"a.jsonl", "", "{\"a\": 1, \"b\": 2}", "--column"},
       {"a.jsonl", "a", "{\"a\": 1}\n{\"b\": 2}", "line 2 of"},
       {"a.json", "a", "[{\"a\": 1}]", "jq -c"},
@@ -93,6 +103,17 @@ TEST_CASE("what may be a header or another encoding is read as told, with a warn
              ContainsSubstring("If it is a header"));
   CHECK_THAT(read_workload({.sentences = folder.write("a.txt", "café"), .encoding = "cp1252"}).warnings.at(0),
              ContainsSubstring("looks like UTF-8"));
+  CHECK_THAT(read_workload({.sentences = folder.write("a.csv", "Review text\nA fine film.\n")}).warnings.at(0),
+             ContainsSubstring("If it is a header"));
+  CHECK_THAT(read_workload({.sentences = folder.write("a.txt", "id,text\n1,A fine film.\n")}).warnings.at(0),
+             ContainsSubstring("looks like a table's header"));
+}
+
+TEST_CASE("NaN is a missing value in JSON Lines, and a word in its texts", "[inputs]") {
+  const test::Scratch folder;
+  CHECK(texts_of({.sentences = folder.write("a.jsonl", R"({"t": "\" NaN \\"})"
+                                                       "\n"
+                                                       R"({"t": NaN})")}) == Texts{R"(" NaN \)"});
 }
 
 TEST_CASE("a column or an encoding that no file takes is refused", "[inputs]") {
@@ -126,7 +147,7 @@ TEST_CASE("an empty cell never moves a reference to another input", "[inputs]") 
 
 TEST_CASE("a column is the candidates' where the sentences are plain text", "[inputs]") {
   const test::Scratch folder;
-  CHECK(read_workload({.sentences = folder.write("a.txt", "a, b"),
+  CHECK(read_workload({.sentences = folder.write("a.TXT", "a, b"),
                        .candidates = folder.write("b.csv", "id,proverb\n1,c\n"),
                        .column = "proverb"})
             .candidates == Texts{"c"});

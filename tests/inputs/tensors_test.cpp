@@ -28,12 +28,20 @@ std::string refusal(const fs::path& path) {
 
 TEST_CASE("a table reads the same however a spreadsheet saved it", "[inputs]") {
   const test::Scratch folder;
-  const auto* content = GENERATE("1.5,-2\n3,4e1\n", "\xEF\xBB\xBFx;y\r\n1,5;-2\r\n3;40\r\n", "a\tb\n1.5\t-2\n3\t+40",
-                                 "Boxes,,\n,,\n\"x, left\",y,\n\"1.5\", -2,\n3,40,\n", "sep=;\n1,5;-2\n3;40\n\n",
-                                 "Boxes\n\"x\nleft\";y\n1,5;-2\n3;40\n;\n");
+  const auto* content =
+      GENERATE("1.5,-2\n3,4e1\n", "\xEF\xBB\xBFx;y\r\n1,5;-2\r\n3;40\r\n", "a\tb\n1.5\t-2\n3\t+40",
+               "Boxes,,\n,,\n\"x, left\",y,\n\"1.5\", -2,\n3,40,\n", "sep=;\n1,5;-2\n3;40\n\n",
+               "Boxes\n\"x\nleft\";y\n1,5;-2\n3;40\n;\n", "My data;\n1,5;-2\n3;40\n", "# boxes\n1.5,-2\n3,40\n");
   const auto tensor = read_tensor(folder.write("table.CSV", content));
   CHECK(tensor.shape == protocol::Shape{2, 2});
   CHECK(values_of<double>(tensor) == std::vector<double>{1.5, -2, 3, 40});
+}
+
+TEST_CASE("a row of a table may be a whole image, or count from zero", "[inputs]") {
+  const test::Scratch folder;
+  std::string row = "0";
+  for (int at = 1; at < 200'000; ++at) row += "," + std::to_string(at);
+  CHECK(read_tensor(folder.write("table.csv", row)).shape == protocol::Shape{1, 200'000});
 }
 
 TEST_CASE("a table that could be misread is refused with its line", "[inputs]") {
@@ -45,6 +53,9 @@ TEST_CASE("a table that could be misread is refused with its line", "[inputs]") 
                                                                           {"1.234;2,5\n", "decimal mark"},
                                                                           {"x\n1,5\n", "2 values, not 1"},
                                                                           {",x\n0,7\n", "index"},
+                                                                          {"0,1\n0.5,2\n", "pandas"},
+                                                                          {",0\n0,2\n", "pandas"},
+                                                                          {"nan,NA\n1,2\n", "\"nan\""},
                                                                           {"x,y\n", "no numbers"}}));
   CHECK_THAT(refusal(folder.write("table.csv", content)), ContainsSubstring(cause));
 }

@@ -162,4 +162,13 @@ TEST_CASE("a worker that talks nonsense fails with what it said", "[runner]") {
   CHECK_THAT(complaint(loaded + R"(say '{"type":"samples","samples_ns":[0]}')"), ContainsSubstring("0 ns"));
   CHECK_THAT(complaint(loaded + R"(say '{"type":"samples","samples_ns":[1e18,1e18]}')"), ContainsSubstring("add up"));
   CHECK_THAT(complaint(R"(say '{"type":"hello","protocol":4294967297}')"), ContainsSubstring("protocol 4294967297"));
+  CHECK_THAT(complaint(R"(say '{"type":"done","id":1}')"), ContainsSubstring("not a hello"));
+  CHECK_THAT(complaint(hello + R"(say '{"type":"done","id":7}')"), ContainsSubstring("isn't open"));
+  CHECK_THAT(complaint(hello + R"(say '{"type":"stage","stage":"config"}'; )" +
+                       R"(for n in $(seq 17); do say '{"type":"step","ns":1,"name":"'$n'"}'; done)"),
+             ContainsSubstring("may have 16 steps"));
+  CHECK_THAT(complaint(loaded + R"(say '{"type":"answer","token_ids":[]}'; say '{"type":"answer","token_ids":[]}')"),
+             ContainsSubstring("2 answers for 1 input"));
+  CHECK_THAT(complaint("head -c 70000000 /dev/zero >&3"), ContainsSubstring("a message of more than 64"));
+  CHECK_THAT(complaint("exec 3>&-; sleep 600"), ContainsSubstring("closed descriptor 3"));
 }

@@ -83,6 +83,16 @@ TEST_CASE("paths are relative to the suite, and a changed file changes the finge
   CHECK(after.source.fingerprint != before.source.fingerprint);
 }
 
+TEST_CASE("a default column and encoding go with the file that an entry replaces", "[suite]") {
+  const test::Scratch folder;
+  folder.write("a.csv", "id,line\n1,one\n");
+  const auto cases = suite::read_plan(folder.write("suite.json", R"({"cases": [{}, {"text": "two"}], "defaults":
+      {"model": "a", "sentences": "a.csv", "column": "line", "encoding": "cp1252"}})"))
+                         .cases;
+  CHECK(cases.at(0).job.workload->inputs.at(0).text == "one");
+  CHECK(cases.at(1).job.workload->inputs.at(0).text == "two");
+}
+
 TEST_CASE("an entry's pairs replace inherited texts, and their second column is in the fingerprint", "[suite]") {
   const test::Scratch folder;
   const auto file = folder.write(

@@ -25,6 +25,9 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
+/// For a value that `flag`, which has its dashes, cannot take.
+[[nodiscard]] Error bad_value(std::string_view flag, std::string_view value, std::string_view advice);
+
 /// The second line of an error's message, or its only one.
 [[nodiscard]] std::string_view cause_of(std::string_view message);
 

@@ -87,4 +87,8 @@ void write_file(const fs::path& path, std::string_view content);
 /// `$XDG_CACHE_HOME`, else `~/.cache`.
 [[nodiscard]] fs::path user_cache_folder();
 
+/// Whether `name`, appended to a folder, stays inside it. It judges the name, not where links lead: in the hub's cache
+/// every file is a link out of its folder.
+[[nodiscard]] bool stays_inside(std::string_view name);
+
 }  // namespace wisdom

@@ -14,6 +14,8 @@ namespace wisdom {
 using Json = nlohmann::json;
 
 inline constexpr int kMaxJsonDepth = 100;
+/// Of a model's config or its index of shards.
+inline constexpr std::size_t kMaxConfigBytes = 16'000'000;
 
 /// `source` names the text in the error, which gives the line and column. A byte-order mark is skipped.
 [[nodiscard]] Json parse_json(std::string_view text, std::string_view source, Fault fault);
@@ -21,7 +23,7 @@ inline constexpr int kMaxJsonDepth = 100;
 /// The same for JSON that people type: comments are allowed, and a key that stands twice in an object is refused.
 [[nodiscard]] Json parse_typed_json(std::string_view text, std::string_view source, Fault fault);
 
-[[nodiscard]] Json read_json(const fs::path& path, Fault fault);
+[[nodiscard]] Json read_json(const fs::path& path, Fault fault, std::size_t limit_bytes = 1U << 30U);
 
 /// Bytes that aren't UTF-8, as in a file name or a log, become U+FFFD.
 [[nodiscard]] std::string dump_json(const Json& value, int indent = -1);

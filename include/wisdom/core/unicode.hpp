@@ -7,11 +7,19 @@
 
 namespace wisdom {
 
+inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+
 /// The offset of the first byte that isn't UTF-8.
 [[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 
 /// Whether composing it (NFC) would change it, as for Hangul or accents typed as separate parts.
 [[nodiscard]] bool is_decomposed(std::string_view text);
+
+/// As Python's `isspace`.
+[[nodiscard]] bool is_space(char32_t code);
+
+/// Takes the first line off `rest`, and gives it without its LF.
+std::string_view take_line(std::string_view& rest);
 
 /// Without the white space at its ends, as Python's `strip` leaves it.
 [[nodiscard]] std::string_view trim(std::string_view text);

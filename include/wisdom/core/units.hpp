@@ -11,6 +11,9 @@ namespace wisdom {
 using Clock = std::chrono::steady_clock;
 using Duration = std::chrono::nanoseconds;
 
+/// The most that a message or a record may hold, so that the sum of a load's stages cannot overflow.
+inline constexpr Duration kLongestDuration(1'000'000'000'000'000'000);
+
 /// A unit that suits some figure, so that the bounds of its interval can be shown in the same one.
 struct Unit {
   std::string_view name;

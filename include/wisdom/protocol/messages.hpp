@@ -50,6 +50,9 @@ struct ModelInfo {
   std::optional<int> warm_up_passes;  ///< The fewest after which its runtime has stopped optimising.
 };
 
+/// A worker that asks for more warm-up passes gets so many.
+inline constexpr int kMostAskedWarmUpPasses = 1000;
+
 /// The task of a model that has no tokenizer.
 inline constexpr std::string_view kTensorTask = "tensors";
 

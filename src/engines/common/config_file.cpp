@@ -8,11 +8,9 @@
 
 namespace wisdom::engines {
 
-constexpr std::size_t kLargestConfigBytes = 16'000'000;
-
 ConfigFile::ConfigFile(fs::path path)
     : path_(std::move(path)),
-      json_(parse_json(read_file(path_, Fault::model_files, kLargestConfigBytes), path_.string(), Fault::model_files)) {
+      json_(parse_json(read_file(path_, Fault::model_files, kMaxConfigBytes), path_.string(), Fault::model_files)) {
   if (!json_.is_object()) {
     throw Error(Fault::model_files, fmt::format("cannot read {}", path_.string()), "it is not a JSON object",
                 "Use the file that was saved with this model.");

@@ -1,10 +1,10 @@
-#include "base64.hpp"
+#include "wisdom/core/base64.hpp"
 
 #include <array>
 #include <bit>
 #include <stdexcept>
 
-namespace wisdom::protocol {
+namespace wisdom {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "numbers are sent as they lie in memory");
@@ -45,4 +45,4 @@ std::vector<std::byte> from_base64(std::string_view text) {
   return bytes;
 }
 
-}  // namespace wisdom::protocol
+}  // namespace wisdom
