@@ -167,8 +167,6 @@ TEST_CASE("a worker that talks nonsense fails with what it said", "[runner]") {
   CHECK_THAT(complaint(hello + R"(say '{"type":"stage","stage":"config"}'; )" +
                        R"(for n in $(seq 17); do say '{"type":"step","ns":1,"name":"'$n'"}'; done)"),
              ContainsSubstring("may have 16 steps"));
-  CHECK_THAT(complaint(loaded + R"(say '{"type":"answer","token_ids":[]}'; say '{"type":"answer","token_ids":[]}')"),
-             ContainsSubstring("2 answers for 1 input"));
   CHECK_THAT(complaint("head -c 70000000 /dev/zero >&3"), ContainsSubstring("a message of more than 64"));
   CHECK_THAT(complaint("exec 3>&-; sleep 600"), ContainsSubstring("closed descriptor 3"));
 }

@@ -14,10 +14,10 @@ std::string find_task(const protocol::LoadRequest& request, const ConfigFile& co
   const auto architectures = config.get<std::vector<std::string>>("architectures", {});
   const auto architecture = architectures.empty() ? "" : architectures.front();
   // All three have a "classifier", whose weights would fit the others' task and mean something else.
-  const auto head = architecture.ends_with("ForSequenceClassification") ? "classification"
-                    : architecture.ends_with("ForTokenClassification")  ? "token-classification"
-                    : architecture.ends_with("ForMultipleChoice")       ? "multiple choice"
-                                                                        : std::string();
+  auto head = architecture.ends_with("ForSequenceClassification") ? "classification"
+              : architecture.ends_with("ForTokenClassification")  ? "token-classification"
+              : architecture.ends_with("ForMultipleChoice")       ? "multiple choice"
+                                                                  : std::string();
   if (settings.task && settings.task->ends_with("classification") && !head.empty() && settings.task != head) {
     throw unsupported(config.path(), fmt::format("the head of {} is for {}", architecture, head));
   }
