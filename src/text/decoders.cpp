@@ -33,7 +33,7 @@ Decoder make_wordpiece_decoder(const Section& declared) {
     for (const auto& token : tokens) {
       std::string piece(token);
       if (&token != tokens.data()) token.starts_with(prefix) ? piece.erase(0, prefix.size()) : piece.insert(0, " ");
-      text += clean ? replace_all(clean_up_spaces(std::move(piece)), " do not", " don't") : piece;
+      text += clean ? replace_all(clean_up_spaces(piece), " do not", " don't") : piece;
     }
     return text;
   };

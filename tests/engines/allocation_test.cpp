@@ -21,8 +21,8 @@ void* operator new(std::size_t bytes) {
 }
 
 [[gnu::noinline]] void operator delete(void* memory) noexcept {
-  std::free(memory);
-}  // NOLINT(cppcoreguidelines-owning-memory)
+  std::free(memory);  // NOLINT(cppcoreguidelines-owning-memory)
+}
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 
 namespace wisdom::libtorch {

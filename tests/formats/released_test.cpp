@@ -28,7 +28,8 @@ void check_kept(const Json& earlier, const Json& now) {
     if (place.find("/summary/") == std::string::npos && values.value(place, Json("absent")) != value)
       lost.push_back(place);
   }
-  CHECK(lost == std::vector<std::string>());
+  CAPTURE(lost);
+  CHECK(lost.empty());
 }
 
 /// The messages that start with `mark`, each as a request or a reply.

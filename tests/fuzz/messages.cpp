@@ -23,9 +23,9 @@ std::vector<std::string> protocol_seeds() {
   // clang-format off
   std::vector<std::string> seeds{
       R"({"type":"hello","protocol":1,"engine":{"name":"mine","versions":{"torch":"2"}}})",
-      R"({"type":"load","settings":{"model":"m","threads":2,"batch":1,"idle":500,"memory-limit":"4GB",)"
+      (R"({"type":"load","settings":{"model":"m","threads":2,"batch":1,"idle":500,"memory-limit":"4GB",)"
       R"("backend":"onnxruntime","shape":["x=1x3"],"text":["a"],"profile":true},"paths":{"folder":"/m"},)"
-      R"("candidates":["a"]})",
+      R"("candidates":["a"]})"),
       R"({"type":"load","settings":{"worker":"w","pairs":"p","max-new-tokens":9,"min-new-tokens":2},"paths":{}})",
       R"({"type":"stage_done","stage":"checkpoint","ns":61000000})",
       R"({"type":"done","model":{"task":"t","parameters":9,"candidates":2,"warm_up_passes":2,"notes":["n"]}})",

@@ -154,19 +154,21 @@ TEST_CASE_METHOD(HubFixture, "a deadline ends the wait for an answer, and for a 
 }
 
 TEST_CASE_METHOD(HubFixture, "a graph whose data would lie outside its folder gets none fetched", "[hub]") {
-  const auto field = [](std::string key, const std::string& bytes) {
-    return key.append(1, static_cast<char>(bytes.size())).append(bytes);
+  const auto field = [](int number, const std::string& bytes) {
+    const int key = number * 8 + 2;
+    auto text = key < 128 ? std::string{static_cast<char>(key)} : std::string{static_cast<char>(key), '\1'};
+    return text.append(1, static_cast<char>(bytes.size())).append(bytes);
   };
-  // The keys are those of onnx.proto's fields.
-  const auto tensor = field("\x6a", field("\x0a", "location") + field("\x12", "../../escaped"));
-  const auto constant = field("\x2a", field("\x2a", tensor));
-  const auto graph = [&](const std::string& content) { return field("\x3a", content); };
+  // The numbers are those of onnx.proto's fields.
+  const auto tensor = field(13, field(1, "location") + field(2, "../../escaped"));
+  const auto constant = field(5, field(5, tensor));
+  const auto graph = [&](const std::string& content) { return field(7, content); };
   std::string model;
-  SECTION("an initializer") { model = graph(field("\x2a", tensor)); }
-  SECTION("a sparse one") { model = graph(field("\x7a", field("\x0a", tensor))); }
-  SECTION("a constant") { model = graph(field("\x0a", constant)); }
-  SECTION("in a function") { model = graph("") + field("\xca\x01", field("\x3a", constant)); }
-  SECTION("in the first of two parts") { model = graph(field("\x2a", tensor)) + graph(""); }
+  SECTION("an initializer") { model = graph(field(5, tensor)); }
+  SECTION("a sparse one") { model = graph(field(15, field(1, tensor))); }
+  SECTION("a constant") { model = graph(field(1, constant)); }
+  SECTION("in a function") { model = graph("") + field(25, field(7, constant)); }
+  SECTION("in the first of two parts") { model = graph(field(5, tensor)) + graph(""); }
   server.publish(kCommit, {{"model.onnx", model}});
   request.parts = {.config = false, .tokenizer = false, .format = hub::Format::onnx};
   CHECK_THAT(failure(Fault::model_files), ContainsSubstring("not inside its folder"));
