@@ -83,9 +83,10 @@ class Builder {
       parts_.decoder = [decode = parts_.decoder](Tokens tokens) { return clean_up_spaces(decode(tokens)); };
     }
     const auto find = [this](const std::string& role) { return has(role) ? std::optional(id(role)) : std::nullopt; };
-    const auto unknown = parts_.model->unknown();
-    const SpecialIds special{unknown ? unknown : find("unk_token"), find("pad_token"), find("cls_token"),
-                             find("sep_token"), find("mask_token")};
+    auto unknown = parts_.model->unknown();
+    // GPT-2 can spell anything, and gives the role to its end token only to fill it.
+    if (!unknown && find("unk_token") != find("eos_token")) unknown = find("unk_token");
+    const SpecialIds special{unknown, find("pad_token"), find("cls_token"), find("sep_token"), find("mask_token")};
     return make_pipeline(std::move(parts_), added_, special, read_truncation(config_, file_.declared));
   }
 

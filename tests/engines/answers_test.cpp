@@ -146,6 +146,7 @@ TEST_CASE("an answer counts the tokens that were cut and those that are unknown"
   check_kept(StagedModel("bert-classifier"), 30);
   check_kept(StagedModel("bert-mlm"), 29);
   check_kept(StagedModel("bert-mlm").use_candidates({"hot tea"}), 27);
+  CHECK(infer(*StagedModel("gpt2").load(), {"<|endoftext|>"}).at(0).unknown_tokens == 0);
 }
 
 TEST_CASE("candidates that are unknown tokens, or not those of the training, get a warning", "[engines]") {

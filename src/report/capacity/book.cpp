@@ -36,7 +36,7 @@ Sheet capacity_sheet(const Sizing& sizing) {
                           count(split->capacity.replicas.size()),
                           number(result.settings.threads.value_or(1)),
                           rate(summary.held, "no rate held"),
-                          rate(summary.not_held, "no rate failed"),
+                          figure(summary.not_held, 1, "no rate failed"),
                           rate(summary.at_least, "no rate held beyond chance"),
                           rate(summary.at_most, ""),
                           figure(summary.ceiling, 1, ""),
