@@ -55,8 +55,9 @@ def test_int8_takes_the_quantised_graph_and_stays_near_fp32(run):
     assert 0.9 < least_cosine(vectors, reference) < 0.9999
 
 
-def test_auto_hands_a_model_that_the_native_engine_lacks_to_transformers(run):
-    case, _ = run("--model", "sentence-transformers/all-mpnet-base-v2", "--backend", "auto", "--text", "Tea.", *PYTHON)
+def test_auto_hands_a_model_that_the_native_engine_lacks_to_transformers(bench, tmp_path):
+    bench("--model", "google-t5/t5-small", "--backend", "auto", "--text", "Tea.", *BRIEF, *PYTHON)
+    (case,) = read_cases(tmp_path / "out")
     assert case["settings"]["backend"] == "transformers"
     assert "backend=auto" in case["id"]
 

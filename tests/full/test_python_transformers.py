@@ -32,8 +32,10 @@ def test_answers_are_the_references_alone_and_in_a_batch(worker, tmp_path, task,
     candidates = CANDIDATES if task == "reverse-dictionary" else []
     info = worker.load(folder, weights, candidates=candidates, **case.get("settings", {}))
     assert (info["task"], info["precision"], info["warnings"]) == (task, "fp32", [])
-    check_answers(worker.infer(TEXTS), case["answers"])
-    check_answers(worker.infer(TEXTS, batch=len(TEXTS)), case["answers"])
+    texts = case.get("texts", TEXTS)
+    inputs = [text if isinstance(text, str) else {"text": text[0], "pair": text[1]} for text in texts]
+    check_answers(worker.infer(inputs), case["answers"])
+    check_answers(worker.infer(inputs, batch=len(inputs)), case["answers"])
 
 
 @pytest.mark.parametrize(

@@ -30,13 +30,13 @@ std::vector<std::string> protocol_seeds() {
       R"({"type":"stage_done","stage":"checkpoint","ns":61000000})",
       R"({"type":"done","model":{"task":"t","parameters":9,"candidates":2,"warm_up_passes":2,"notes":["n"]}})",
       R"({"type":"infer","passes":1,"answers":true,"batches":[[{"text":"a","pair":"b","tokens":4,"reference":"r"}]]})",
-      R"({"type":"infer","passes":2,"batches":[[{"text":"a","tensors":)"
-      R"({"x":{"dtype":"float32","shape":[1,2],"data":"AACAPwAAIMA=","image":false}}}]]})",
-      R"({"type":"answer","token_ids":[1,2],"cut_tokens":1,"text_tokens":2,"unknown_tokens":0,"output_tokens":3,)"
+      (R"({"type":"infer","passes":2,"batches":[[{"text":"a","tensors":)"
+      R"({"x":{"dtype":"float32","shape":[1,2],"data":"AACAPwAAIMA=","image":false}}}]]})"),
+      (R"({"type":"answer","token_ids":[1,2],"cut_tokens":1,"text_tokens":2,"unknown_tokens":0,"output_tokens":3,)"
       R"("reference_rank":1,"note":"n","output":{"text":"t","labels":["l"],"scores":[0.5],"token_labels":["a","b"],)"
-      R"("token_scores":[1,0],"vector":"AACAPwAAIMA="}})",
-      R"({"type":"samples","samples_ns":[90,80],"parts_ns":{"forward":[70,60]},"steps":[3,1],)"
-      R"("generation_ns":{"first_token":[10,20],"last_token":[50,20]}})",
+      R"("token_scores":[1,0],"vector":"AACAPwAAIMA="}})"),
+      (R"({"type":"samples","samples_ns":[90,80],"parts_ns":{"forward":[70,60]},"steps":[3,1],)"
+      R"("generation_ns":{"first_token":[10,20],"last_token":[50,20]}})"),
       R"({"type":"spans","spans":[{"name":"MatMul","start_ns":81234,"ns":41},{"name":"Add","ns":5,"count":2}]})",
       R"({"type":"costs","stage":"config","usage":{"cpu_ns":9,"minor_faults":52,"rss_gained_bytes":-4}})"};
   // clang-format on

@@ -161,6 +161,10 @@ TEST_CASE("a worker that talks nonsense fails with what it said", "[runner]") {
   CHECK_THAT(complaint(loaded + R"(say '{"type":"done","id":2}')"), ContainsSubstring("0 samples for 1 call"));
   CHECK_THAT(complaint(loaded + R"(say '{"type":"samples","samples_ns":[0]}')"), ContainsSubstring("0 ns"));
   CHECK_THAT(complaint(loaded + R"(say '{"type":"samples","samples_ns":[1e18,1e18]}')"), ContainsSubstring("add up"));
+  const std::string sample = R"(say '{"type":"samples","samples_ns":[1]}'; )";
+  const std::string answer = R"(say '{"type":"answer","output":{"text":"b"}}'; )";
+  CHECK_THAT(complaint(loaded + sample + R"(say '{"type":"done","id":2}'; hear; )" + answer + answer + "true"),
+             ContainsSubstring("2 answers for 1 input"));
   CHECK_THAT(complaint(R"(say '{"type":"hello","protocol":4294967297}')"), ContainsSubstring("protocol 4294967297"));
   CHECK_THAT(complaint(R"(say '{"type":"done","id":1}')"), ContainsSubstring("not a hello"));
   CHECK_THAT(complaint(hello + R"(say '{"type":"done","id":7}')"), ContainsSubstring("isn't open"));
