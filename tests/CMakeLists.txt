@@ -53,9 +53,12 @@ wisdom_test(text wisdom_text)
 wisdom_test(checkpoint wisdom_checkpoint)
 wisdom_test(properties fuzz_harnesses)
 wisdom_test(engines wisdom_engines_libtorch)
-# Where the processor has AVX-512, the run above never meets the narrower kernels.
+# Where the processor has AVX-512 and VNNI, the run above never meets the kernels of older ones.
 add_test(NAME engines_avx2 COMMAND engines_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 set_tests_properties(engines_avx2 PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=avx2)
+add_test(NAME engines_without_vnni COMMAND engines_test "*int8*,*packed product*")
+set_tests_properties(engines_without_vnni PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX512_CORE
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
 add_dependencies(paired_test test_worker)
 add_dependencies(capacity_test test_worker wisdom-bench)

@@ -59,18 +59,27 @@ inline constexpr int kMostWideRows = 8;
 [[nodiscard]] inline bool has_wide_lanes() {
   static const bool wide = [] {
     const char* asked = std::getenv("ATEN_CPU_CAPABILITY");
-    return __builtin_cpu_supports("avx512vnni") && (asked == nullptr || std::string_view(asked) == "avx512");
+    return __builtin_cpu_supports("avx512bw") && (asked == nullptr || std::string_view(asked) == "avx512");
   }();
   return wide;
 }
 
+/// oneDNN's variable holds them to AVX-512 as it was before VNNI.
+[[nodiscard]] inline bool has_vnni() {
+  static const bool vnni = [] {
+    const char* most = std::getenv("ONEDNN_MAX_CPU_ISA");
+    return __builtin_cpu_supports("avx512vnni") && (most == nullptr || std::string_view(most) != "AVX512_CORE");
+  }();
+  return vnni;
+}
+
 /// `tile` for AVX-512, where a line is one register. It adds the same terms in the same order.
-template <class Steps, int kRows = kMostWideRows>
-[[gnu::noinline, gnu::target("avx512f,avx512vnni")]] void wide_tile(const Sweep& job, std::uintptr_t ahead,
-                                                                    std::int64_t pace, Line* sums) {
+template <class Steps, bool kVnni, int kRows = kMostWideRows>
+[[gnu::noinline, gnu::target("avx512f,avx512bw")]] void wide_tile(const Sweep& job, std::uintptr_t ahead,
+                                                                  std::int64_t pace, Line* sums) {
   using WideFloats [[gnu::vector_size(64)]] = float;
   if constexpr (kRows > 1) {
-    if (job.count < kRows) return wide_tile<Steps, kRows - 1>(job, ahead, pace, sums);
+    if (job.count < kRows) return wide_tile<Steps, kVnni, kRows - 1>(job, ahead, pace, sums);
   }
   std::array<WideFloats, kRows> lines{};
 #pragma GCC unroll 2
@@ -82,9 +91,15 @@ template <class Steps, int kRows = kMostWideRows>
       const auto word = _mm512_set1_ps(job.rows[row * job.stride + step]);
       if constexpr (std::is_same_v<Steps, FloatSteps>) {
         lines[row] = _mm512_fmadd_ps(word, weights, lines[row]);
+      } else if constexpr (kVnni) {
+        // The intrinsic would need VNNI in the target, and the compiler could then use it in the other branches.
+        auto line = lines[row];
+        asm("vpdpbusd %2, %1, %0" : "+v"(line) : "v"(word), "v"(weights));
+        lines[row] = line;
       } else {
-        lines[row] = _mm512_castsi512_ps(_mm512_dpbusd_epi32(_mm512_castps_si512(lines[row]), _mm512_castps_si512(word),
-                                                             _mm512_castps_si512(weights)));
+        const auto pairs = _mm512_maddubs_epi16(_mm512_castps_si512(word), _mm512_castps_si512(weights));
+        lines[row] = _mm512_castsi512_ps(
+            _mm512_add_epi32(_mm512_castps_si512(lines[row]), _mm512_madd_epi16(pairs, _mm512_set1_epi16(1))));
       }
     }
   }
@@ -92,12 +107,20 @@ template <class Steps, int kRows = kMostWideRows>
   for (int row = 0; row < kRows; ++row) _mm512_store_ps(sums + row, lines[row]);
 }
 
+template <class Steps>
+[[nodiscard]] auto fastest_wide_tile() {
+  constexpr bool kGainsFromVnni = !std::is_same_v<Steps, FloatSteps>;
+  return has_vnni() ? wide_tile<Steps, kGainsFromVnni> : wide_tile<Steps, false>;
+}
+
 #else
 
 [[nodiscard]] inline bool has_wide_lanes() { return false; }
 
 template <class Steps>
-void wide_tile(const Sweep& /*job*/, std::uintptr_t /*ahead*/, std::int64_t /*pace*/, Line* /*sums*/) {}
+[[nodiscard]] auto fastest_wide_tile() {
+  return tile<Steps, Steps::kMostRows>;
+}
 
 #endif
 
@@ -107,6 +130,7 @@ template <class Steps>
 void sweep(const Sweep& job, const auto& finish) {
   constexpr std::int64_t kLinesAheadOfOneTile = 32;
   const bool wide = has_wide_lanes();
+  const auto sum_tile = wide ? fastest_wide_tile<Steps>() : tile<Steps, Steps::kMostRows>;
   const auto tiles = blocks(job.count, wide ? kMostWideRows : Steps::kMostRows);
   const auto pace = blocks(sizeof(Line), tiles);
   auto ahead =
@@ -116,7 +140,7 @@ void sweep(const Sweep& job, const auto& finish) {
   for (std::int64_t left = tiles, first = 0; left > 0; --left, first += part.count, ahead += pace * job.steps) {
     part.rows = job.rows + first * job.stride;
     part.count = (job.count - first) / left;
-    (wide ? wide_tile<Steps> : tile<Steps, Steps::kMostRows>)(part, ahead, pace, sums.data());
+    sum_tile(part, ahead, pace, sums.data());
     for (std::int64_t row = 0; row < part.count; ++row) finish(first + row, sums[row]);
   }
 }
