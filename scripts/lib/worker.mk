@@ -7,7 +7,8 @@ torch := $(KIT)/torch
 # fmt comes with torch.
 CXXFLAGS := -std=c++20 -O2 -DNDEBUG -DFMT_HEADER_ONLY -fopenmp -MMD -Iinclude -isystem $(KIT)/include \
   -isystem $(torch)/include -isystem $(torch)/include/torch/csrc/api/include
-$(KIT)/objects/src/engines/libtorch/kernels/%.o: CXXFLAGS += -ffp-contract=fast -mavx2 -mfma
+$(KIT)/objects/src/text/%.o: CXXFLAGS += -Isrc/text
+$(KIT)/objects/src/engines/libtorch/kernels/%.o: CXXFLAGS += -ffp-contract=fast -Wno-psabi -mavx2 -mfma
 
 # Nothing calls libtorch_cuda by name: it registers its operators as it loads.
 $(KIT)/libexec/wisdom-bench/wisdom-worker-libtorch: $(objects)
