@@ -11,7 +11,6 @@ using protocol::Tensor;
 
 constexpr std::size_t kVersionAt = 6;
 constexpr std::size_t kLengthAt = 8;
-constexpr std::size_t kMostDimensions = 32;
 
 /// The header is a Python dictionary. This gives the text after a key's colon.
 std::string_view value_of(std::string_view header, std::string_view key) {
@@ -30,7 +29,7 @@ std::optional<protocol::Dtype> dtype_of(std::string_view code) {
 std::optional<protocol::Shape> shape_of(std::string_view text) {
   if (!text.starts_with('(')) return std::nullopt;
   protocol::Shape shape;
-  while (shape.size() <= kMostDimensions) {
+  while (shape.size() <= protocol::kMostDimensions) {
     text.remove_prefix(std::min(text.find_first_not_of("(, L"), text.size()));
     if (text.starts_with(')')) return shape;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), shape.emplace_back());

@@ -13,8 +13,6 @@
 namespace wisdom::protocol {
 namespace {
 
-constexpr std::size_t kMostDimensions = 32;
-
 struct Element {
   std::string_view name;
   std::size_t bytes;

@@ -23,6 +23,7 @@ enum class Dtype { boolean, int8, int16, int32, int64, uint8, uint16, uint32, ui
 /// Where a graph declares one, a size below zero is open.
 using Shape = std::vector<std::int64_t>;
 
+inline constexpr std::size_t kMostDimensions = 32;
 inline constexpr std::size_t kMostElements = 1U << 28U;
 
 /// Empty for a shape with an open size, or with more than `kMostElements`.
