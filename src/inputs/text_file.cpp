@@ -48,6 +48,17 @@ std::string even_lines(const fs::path& path, std::string_view rest, std::size_t 
   return text;
 }
 
+/// Its two lines would pass for entries.
+void refuse_code_fence(const TextFile& file) {
+  constexpr std::string_view kBlank = " \t\n";
+  std::string_view text = file.text;
+  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
+  text = text.substr(0, text.find_last_not_of(kBlank) + 1);
+  if (text.starts_with("```") && trim(text.substr(text.rfind('\n') + 1)) == "```") {
+    throw unusable(file.path, "its first and last lines are a Markdown code fence", "Remove those two lines.");
+  }
+}
+
 }  // namespace
 
 TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding,
@@ -69,6 +80,7 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
                        ? "If it is UTF-16, add --encoding utf-16le. If it is no text, save it as text or CSV."
                        : "Name its encoding, as in --encoding cp1252 or --encoding cp949, or save it in UTF-8.");
   }
+  refuse_code_fence(file);
   if (!marked && text != bytes && bytes.find('\0') == std::string::npos && !find_invalid_utf8(bytes)) {
     file.warnings.push_back(
         fmt::format("{} was read as {}, as --encoding says, but looks like UTF-8.", shown_name(path), name));

@@ -89,6 +89,10 @@ TEST_CASE("a file that could be misread is refused with its name and the cause",
       {"a.csv", "", "Sentences,\nid,text\n1,a\n2,b\n", R"(2 columns (found: "id", "text"))"},
       {"a.csv", "text", "id,text,note\n1,a,\n2,b, c,\n", "line 3 has 4 cells, not 3"},
       {"a.csv", "1", ",0,1\n0,a,b\n1,c,d\n", "pandas"},
+      {"a.csv", "", "```csv\nA house.\n```\n", "code fence"},
+      {"a.csv", "text", "\r\n```\r\ntext,id\r\na,1\r\n ``` \r\n\r\n", "code fence"},
+      {"a.txt", "", "```text\nA house.\n```", "code fence"},
+      {"a.jsonl", "", "```json\n\"A house.\"\n```", "code fence"},
       {"a.jsonl", "", "{\"a\": 1, \"b\": 2}", "--column"},
       {"a.jsonl", "a", "{\"a\": 1}\n{\"b\": 2}", "line 2 of"},
       {"a.json", "a", "[{\"a\": 1}]", "jq -c"},
@@ -107,6 +111,12 @@ TEST_CASE("what may be a header or another encoding is read as told, with a warn
              ContainsSubstring("If it is a header"));
   CHECK_THAT(read_workload({.sentences = folder.write("a.txt", "id,text\n1,A fine film.\n")}).warnings.at(0),
              ContainsSubstring("looks like a table's header"));
+}
+
+TEST_CASE("a code fence within a text is text", "[inputs]") {
+  const test::Scratch folder;
+  CHECK(texts_of({.sentences = folder.write("a.txt", "```a```\n```b```\n")}) == Texts{"```a```", "```b```"});
+  CHECK(texts_of({.sentences = folder.write("a.csv", "\"```c\nint a;\n```\"\n")}) == Texts{"```c\nint a;\n```"});
 }
 
 TEST_CASE("NaN is a missing value in JSON Lines, and a word in its texts", "[inputs]") {
