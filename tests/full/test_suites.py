@@ -32,3 +32,13 @@ def test_generated_candidates_are_the_same_on_every_back_end(bench):
     words = ["--model", models / "bert-mlm", "--candidates", models / "candidates.txt", "--candidate-count", 300]
     said = bench(*words, "--backend", "libtorch,transformers", "--processes", 1, "--repeats", 1)
     assert "agree (same top answer for 100%)" in said
+
+
+def test_candidates_that_threads_share_score_as_in_transformers(bench, tmp_path):
+    models = ROOT / "tests/fixtures/models"
+    words = ["--model", models / "bert-mlm", "--candidates", models / "candidates.txt", "--candidate-count", 20_001]
+    words += ["--text", "hot tea", "--threads", 2, "--processes", 1, "--repeats", 1]
+    bench(*words, "--backend", "libtorch,transformers", "--out", "out")
+    ours, theirs = (case["sentences"][0]["output"] for case in read_cases(tmp_path / "out"))
+    assert ours["labels"] == theirs["labels"]
+    assert ours["scores"] == pytest.approx(theirs["scores"], rel=1e-4)

@@ -10,6 +10,7 @@ namespace wisdom::libtorch {
 namespace {
 
 constexpr std::size_t kFrameTokens = 3;  // The start, and a separator after the slots and after the description.
+constexpr std::size_t kLeastSharedTerms = 1U << 15U;
 
 /// Reads "[CLS] K masks [SEP] description [SEP]", and scores each candidate by the logits of its tokens in the slots.
 class ReverseDictionary final : public Task {
@@ -91,9 +92,12 @@ class ReverseDictionary final : public Task {
     const auto count = columns_.size() / slots_;
     auto scores = scratch_rows(1, static_cast<std::int64_t>(count)).zero_();
     auto* sums = scores.data_ptr<float>();
+#pragma omp parallel if (columns_.size() >= kLeastSharedTerms)
     for (std::size_t slot = 0; slot < slots_; ++slot) {
       const auto* row = logits.const_data_ptr<float>() + slot * logits.size(1);
       const auto* columns = columns_.data() + slot * count;
+      // A static schedule gives a thread the same candidates in every slot, so none need wait.
+#pragma omp for schedule(static) nowait
       for (std::size_t candidate = 0; candidate < count; ++candidate) sums[candidate] += row[columns[candidate]];
     }
     return scores;
