@@ -29,6 +29,10 @@ Character take(std::string_view& text) {
   return character;
 }
 
+bool is_blank(const Character& character) {
+  return character.code >= 0 && is_space(static_cast<char32_t>(character.code));
+}
+
 bool moves_the_cursor(std::int32_t code) {
   return utf8proc_category(code) == UTF8PROC_CATEGORY_CC || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
@@ -76,15 +80,15 @@ std::string_view take_line(std::string_view& rest) {
 }
 
 std::string_view trim(std::string_view text) {
-  std::size_t begin = text.size();
-  std::size_t end = text.size();
-  for (auto rest = text; !rest.empty();) {
-    const auto offset = text.size() - rest.size();
-    if (const auto code = take(rest).code; code >= 0 && is_space(static_cast<char32_t>(code))) continue;
-    begin = std::min(begin, offset);
-    end = text.size() - rest.size();
+  for (auto rest = text; !rest.empty() && is_blank(take(rest));) text = rest;
+  while (!text.empty()) {
+    auto start = text.size() - 1;
+    while (start > 0 && is_continuation(text[start])) --start;
+    auto last = text.substr(start);
+    if (!is_blank(take(last)) || !last.empty()) break;
+    text = text.substr(0, start);
   }
-  return text.substr(begin, end - begin);
+  return text;
 }
 
 std::string lower(std::string_view text) {

@@ -50,10 +50,7 @@ std::string even_lines(const fs::path& path, std::string_view rest, std::size_t 
 
 /// Its two lines would pass for entries.
 void refuse_code_fence(const TextFile& file) {
-  constexpr std::string_view kBlank = " \t\n";
-  std::string_view text = file.text;
-  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
-  text = text.substr(0, text.find_last_not_of(kBlank) + 1);
+  const auto text = trim(file.text);
   if (text.starts_with("```") && trim(text.substr(text.rfind('\n') + 1)) == "```") {
     throw unusable(file.path, "its first and last lines are a Markdown code fence", "Remove those two lines.");
   }

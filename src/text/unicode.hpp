@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "wisdom/core/unicode.hpp"
+
 // Unicode as Hugging Face's `tokenizers` sees it. Text must be valid UTF-8, except for the last two functions.
 namespace wisdom::text {
 
@@ -37,8 +39,6 @@ struct Decomposition {
 void append(std::string& text, char32_t code);
 /// By the full mapping, with no regard for context: a final sigma gets no form of its own.
 void append_lower_case(std::string& text, char32_t code);
-
-[[nodiscard]] constexpr bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
 
 [[nodiscard]] char32_t next_multibyte(std::string_view text, std::size_t& at);
 

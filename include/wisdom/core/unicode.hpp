@@ -9,6 +9,8 @@ namespace wisdom {
 
 inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
+[[nodiscard]] constexpr bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
+
 /// The offset of the first byte that isn't UTF-8.
 [[nodiscard]] std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 
@@ -21,7 +23,7 @@ inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 /// Takes the first line off `rest`, and gives it without its LF.
 std::string_view take_line(std::string_view& rest);
 
-/// Without the white space at its ends, as Python's `strip` leaves it.
+/// Without the white space at its ends, as Python's `strip` leaves it. Only the ends are read.
 [[nodiscard]] std::string_view trim(std::string_view text);
 
 /// Character by character, so a final sigma is like any other.
