@@ -18,7 +18,6 @@ dependencies:
   - libjpeg-turbo=3.2
   - libpng=1.6
   - libutf8proc=2.11
-  - libzip=1.12
   - nlohmann_json=3.12
   - onnxruntime-cpp=1.24.2=*cpu
   - openssl=3.6

@@ -5,10 +5,6 @@ set(manual share/doc/wisdom-bench)
 
 # As files, since for an installed target CMake pads the built program's search path with empty entries, and the
 # loader takes those for the current directory.
-set(workers "$<TARGET_FILE:wisdom-worker-libtorch>" "$<TARGET_FILE:wisdom-micro-libtorch>")
-if(TARGET wisdom-worker-onnxruntime)
-  list(APPEND workers "$<TARGET_FILE:wisdom-worker-onnxruntime>")
-endif()
 install(PROGRAMS "$<TARGET_FILE:wisdom-bench>" DESTINATION bin)
 install(PROGRAMS ${workers} DESTINATION ${private})
 install(DIRECTORY src/engines/python DESTINATION ${private} PATTERN __pycache__ EXCLUDE)
@@ -23,7 +19,7 @@ install(CODE "
   include([[${CMAKE_CURRENT_LIST_DIR}/carry.cmake]])
   include([[${CMAKE_CURRENT_LIST_DIR}/notices.cmake]])
   carry_libraries(carried [[$<TARGET_FILE:wisdom-bench>]] [[${workers}]] ${private})
-  write_notices(\"\${carried}\" ${manual})")
+  write_notices(\"\${carried}\" ${manual} [[${XLSXWRITER_UNPACKED}]])")
 
 set(CPACK_GENERATOR TZST)
 set(CPACK_PACKAGE_FILE_NAME "wisdom-bench-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")

@@ -26,13 +26,18 @@ endif()
 
 # libxlsxwriter comes from the system, whose other headers and libraries must not shadow those of a conda compiler.
 # So the build sees copies of its files alone, and leaves the symbols that it takes from glibc to the loader.
-find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h PATHS /usr/include /usr/local/include REQUIRED)
-find_library(XLSXWRITER_LIBRARY xlsxwriter
-  PATHS /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu /usr/lib64 /usr/local/lib REQUIRED)
+set(XLSXWRITER_UNPACKED "" CACHE PATH "Where libxlsxwriter's Debian packages are unpacked, if they aren't installed")
+set(multiarch "${XLSXWRITER_UNPACKED}/usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu")
+find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h PATHS "${XLSXWRITER_UNPACKED}/usr/include" /usr/local/include REQUIRED)
+find_library(XLSXWRITER_LIBRARY xlsxwriter PATHS "${multiarch}" /usr/lib64 /usr/local/lib REQUIRED)
+set(xlsxwriter_libraries "${XLSXWRITER_LIBRARY}")
+if(XLSXWRITER_UNPACKED)
+  file(GLOB xlsxwriter_libraries "${multiarch}/*.so*")
+endif()
 set(xlsxwriter_copy "${PROJECT_BINARY_DIR}/xlsxwriter")
 file(COPY "${XLSXWRITER_INCLUDE_DIR}/xlsxwriter.h" "${XLSXWRITER_INCLUDE_DIR}/xlsxwriter"
   DESTINATION "${xlsxwriter_copy}")
-file(COPY "${XLSXWRITER_LIBRARY}" DESTINATION "${xlsxwriter_copy}" FOLLOW_SYMLINK_CHAIN)
+file(COPY ${xlsxwriter_libraries} DESTINATION "${xlsxwriter_copy}" FOLLOW_SYMLINK_CHAIN)
 get_filename_component(xlsxwriter_name "${XLSXWRITER_LIBRARY}" NAME)
 add_library(xlsxwriter UNKNOWN IMPORTED)
 set_target_properties(xlsxwriter PROPERTIES

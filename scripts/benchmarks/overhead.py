@@ -48,7 +48,7 @@ def against_bare_loop(backend: str, model: object, pairs: int) -> list[str]:
 
 
 def benchmark_app(graph: Path, requests: int | None) -> tuple[float, float]:
-    """The median latency in ms, and items per second."""
+    """The median latency in ms, and inputs per second."""
     options = {"INFERENCE_NUM_THREADS": str(THREADS), "ENABLE_HYPER_THREADING": "YES"}
     config = graph.with_suffix(".json")
     config.write_text(json.dumps({"CPU": options}))
@@ -72,7 +72,7 @@ def beside_benchmark_app(graph: Path, requests: int | None, rounds: int) -> list
     """Each round is one process of each, so the range of the rounds' differences is the noise."""
     pairs = [(benchmark_app(graph, requests), our_openvino(graph, requests)) for _ in range(rounds)]
     rows = []
-    for at, figure in enumerate(["median latency, ms", "items/s"]):
+    for at, figure in enumerate(["median latency, ms", "inputs/s"]):
         theirs, ours = ([pair[side][at] for pair in pairs] for side in (0, 1))
         changes = [new / base - 1 for base, new in zip(theirs, ours, strict=True)]
         name = f"{f'{requests} requests' if requests else 'synchronous'}: {figure}"

@@ -6,7 +6,7 @@ CXXFLAGS := -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -DFMT_SHARED
   -isystem $(LIBRARIES)/include
 LDLIBS := -L$(LIBRARIES)/lib -Wl,-rpath,$(LIBRARIES)/lib -lfmt -liconv -lsimdjson -lutf8proc -lz
 
-sources := $(shell find $(addprefix src/,core stats protocol record text checkpoint) tests/fuzz -name '*.cpp')
+sources := $(shell find $(addprefix src/,core stats settings protocol record metrics text checkpoint) tests/fuzz -name '*.cpp')
 objects := $(sources:%.cpp=$(OUT)/%.o)
 
 $(OUT)/fuzzer: $(objects)
@@ -19,7 +19,7 @@ $(OUT)/%.o: %.cpp $(OUT)/precompiled.pch
 	mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) -include-pch $(OUT)/precompiled.pch -c $< -o $@
 
-$(OUT)/precompiled.pch: scripts/lib/precompiled.hpp
+$(OUT)/precompiled.pch: cmake/precompiled.hpp
 	$(CXX) $(CXXFLAGS) -fpch-instantiate-templates -x c++-header $< -o $@
 
 -include $(objects:.o=.d)

@@ -92,19 +92,51 @@ install_packages() {
       "On Debian and Ubuntu: sudo apt-get install $*"
 }
 
-# Configures build/ where needed. Sets build_env and puts its programs first on PATH, so call it in a
-# subshell where the user's PATH must stay as it is.
+# Prints the folder into which the system's package of libxlsxwriter is unpacked, with what it needs and the system
+# lacks. It fetches them if need be, with lists of its own, so that it needs no root and changes nothing outside.
+unpacked_xlsxwriter() (
+  local folder=$cache/libxlsxwriter package
+  exec 9>"$folder.lock"
+  flock 9
+  if [[ ! -e $folder/.complete ]]; then
+    command -v apt-get >/dev/null ||
+      die "libxlsxwriter is missing" "Install its development package with your system's package manager."
+    say "Unpacking libxlsxwriter into $folder"
+    rm -rf "$folder"
+    mkdir -p "$folder"/{lists,archives}/partial || exit 2
+    # The system's hooks would write outside.
+    printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$folder/apt.conf"
+    local apt=(apt-get -qq -c "$folder/apt.conf" -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder"
+      -o Debug::NoLocking=true -o APT::Sandbox::User=root)
+    { "${apt[@]}" update && "${apt[@]}" install --download-only --reinstall --no-install-recommends \
+      libxlsxwriter-dev '^libxlsxwriter[0-9]+$'; } >&2 ||
+      die "cannot download libxlsxwriter-dev" "apt's message is above. Run this again, or have that package installed."
+    for package in "$folder"/archives/*.deb; do dpkg-deb --extract "$package" "$folder" || exit 2; done
+    rm -rf "$folder"/{lists,*.bin}
+    touch "$folder/.complete"
+  fi
+  printf '%s\n' "$folder"
+)
+
+# Configures the folder $1 of the checkout where needed, with any further arguments for CMake. Sets build_env and puts
+# its programs first on PATH, so call it in a subshell where the user's PATH must stay as it is.
 configure() {
-  [[ -e /usr/include/xlsxwriter.h || -e /usr/local/include/xlsxwriter.h ]] || install_packages libxlsxwriter-dev
+  local folder=$root/$1 unpacked=
+  shift
+  [[ -e /usr/include/xlsxwriter.h || -e /usr/local/include/xlsxwriter.h ]] || unpacked=$(unpacked_xlsxwriter) || exit 2
   build_env=$(environment environment.yml) || exit 2
   export WISDOM_ENV=$build_env PATH=$build_env/bin:$PATH
   export CCACHE_BASEDIR=$root CCACHE_DIR=${CCACHE_DIR:-$cache/ccache}
-  can_write "$root/build" || die "cannot write to $root/build" "Use a clone of your own."
-  exec 8>"$root/build/.lock"
+  # Or ccache would pass over whatever uses the precompiled header.
+  export CCACHE_SLOPPINESS=pch_defines,time_macros
+  # Or a miss would run the preprocessor twice.
+  export CCACHE_DEPEND=1
+  can_write "$folder" || die "cannot write to $folder" "Use a clone of your own."
+  exec 8>"$folder/.lock"
   flock 8
-  local stamp=$root/build/.configured wanted="$build_env $root"
+  local stamp=$folder/.configured wanted="$build_env $root $unpacked"
   if [[ ! -e $stamp || $(<"$stamp") != "$wanted" || $root/CMakePresets.json -nt $stamp ]]; then
-    cmake -S "$root" --preset pinned --fresh --log-level=WARNING >&2 ||
+    cmake -S "$root" -B "$folder" --preset pinned --fresh --log-level=WARNING -DXLSXWRITER_UNPACKED="$unpacked" "$@" >&2 ||
       die "CMake cannot configure the build" "Its message is above."
     printf '%s\n' "$wanted" >"$stamp"
   fi
@@ -113,7 +145,7 @@ configure() {
 
 # Builds the targets given, and is silent when they are up to date.
 build() (
-  configure
+  configure build
   # One job per core: a file that includes LibTorch takes about 1 GB to compile.
   flock "$root/build/.lock" ninja -C "$root/build" -j "$(nproc)" "$@" 2>&1 |
     sed -u -E '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2

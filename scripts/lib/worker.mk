@@ -1,14 +1,10 @@
-# The LibTorch worker alone, for scripts/cuda. Not CMake, since a CUDA LibTorch's CMake package demands the CUDA toolkit.
-modules := core protocol graph text checkpoint worker engines/common engines/libtorch
-sources := $(shell find $(modules:%=src/%) -name '*.cpp' -not -path '*/micro*')
-objects := $(sources:%.cpp=$(KIT)/objects/%.o)
+# The LibTorch worker alone, for scripts/cuda. Its sources and flags are CMake's: see cmake/cuda.cmake.
+include $(KIT)/worker-sources.mk
 torch := $(KIT)/torch
 
-# fmt comes with torch.
-CXXFLAGS := -std=c++20 -O2 -DNDEBUG -DFMT_HEADER_ONLY -fopenmp -MMD -Iinclude -isystem $(KIT)/include \
-  -isystem $(torch)/include -isystem $(torch)/include/torch/csrc/api/include
-$(KIT)/objects/src/text/%.o: CXXFLAGS += -Isrc/text
-$(KIT)/objects/src/engines/libtorch/kernels/%.o: CXXFLAGS += -ffp-contract=fast -Wno-psabi -mavx2 -mfma
+# Only the libraries differ. fmt comes with torch.
+CXXFLAGS += -MMD -DFMT_HEADER_ONLY -isystem $(KIT)/include -isystem $(torch)/include \
+  -isystem $(torch)/include/torch/csrc/api/include
 
 # Nothing calls libtorch_cuda by name: it registers its operators as it loads.
 $(KIT)/libexec/wisdom-bench/wisdom-worker-libtorch: $(objects)

@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
+#include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
-#include "wisdom/runner/system_files.hpp"
-#include "wisdom/runner/worker_command.hpp"
+#include "wisdom/system/system_files.hpp"
 
 namespace wisdom::capacity {
 namespace {
@@ -22,24 +22,25 @@ using runner::WorkerLost;
 constexpr std::size_t kMostWarmUpInputs = 32;
 
 /// After how long a call counts as hung. Workers that share cores can be many times slower than one alone.
-Duration patience_for(const record::Split& split) {
+Duration patience_for(const record::CapacityCase& capacity_case) {
   Duration slowest{};
-  for (const auto& sentence : split.result.sentences)
+  for (const auto& sentence : capacity_case.result.sentences)
     slowest = std::max(slowest, std::ranges::max(sentence.samples.front()));
-  const auto workers = std::ssize(split.capacity.replicas);
-  return std::max<Duration>({30s, 100 * workers * std::min<Duration>(slowest, 1h), 2 * split.capacity.objective.limit});
+  const auto workers = std::ssize(capacity_case.capacity.replicas);
+  return std::max<Duration>(
+      {30s, 100 * workers * std::min<Duration>(slowest, 1h), 2 * capacity_case.capacity.objective.limit});
 }
 
 }  // namespace
 
-Pool::Pool(record::Split& split, const inputs::Workload& workload, runner::Limits limits)
-    : split_(split), workload_(workload), limits_(std::move(limits)), patience_(patience_for(split)) {}
+Pool::Pool(record::CapacityCase& capacity_case, const inputs::Workload& workload, runner::Limits limits)
+    : case_(capacity_case), workload_(workload), limits_(std::move(limits)), patience_(patience_for(capacity_case)) {}
 
 bool Pool::start(const protocol::ModelPaths& paths) {
-  const auto& settings = split_.result.settings;
-  auto& replicas = split_.capacity.replicas;
+  const auto& settings = case_.result.settings;
+  auto& replicas = case_.capacity.replicas;
   const protocol::LoadRequest request{settings, paths, workload_.candidates};
-  const auto command = runner::worker_command(settings);
+  const auto command = backends::worker_command(settings);
   const auto begun = Clock::now();
   try {
     // In this thread, since a worker dies with the thread that started it.
@@ -63,8 +64,8 @@ bool Pool::start(const protocol::ModelPaths& paths) {
 void Pool::warm_up(runner::Session& session) const {
   const auto some = std::span(workload_.inputs).first(std::min(workload_.inputs.size(), kMostWarmUpInputs));
   const int passes =
-      std::clamp(split_.result.model.info.warm_up_passes.value_or(1), 1, protocol::kMostAskedWarmUpPasses);
-  for (const int size : std::set{1, split_.result.settings.batch}) {
+      std::clamp(case_.result.model.info.warm_up_passes.value_or(1), 1, protocol::kMostAskedWarmUpPasses);
+  for (const int size : std::set{1, case_.result.settings.batch}) {
     runner::Inferred discarded;
     session.infer({.batches = inputs::make_batches(some, static_cast<std::size_t>(size)), .passes = passes}, discarded);
   }
@@ -145,16 +146,16 @@ void Pool::fail(const WorkerLost& lost, std::optional<std::size_t> worker) {
   }
   const bool ours = lost.status == Status::interrupted || (lost.status == Status::timeout && limits_.timeout);
   const std::scoped_lock lock(mutex_);
-  if (worker && !ours) split_.capacity.replicas[*worker].lost = true;
+  if (worker && !ours) case_.capacity.replicas[*worker].lost = true;
   ending_ = std::max(ending_, ours ? Ending::cut_short : Ending::worker_lost);
-  if (split_.result.failure) return;
-  split_.result.status = lost.status;
-  split_.result.failure = std::move(failure);
+  if (case_.result.failure) return;
+  case_.result.status = lost.status;
+  case_.result.failure = std::move(failure);
 }
 
 void Pool::measure_memory() {
-  for (std::size_t worker = 0; auto& replica : split_.capacity.replicas) {
-    const auto memory = runner::family_shares(sessions_[worker++].connection().process().pid());
+  for (std::size_t worker = 0; auto& replica : case_.capacity.replicas) {
+    const auto memory = system::family_shares(sessions_[worker++].connection().process().pid());
     if (!memory) continue;
     replica.pss_bytes = memory->pss_bytes;
     replica.private_bytes = memory->private_bytes;

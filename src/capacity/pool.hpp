@@ -16,7 +16,7 @@ namespace wisdom::capacity {
 /// call is due or answered. What befalls them goes into the split: the first failure, and who was lost.
 class Pool {
  public:
-  Pool(record::Split& split, const inputs::Workload& workload, runner::Limits limits);
+  Pool(record::CapacityCase& capacity_case, const inputs::Workload& workload, runner::Limits limits);
 
   /// Starts all workers at once, and warms them up. False unless all are ready.
   [[nodiscard]] bool start(const protocol::ModelPaths& paths);
@@ -32,7 +32,7 @@ class Pool {
   Duration call(runner::Session& session, protocol::Batch batch) const;
   void measure_memory();
 
-  record::Split& split_;
+  record::CapacityCase& case_;
   const inputs::Workload& workload_;
   runner::Limits limits_;
   Duration patience_;

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "wisdom/record/capacity_summary.hpp"
+#include "wisdom/metrics/capacity_summary.hpp"
 
 namespace wisdom::capacity {
 namespace {
@@ -28,21 +28,21 @@ double rounded(double rate) { return std::stod(fmt::format("{:.3g}", rate)); }
 
 class Explorer {
  public:
-  Explorer(record::Split& split, const Plan& plan, const Serve& serve)
-      : split_(split),
+  Explorer(record::CapacityCase& capacity_case, const Plan& plan, const Serve& serve)
+      : case_(capacity_case),
         plan_(plan),
         serve_(serve),
-        batch_(static_cast<std::size_t>(split.result.settings.batch)),
+        batch_(static_cast<std::size_t>(capacity_case.result.settings.batch)),
         seeds_(plan.seed) {}
 
   bool measure_alone() {
     const auto count = std::max(fewest_requests(plan_.objective), std::size_t{72});
-    return burst({.due = std::vector<Duration>(count)}, "one request at a time", split_.capacity.alone);
+    return burst({.due = std::vector<Duration>(count)}, "one request at a time", case_.capacity.alone);
   }
 
   bool measure_saturated() {
-    const auto& alone = split_.capacity.alone;
-    const auto workers = split_.capacity.replicas.size();
+    const auto& alone = case_.capacity.alone;
+    const auto workers = case_.capacity.replicas.size();
     const Duration single = *alone.back().answered / std::ssize(alone);
     const auto singles = static_cast<Duration::rep>(std::max(kSaturatedCalls, 4 * batch_));
     const auto batches = std::max(kMostRequests / batch_, kSaturatedCalls * workers);
@@ -50,7 +50,7 @@ class Explorer {
                   .workers = workers,
                   .largest_batch = batch_,
                   .closing = std::max(plan_.duration * 2 / 5, single * singles)},
-                 "as many requests as they can take", split_.capacity.saturated);
+                 "as many requests as they can take", case_.capacity.saturated);
   }
 
   bool try_rate(double rate) {
@@ -58,22 +58,22 @@ class Explorer {
     // A draw of its own, or one rare burst would recur at every rate. The n-th trials of all splits share theirs.
     const auto seed = static_cast<std::uint32_t>(seeds_());
     Traffic traffic{.due = poisson_arrivals(rate, count, seed),
-                    .inputs = deal_inputs(split_.result.sentences.size(), count, count, seed),
-                    .workers = split_.capacity.replicas.size(),
+                    .inputs = deal_inputs(case_.result.sentences.size(), count, count, seed),
+                    .workers = case_.capacity.replicas.size(),
                     .largest_batch = batch_,
                     .max_wait = plan_.max_wait};
     // Whatever still waits by then has missed the objective, however long we go on.
     traffic.closing = traffic.due.back() + plan_.max_wait + std::max<Duration>(2 * plan_.objective.limit, 1s);
     auto [calls, ending] =
-        serve_(traffic, fmt::format("{} for {}", record::format_rate(rate), format_ns(1e9 * seconds_at(rate))));
+        serve_(traffic, fmt::format("{} for {}", metrics::format_rate(rate), format_ns(1e9 * seconds_at(rate))));
     record::Trial trial{rate, std::move(traffic.due), std::move(calls), ending == Ending::cut_short};
     if (trial.cut_short) keep_answered(trial);
-    if (!trial.due.empty()) split_.capacity.trials.push_back(std::move(trial));
+    if (!trial.due.empty()) case_.capacity.trials.push_back(std::move(trial));
     return ending == Ending::whole;
   }
 
   void search() {
-    const double ceiling = *record::ceiling(split_.capacity);
+    const double ceiling = *metrics::ceiling(case_.capacity);
     double low = 0;
     double high = ceiling;
     double seconds_left = kSearchLength * seconds_at(ceiling / 2);
@@ -82,11 +82,11 @@ class Explorer {
       seconds_left -= seconds_at(rate);
       if (seconds_left < -1e-3 * seconds_at(rate)) break;
       if (!try_rate(rate)) return;
-      const bool held = summarize(split_.capacity.trials.back(), split_).finding == record::Finding::held;
+      const bool held = metrics::summarize(case_.capacity.trials.back(), case_).finding == metrics::Finding::held;
       (held ? low : high) = rate;
     }
     // The curve would otherwise begin halfway.
-    if (low >= split_.capacity.trials.front().rate) try_rate(rounded(ceiling / 4));
+    if (low >= case_.capacity.trials.front().rate) try_rate(rounded(ceiling / 4));
   }
 
  private:
@@ -102,7 +102,7 @@ class Explorer {
 
   /// For requests that are all due at once. Any number of them has nearly the mix of the whole inputs.
   bool burst(Traffic traffic, const std::string& purpose, std::vector<record::Call>& kept) {
-    traffic.inputs = deal_inputs(split_.result.sentences.size(), traffic.due.size(), 1, plan_.seed);
+    traffic.inputs = deal_inputs(case_.result.sentences.size(), traffic.due.size(), 1, plan_.seed);
     auto [calls, ending] = serve_(traffic, purpose);
     if (ending == Ending::whole) kept = std::move(calls);
     return !kept.empty();
@@ -116,7 +116,7 @@ class Explorer {
     trial.due.resize(answered);
   }
 
-  record::Split& split_;
+  record::CapacityCase& case_;
   const Plan& plan_;
   const Serve& serve_;
   std::size_t batch_;
@@ -130,13 +130,14 @@ std::size_t fewest_requests(const record::Objective& objective) {
   return static_cast<std::size_t>(std::ceil(std::log(0.025) / std::log(objective.share())));
 }
 
-void explore(record::Split& split, const Plan& plan, const Serve& serve) {
-  Explorer explorer(split, plan, serve);
+void explore(record::CapacityCase& capacity_case, const Plan& plan, const Serve& serve) {
+  Explorer explorer(capacity_case, plan, serve);
   if (!explorer.measure_alone() || !explorer.measure_saturated()) return;
   for (const double rate : plan.rates) {
     if (!explorer.try_rate(rate)) return;
   }
-  const bool within_reach = idle_latency(split.capacity) <= static_cast<double>(plan.objective.limit.count());
+  const bool within_reach =
+      metrics::idle_latency(capacity_case.capacity) <= static_cast<double>(plan.objective.limit.count());
   if (plan.rates.empty() && within_reach) explorer.search();
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "formats.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::checkpoint {

@@ -1,4 +1,4 @@
-#include "wisdom/report/capacity.hpp"
+#include "wisdom/analysis/capacity.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,24 +9,24 @@
 
 #include <fmt/format.h>
 
-#include "closing.hpp"
 #include "console.hpp"
 #include "measuring.hpp"
-#include "wisdom/capacity/split.hpp"
+#include "progress.hpp"
+#include "run_outcome.hpp"
+#include "wisdom/capacity/capacity_case.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/file.hpp"
-#include "wisdom/report/case_view.hpp"
+#include "wisdom/report/files.hpp"
+#include "wisdom/report/views/capacity_view.hpp"
+#include "wisdom/report/views/case_view.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// The settings of repeated loads and passes, and of figures that a capacity test doesn't give.
-constexpr auto kNotForCapacity = std::to_array<std::string_view>(
-    {"--cache", "--revalidate", "--processes", "--repeats", "--retries", "--budget", "--idle", "--profile",
-     "--references", "--reference-column", "--requests", "--threads", "--batch", "--tokenizer-restore"});
 
 constexpr std::size_t kMostReplicas = 256;
 constexpr std::size_t kLargestBatch = 1024;
@@ -78,7 +78,7 @@ record::Objective read_objective(std::string_view text) {
   throw bad_value("--slo", text, "Give a percentile from p50 to p99.9 and a limit with its unit, as in p95=200ms.");
 }
 
-capacity::Plan read_plan(const Arguments& arguments, const protocol::Settings& settings) {
+capacity::Plan read_capacity_plan(const Arguments& arguments, const Settings& settings) {
   capacity::Plan plan{.objective = read_objective(*arguments.one("--slo")),
                       .rates = read_list(arguments, "--rate", 0.001, 1e6)};
   if (const auto text = arguments.one("--duration")) plan.duration = read_duration("--duration", *text);
@@ -101,77 +101,77 @@ struct Planned {
   std::size_t replicas = 1;
 };
 
-std::vector<Planned> plan_splits(const Arguments& arguments) {
+std::vector<Planned> plan_capacity_cases(const Arguments& arguments) {
   auto single = arguments;
   single.values.erase("--threads");
   if (const auto text = arguments.one("--batch")) read_number("--batch", *text, std::size_t{1}, kLargestBatch);
   const auto common = runner::make_job(read_settings(single));
   auto counts = read_list(arguments, "--replicas", std::size_t{1}, kMostReplicas);
   if (counts.empty()) counts = {1};
-  const auto given = read_list(arguments, "--threads", 1, protocol::option_named("threads").most);
-  std::vector<Planned> splits;
+  const auto given = read_list(arguments, "--threads", 1, settings::option_named("threads").most);
+  std::vector<Planned> cases;
   for (const auto replicas : counts) {
-    const int share = std::max(runner::this_machine().cores / static_cast<int>(replicas), 1);
+    const int share = std::max(system::this_machine().cores / static_cast<int>(replicas), 1);
     for (const int threads : given.empty() ? std::vector{share} : given) {
-      auto& job = splits.emplace_back(Planned{common, replicas}).job;
+      auto& job = cases.emplace_back(Planned{common, replicas}).job;
       job.settings.threads = threads;
       job.id += fmt::format(" replicas={}", replicas);
       if (!given.empty()) job.id += fmt::format(" threads={}", threads);
     }
   }
-  return splits;
+  return cases;
 }
 
-Exit run(const Arguments& arguments) {
-  const auto splits = plan_splits(arguments);
-  const auto& settings = splits.front().job.settings;
-  const auto plan = read_plan(arguments, settings);
+Outcome capacity_outcome(const record::CapacityRun& run, const suite::ResultsFolder& folder,
+                         const Arguments& arguments) {
+  Outcome outcome{.figures = report::capacity_view(run)};
+  for (const auto& capacity_case : run.cases) {
+    if (capacity_case.result.failure) outcome.code = Exit::case_failed;
+    if (!never_ended(capacity_case.result)) append(outcome.troubles, report::failure_view(capacity_case.result));
+  }
+  outcome.save = [&]() -> report::Document {
+    metrics::write_run(run, folder.path() / record::kFileName);
+    // From the file, so that the reports hold nothing that it doesn't, such as a credential.
+    report::write_reports(std::get<record::CapacityRun>(record::read_either(folder.path())), folder.path());
+    return {report::Paragraph{"\nWrote " + (folder.shown() / "{run.json,report.html,report.xlsx}").string()}};
+  };
+  if (arguments.has("--json")) outcome.print = [&] { metrics::stream_run(run, print); };
+  return outcome;
+}
+
+Exit run_capacity(const Arguments& arguments) {
+  const auto cases = plan_capacity_cases(arguments);
+  const auto& settings = cases.front().job.settings;
+  const auto plan = read_capacity_plan(arguments, settings);
   require_model(settings);
   const suite::ResultsFolder folder(arguments.one("--out"), subject(settings));
   if (has_slurm_job(folder)) discard_slurm_job(folder);
   folder.clear();
 
   record::CapacityRun measured{origin_of(arguments)};
-  const auto save_record = [&] { write_run(measured, folder.path() / record::kFileName); };
-  const auto show_text = arguments.has("--json") ? tell : show;
-  for (const auto& planned : splits) {
+  for (const auto& planned : cases) {
     try {
       // So that a kill loses no finished split.
-      if (!measured.splits.empty()) save_record();
+      if (!measured.cases.empty()) metrics::write_run(measured, folder.path() / record::kFileName);
     } catch (const Error&) {
-      show_text(report::capacity_view(measured));
+      std::ignore = finish(capacity_outcome(measured, folder, arguments));
       throw;
     }
-    const auto name = report::split_name(planned.replicas, *planned.job.settings.threads);
+    const auto name = analysis::capacity_case_name(planned.replicas, *planned.job.settings.threads);
     auto observer = console_observer();
     observer.activity = [&](const std::string& activity) { show_activity(fmt::format("{}: {}", name, activity)); };
     const bool too_late = interrupted();
-    auto& split = measured.splits.emplace_back(run_split(planned.job, planned.replicas, plan, observer));
-    if (too_late) split.result.status = record::Status::not_run;
+    auto& capacity_case = measured.cases.emplace_back(run_capacity_case(planned.job, planned.replicas, plan, observer));
+    if (too_late) capacity_case.result.status = record::Status::not_run;
   }
-
-  // Before saving, so that a full disk doesn't take the figures with it.
-  show_text(report::capacity_view(measured));
-  auto code = Exit::ok;
-  for (const auto& split : measured.splits) {
-    if (split.result.failure) code = Exit::case_failed;
-    if (!never_ended(split.result)) tell(report::failure_view(split.result));
-  }
-  save_record();
-  // From the file, so that the reports hold nothing that it doesn't, such as a credential.
-  report::write_reports(std::get<record::CapacityRun>(record::read_either(folder.path())), folder.path());
-  show_text({report::Paragraph{"\nWrote " + (folder.shown() / "{run.json,report.html,report.xlsx}").string()}});
-  if (arguments.has("--json")) stream_run(measured, print);
-  return code;
+  return finish(capacity_outcome(measured, folder, arguments));
 }
 
 }  // namespace
 
 Command capacity_command() {
-  auto flags = setting_flags({});
-  std::erase_if(flags, [](const Flag& flag) { return std::ranges::count(kNotForCapacity, flag.name) > 0; });
-  flags.insert(
-      flags.end(),
+  const auto flags = setting_flags(
+      settings::Use::capacity,
       {{"--slo", "pN=LIMIT", "The objective for latency, as in p95=200ms", Times::once},
        {"--replicas", "N,...", "The numbers of workers to try (default 1)", Times::any},
        {"--threads", "N,...", "The threads of each worker to try (default: its share of the cores)", Times::any},
@@ -182,7 +182,7 @@ Command capacity_command() {
        {"--min-requests", "N", "The fewest in a trial, however long that takes (default 200 for p95, 1000 for p99)"},
        {"--seed", "N", "For the requests' times and inputs (default 1)"}});
   return {"capacity", "Find the highest rate of requests at which resident workers hold a latency objective",
-          output_flags(flags), run};
+          output_flags(flags), run_capacity};
 }
 
 }  // namespace wisdom::cli

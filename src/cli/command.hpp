@@ -28,6 +28,8 @@ struct Flag {
   std::string placeholder;  ///< Empty for a flag that takes no value.
   std::string help;
   Times times = Times::at_most_once;
+  std::string_view group;  ///< Its heading in `--help`, unless it is the command's own.
+  bool refused = false;    ///< It is another command's. It stays out of `--help`, and `help` says what to do instead.
 };
 
 /// What the user typed.

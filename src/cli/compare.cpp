@@ -4,7 +4,7 @@
 namespace wisdom::cli {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit run_compare(const Arguments& arguments) {
   const auto rules = read_rules(arguments);
   const auto paths = arguments.all("records");
   if (paths.size() < 2)
@@ -14,7 +14,8 @@ Exit run(const Arguments& arguments) {
   for (const auto& path : paths) runs.push_back(record::read_run(path));
   const auto folder = arguments.one("--out");
   if (folder) make_folder(*folder);
-  return deliver(compare_runs(std::span(runs).first(runs.size() - 1), runs.back(), rules), arguments, folder);
+  const auto comparison = compare_runs(std::span(runs).first(runs.size() - 1), runs.back(), rules);
+  return finish(outcome_of(comparison, arguments, folder));
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ Command compare_command() {
            {"--accept", "WHAT",
             "Compare despite other inputs, hardware, device, threads, batch, cache or idle; may repeat", Times::any},
            {"--out", "DIR", "Also write the comparison there, in every format"}}),
-      run};
+      run_compare};
 }
 
 }  // namespace wisdom::cli

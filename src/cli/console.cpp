@@ -11,6 +11,7 @@
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 #include "wisdom/record/credentials.hpp"
+#include "wisdom/report/render/terminal.hpp"
 
 namespace wisdom::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/units.hpp"
 #include "wisdom/hub/access.hpp"
-#include "wisdom/runner/backends.hpp"
-#include "wisdom/runner/noise.hpp"
+#include "wisdom/runner/readiness.hpp"
+#include "wisdom/system/noise.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -38,7 +38,7 @@ Cache check_cache(const std::string& name, const fs::path& folder, std::string_v
 }
 
 struct Checkup {
-  std::vector<runner::NoiseSource> noise;  ///< First, so that our own workers are no part of the load.
+  std::vector<system::NoiseSource> noise;  ///< First, so that our own workers are no part of the load.
   std::vector<runner::BackendState> backends;
   hub::Access hub;
   std::vector<Cache> caches;
@@ -72,7 +72,7 @@ class Section {
 
   void add(std::string name, const std::string& state, const std::string& advice) {
     std::ranges::replace(name, '_', ' ');
-    table_.rows.push_back({{name, state}, advice.empty() ? Tone::plain : Tone::warning});
+    table_.add_row({{name}, {state}}, advice.empty() ? Tone::plain : Tone::warning);
     if (!advice.empty()) advice_ += fmt::format("{}{}: {}", advice_.empty() ? "" : "\n", name, advice);
   }
 
@@ -115,7 +115,7 @@ report::Document as_document(const Checkup& checkup) {
 }
 
 Exit doctor(const Arguments& arguments) {
-  Checkup checkup{runner::noise_sources(), runner::check_backends(arguments.one("--python")), hub::read_access()};
+  Checkup checkup{system::noise_sources(), runner::check_backends(arguments.one("--python")), hub::read_access()};
   checkup.caches = {check_cache("models", checkup.hub.cache, "HF_HUB_CACHE"),
                     check_cache("own", user_cache_folder() / "wisdom-bench", "XDG_CACHE_HOME")};
   if (arguments.has("--json")) {

@@ -7,12 +7,12 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/core/error.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/hub/credentials.hpp"
-#include "wisdom/protocol/backend.hpp"
 #include "wisdom/record/credentials.hpp"
-#include "wisdom/runner/backends.hpp"
+#include "wisdom/runner/readiness.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -24,12 +24,11 @@ std::vector<Command> commands() {
 }
 
 void declare(CLI::App& app, const Flag& flag) {
-  if (flag.placeholder.empty()) {
-    app.add_flag(flag.name, flag.help)->disable_flag_override();
-    return;
-  }
+  auto* option = flag.placeholder.empty() ? app.add_flag(flag.name, flag.help)->disable_flag_override()
+                                          : app.add_option(flag.name, flag.help)->type_name(flag.placeholder);
+  if (flag.refused || !flag.group.empty()) option->group(flag.refused ? "" : std::string(flag.group));
+  if (flag.placeholder.empty()) return;
   const bool repeats = flag.times == Times::any || flag.times == Times::at_least_once;
-  auto* option = app.add_option(flag.name, flag.help)->type_name(flag.placeholder);
   option->required(flag.times == Times::once || flag.times == Times::at_least_once);
   if (repeats) option->take_all();
   if (repeats && !flag.name.starts_with("--")) option->expected(1, -1)->allow_extra_args();
@@ -44,8 +43,8 @@ std::string list_commands(const std::vector<Command>& all) {
 std::string version_text() {
   std::string engines;
   for (const auto& name : runner::installed_backends()) {
-    engines +=
-        fmt::format("{}{}{}", engines.empty() ? "" : ", ", name, protocol::runs_in_python(name) ? " (Python)" : "");
+    engines += fmt::format("{}{}{}", engines.empty() ? "" : ", ", name,
+                           backends::named(name).runs_in_python() ? " (Python)" : "");
   }
   return fmt::format("wisdom-bench {}\nengines: {}", WISDOM_VERSION, engines.empty() ? "none" : engines);
 }
@@ -78,8 +77,11 @@ Exit dispatch(const std::vector<std::string>& words) {
   }
   Arguments arguments{.words = words, .others = app.remaining()};
   for (const auto& flag : command->flags) {
-    if (const auto* option = app.get_option(flag.name); option->count() > 0)
-      arguments.values[flag.name] = option->results();
+    const auto* option = app.get_option(flag.name);
+    if (option->count() == 0) continue;
+    if (flag.refused)
+      throw Error(Fault::input, fmt::format("{} means nothing to {}", flag.name, command->name), flag.help);
+    arguments.values[flag.name] = option->results();
   }
   return command->run(arguments);
 }

@@ -7,29 +7,30 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "wisdom/analysis/names.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/exports.hpp"
-#include "wisdom/report/phrases.hpp"
 
 namespace wisdom::cli {
 namespace {
 
-struct Format {
+struct ExportFormat {
   std::string_view name;
   std::string (*write)(const record::Run& run);
 };
 
 /// The first is the default.
-constexpr std::array kFormats{Format{"gbench", report::to_gbench}, Format{"gbench-medians", report::to_gbench_medians},
-                              Format{"csv", report::to_csv}};
+constexpr std::array kExportFormats{ExportFormat{"gbench", report::to_gbench},
+                                    ExportFormat{"gbench-medians", report::to_gbench_medians},
+                                    ExportFormat{"csv", report::to_csv}};
 
 std::string format_names() {
-  return fmt::format("{}", fmt::join(kFormats | std::views::transform(&Format::name), ", "));
+  return fmt::format("{}", fmt::join(kExportFormats | std::views::transform(&ExportFormat::name), ", "));
 }
 
-Format choose_format(const std::optional<std::string>& name) {
-  if (!name) return kFormats.front();
-  for (const auto& format : kFormats) {
+ExportFormat choose_format(const std::optional<std::string>& name) {
+  if (!name) return kExportFormats.front();
+  for (const auto& format : kExportFormats) {
     if (format.name == *name) return format;
   }
   throw Error(Fault::input, fmt::format("cannot use --format \"{}\"", *name), "it must be one of " + format_names());
@@ -61,7 +62,7 @@ Exit export_run(const Arguments& arguments) {
   auto code = Exit::ok;
   for (const auto& result : run.cases) {
     if (result.status == record::Status::ok) continue;
-    tell({report::Paragraph{fmt::format("{} has no figures: {}", result.id, report::outcome(result)),
+    tell({report::Paragraph{fmt::format("{} has no figures: {}", result.id, analysis::outcome(result)),
                             report::Tone::bad}});
     code = Exit::case_failed;
   }

@@ -4,38 +4,45 @@
 #include <fmt/ranges.h>
 
 #include "console.hpp"
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
-#include "wisdom/record/file.hpp"
-#include "wisdom/report/files.hpp"
+#include "wisdom/settings/options.hpp"
+#include "wisdom/system/subprocess.hpp"
 
 namespace wisdom::cli {
 
-std::vector<Flag> setting_flags(const std::vector<Flag>& more) {
+std::vector<Flag> setting_flags(settings::Use command, const std::vector<Flag>& more) {
   std::vector<Flag> flags;
-  for (const auto& option : protocol::options()) {
-    auto help = std::string(option.help);
-    if (!option.choices.empty()) help += fmt::format(": {}", fmt::join(option.choices, ", "));
-    flags.push_back({fmt::format("--{}", option.name), std::string(option.placeholder), help,
-                     option.is_list() ? Times::any : Times::at_most_once});
+  for (const auto& option : settings::options()) {
+    Flag flag{fmt::format("--{}", option.name),
+              std::string(option.placeholder),
+              std::string(option.help),
+              option.is_list() ? Times::any : Times::at_most_once,
+              option.group,
+              !option.is_for(command)};
+    if (const auto choices = backends::choices_of(option); !choices.empty())
+      flag.help += fmt::format(": {}", fmt::join(choices, ", "));
+    if (flag.refused)
+      flag.help = command == settings::Use::suite ? "Set it in the suite file." : "Leave it out, or use it with run.";
+    if (std::ranges::count(more, flag.name, &Flag::name) == 0) flags.push_back(std::move(flag));
   }
   flags.insert(flags.end(), more.begin(), more.end());
   return flags;
 }
 
-protocol::Settings read_settings(const Arguments& arguments) {
-  protocol::Settings settings;
-  for (const auto& option : protocol::options()) {
-    for (const auto& value : arguments.all(fmt::format("--{}", option.name))) assign(settings, option.name, value);
+Settings read_settings(const Arguments& arguments) {
+  Settings settings;
+  for (const auto& option : settings::options()) {
+    for (const auto& value : arguments.all(fmt::format("--{}", option.name)))
+      backends::assign_checked(settings, option.name, value);
   }
   return settings;
 }
 
-runner::Observer console_observer() { return {.download = show_download, .activity = show_activity}; }
-
-void require_model(const protocol::Settings& settings) {
+void require_model(const Settings& settings) {
   try {
-    runner::fetch(settings, show_download);
+    backends::fetch(settings, show_download);
   } catch (const Error& error) {
     if (error.fault() == Fault::model_missing || error.fault() == Fault::input) throw;
   }
@@ -45,17 +52,9 @@ record::Origin origin_of(const Arguments& arguments) {
   record::Origin origin{.version = WISDOM_VERSION, .started = record::timestamp(), .command = {"wisdom-bench"}};
   for (const auto& word : arguments.words) origin.command.push_back(record::without_credentials(word));
   const auto [in_repository, head] =
-      runner::run_to_end({{"git", "rev-parse", "--verify", "HEAD"}}, std::chrono::seconds(2));
+      system::run_to_end({{"git", "rev-parse", "--verify", "HEAD"}}, std::chrono::seconds(2));
   if (in_repository) origin.commit = trim(head);
   return origin;
-}
-
-record::Run save(const record::Run& run, const fs::path& folder) {
-  write_run(run, folder / record::kFileName);
-  // From the file, so that the reports hold nothing that it doesn't, such as a credential.
-  auto saved = record::read_run(folder);
-  report::write_reports(saved, folder);
-  return saved;
 }
 
 }  // namespace wisdom::cli

@@ -2,23 +2,19 @@
 
 #include "command.hpp"
 #include "wisdom/runner/measurement.hpp"
+#include "wisdom/settings/options.hpp"
 
 /// What the commands that measure have in common.
 namespace wisdom::cli {
 
-/// A flag for each setting, and then `more`.
-[[nodiscard]] std::vector<Flag> setting_flags(const std::vector<Flag>& more);
-[[nodiscard]] protocol::Settings read_settings(const Arguments& arguments);
-
-[[nodiscard]] runner::Observer console_observer();
+/// A flag for each option of the command, and then `more`, which take the place of any with their names.
+[[nodiscard]] std::vector<Flag> setting_flags(settings::Use command, const std::vector<Flag>& more);
+[[nodiscard]] Settings read_settings(const Arguments& arguments);
 
 /// Downloads the model now, so that one that isn't there stops the command before anything is written.
 /// A fault in its files is left for its case to report.
-void require_model(const protocol::Settings& settings);
+void require_model(const Settings& settings);
 
 [[nodiscard]] record::Origin origin_of(const Arguments& arguments);
-
-/// Writes `run.json` and the reports, and returns the run as any later reader will find it.
-record::Run save(const record::Run& run, const fs::path& folder);
 
 }  // namespace wisdom::cli

@@ -4,14 +4,14 @@
 
 #include <fmt/format.h>
 
-#include "closing.hpp"
 #include "measuring.hpp"
+#include "run_outcome.hpp"
 #include "wisdom/record/file.hpp"
 
 namespace wisdom::cli {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit run_merge(const Arguments& arguments) {
   const auto paths = arguments.all("RUN");
   std::vector<suite::NamedRun> runs;
   std::vector<std::string> warnings;
@@ -36,7 +36,7 @@ Exit run(const Arguments& arguments) {
     throw Error(Fault::input, fmt::format("{} holds an earlier run", folder.shown().string()),
                 "Name it as one of the runs to join, add --overwrite, or choose another --out.");
   }
-  const auto code = close_run(run, folder, arguments);
+  const auto code = finish(outcome_of(run, folder, arguments));
   return warnings.empty() ? code : worse(code, Exit::case_failed);
 }
 
@@ -46,7 +46,7 @@ Command merge_command() {
   return {"merge", "Join the records of shards, or of a run and its reruns",
           output_flags({{"RUN", "PATH...", "Each a run.json or its folder", Times::at_least_once},
                         {"--overwrite", "", "Replace the run in --out"}}),
-          run};
+          run_merge};
 }
 
 }  // namespace wisdom::cli

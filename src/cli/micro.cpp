@@ -2,23 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <regex>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "console.hpp"
 #include "measuring.hpp"
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/core/pattern.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
 
 namespace wisdom::cli {
 namespace {
-
-/// The settings of loads, of passes and of other workers.
-constexpr auto kNotForMicro = std::to_array<std::string_view>(
-    {"--worker", "--cache", "--revalidate", "--processes", "--repeats", "--retries", "--memory-limit", "--budget",
-     "--length", "--references", "--reference-column", "--idle", "--profile"});
 
 /// Google Benchmark checks these two values only in its debug build.
 struct Form {
@@ -27,9 +23,9 @@ struct Form {
   std::string_view advice;
 };
 constexpr std::array kForms{
-    Form{"--benchmark_min_time=", R"([1-9]\d{0,8}x|\d{0,9}\.?\d{1,9}(e-?\d)?s?)",
+    Form{"--benchmark_min_time=", "^([1-9][0-9]{0,8}x|[0-9]{0,9}[.]?[0-9]{1,9}(e-?[0-9])?s?)$",
          "Give seconds, as 0.5s, or iterations, as 100x."},
-    Form{"--benchmark_repetitions=", R"([1-9]\d{0,5})", "Give a number from 1 to 999999."},
+    Form{"--benchmark_repetitions=", "^[1-9][0-9]{0,5}$", "Give a number from 1 to 999999."},
 };
 
 void check_flag(const std::string& word) {
@@ -39,7 +35,7 @@ void check_flag(const std::string& word) {
                 "See wisdom-bench micro --help.");
   }
   for (const auto& [flag, pattern, advice] : kForms) {
-    if (word.starts_with(flag) && !std::regex_match(word.substr(flag.size()), std::regex(pattern))) {
+    if (word.starts_with(flag) && find_pattern(pattern, word.substr(flag.size())).empty()) {
       throw Error(Fault::input, what, advice);
     }
   }
@@ -57,7 +53,7 @@ Exit failed(const std::exception& error) {
 Exit micro(const Arguments& arguments) {
   std::ranges::for_each(arguments.others, check_flag);
   const auto job = runner::make_job(read_settings(arguments));
-  if (job.settings.backend != "libtorch") {
+  if (!backends::backend_of(job.settings).can(backends::Capability::micro)) {
     throw Error(Fault::input, fmt::format("micro cannot run --backend {}", job.settings.backend),
                 "its loops are inside the LibTorch engine", "Use `run` or `ab` for the others.");
   }
@@ -77,8 +73,7 @@ Exit micro(const Arguments& arguments) {
 }  // namespace
 
 Command micro_command() {
-  auto flags = setting_flags({});
-  std::erase_if(flags, [](const Flag& flag) { return std::ranges::count(kNotForMicro, flag.name) > 0; });
+  auto flags = setting_flags(settings::Use::micro, {});
   std::ranges::find(flags, "--model", &Flag::name)->times = Times::once;
   return {.name = "micro",
           .help = "Run a model's hot loops under Google Benchmark, with its --benchmark_NAME=VALUE flags",

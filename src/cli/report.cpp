@@ -9,7 +9,6 @@
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
-#include "wisdom/report/capacity.hpp"
 #include "wisdom/report/files.hpp"
 #include "wisdom/suite/results_folder.hpp"
 
@@ -84,7 +83,7 @@ std::optional<std::string> default_folder(const std::vector<std::string>& source
   return file.has_parent_path() ? file.parent_path().string() : ".";
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_report(const Arguments& arguments) {
   const auto formats = read_formats(arguments);
   const auto sources = arguments.all("RUN");
   if (sources.size() > 1 && arguments.has("--baseline")) {
@@ -141,7 +140,7 @@ Command report_command() {
            {"--baseline", "RUN", "Show each figure's change since that run"},
            {"--format", "NAMES",
             "Of html, xlsx, markdown, csv (default html,xlsx); markdown or csv alone, without --out, goes to stdout"}},
-          run};
+          run_report};
 }
 
 }  // namespace wisdom::cli

@@ -1,28 +1,32 @@
-#include "closing.hpp"
 #include "measuring.hpp"
+#include "planning.hpp"
+#include "progress.hpp"
+#include "run_outcome.hpp"
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::cli {
 namespace {
 
 /// Only numbers, choices and pauses are split at commas, since a path or a command may hold one.
-bool takes_comma_list(const protocol::Option& option) {
-  return option.most > 0 || !option.choices.empty() || option.name == "idle";
+bool takes_comma_list(const settings::Option& option) {
+  const bool pause = option.holds<std::optional<Duration>>() && option.role == settings::Role::workload;
+  return option.most > 0 || !backends::choices_of(option).empty() || pause;
 }
 
-/// The flags as an entry of a suite.
-Json read_entry(const Arguments& arguments) {
-  auto entry = Json::object();
-  for (const auto& option : protocol::options()) {
-    for (const auto& value : arguments.all("--" + std::string(option.name))) {
-      const auto parts = takes_comma_list(option) ? split_at_commas(value) : std::vector{value};
-      for (const auto& part : parts) entry[option.name].push_back(part);
-    }
+suite::FlagValues read_axes(const Arguments& arguments) {
+  suite::FlagValues axes;
+  for (const auto& option : settings::options()) {
+    const std::string name(option.name);
+    for (const auto& value : arguments.all("--" + name))
+      std::ranges::copy(takes_comma_list(option) ? split_at_commas(value) : std::vector{value},
+                        std::back_inserter(axes[name]));
   }
-  return entry;
+  return axes;
 }
 
-Exit run(const Arguments& arguments) {
-  const auto plan = suite::make_plan({{"cases", Json::array({read_entry(arguments)})}}, ".", "");
+Exit run_cases(const Arguments& arguments) {
+  const auto plan = suite::plan_flags(read_axes(arguments));
   check_plan(plan);
   if (arguments.has("--dry-run")) return list_cases(plan.cases, arguments);
   for (const auto& planned : plan.cases) require_model(planned.job.settings);
@@ -32,21 +36,22 @@ Exit run(const Arguments& arguments) {
   folder.clear();
 
   record::Run run{origin_of(arguments)};
-  suite::Ledger ledger(folder, plan.cases);
-  run_here(ledger.pending(plan.cases, {}, run.origin.warnings), ledger, console_watcher());
-  run.cases = ledger.take_cases(run.origin.warnings);
+  suite::CaseStore store(folder, plan.cases);
+  run_here(store.pending(plan.cases, {}, run.origin.warnings), store, console_watcher());
+  run.cases = store.take_cases(run.origin.warnings);
   // Its own command runs a single case again.
   if (run.cases.size() == 1) run.cases.front().source.reset();
-  return close_run(run, folder, arguments);
+  return finish(outcome_of(run, folder, arguments));
 }
 
 }  // namespace
 
 Command run_command() {
-  auto flags = setting_flags({});
+  auto flags = setting_flags(settings::Use::run, {});
   for (auto& flag : flags) flag.times = Times::any;
   flags.push_back({"--dry-run", "", "List the cases that repeated flags and comma lists give, and run none"});
-  return {"run", "Time a model's load, stage by stage, and each sentence once it is loaded", output_flags(flags), run};
+  return {"run", "Time a model's load, stage by stage, and each sentence once it is loaded", output_flags(flags),
+          run_cases};
 }
 
 }  // namespace wisdom::cli

@@ -4,24 +4,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "closing.hpp"
 #include "measuring.hpp"
+#include "planning.hpp"
+#include "progress.hpp"
+#include "run_outcome.hpp"
+#include "wisdom/settings/options.hpp"
 #include "wisdom/suite/selection.hpp"
 
 namespace wisdom::cli {
 namespace {
 
-bool overrides_suite(const Flag& flag) {
-  return protocol::option_named(flag.name.substr(2)).role == protocol::Role::effort;
-}
-
-Json read_overrides(const Arguments& arguments) {
-  std::ignore = read_settings(arguments);
-  auto overrides = Json::object();
-  for (const auto& option : protocol::options()) {
-    const auto values = arguments.all(fmt::format("--{}", option.name));
-    if (!values.empty()) overrides[option.name] = option.is_list() ? Json(values) : Json(values.back());
-  }
+suite::FlagValues read_overrides(const Arguments& arguments) {
+  suite::FlagValues overrides;
+  for (const auto& name : read_settings(arguments).given) overrides[name] = arguments.all("--" + name);
   return overrides;
 }
 
@@ -78,7 +73,7 @@ void claim(const suite::ResultsFolder& folder, const Arguments& arguments) {
   }
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_suite(const Arguments& arguments) {
   check_flags(arguments);
   const auto again = read_again(arguments);
   const auto slurm = read_slurm_options(arguments);
@@ -94,26 +89,26 @@ Exit run(const Arguments& arguments) {
   const suite::ResultsFolder folder(arguments.one("--out"), file);
   check_subfolders(folder, plan);
   claim(folder, arguments);
-  suite::Ledger ledger(folder, plan.cases);
-  if (!run.origin.shard) run.origin.shard = ledger.shard();
+  suite::CaseStore store(folder, plan.cases);
+  if (!run.origin.shard) run.origin.shard = store.shard();
   std::vector<std::string> remarks;
-  if (has_slurm_job(folder)) collect_slurm_job(ledger, console_watcher());
-  const auto pending = ledger.pending(chosen, again, remarks);
+  if (has_slurm_job(folder)) collect_slurm_job(store, console_watcher());
+  const auto pending = store.pending(chosen, again, remarks);
   tell_warnings(std::exchange(remarks, {}));
   if (arguments.one("--executor") == "slurm") {
-    run_on_slurm(pending, ledger, console_watcher(), slurm);
+    run_on_slurm(pending, store, console_watcher(), slurm);
   } else {
-    run_here(pending, ledger, console_watcher());
+    run_here(pending, store, console_watcher());
   }
-  run.cases = ledger.take_cases(remarks);
+  run.cases = store.take_cases(remarks);
   if (again.changed) tell_warnings(remarks);
-  return close_run(run, folder, arguments);
+  return finish(outcome_of(run, folder, arguments));
 }
 
 }  // namespace
 
 Command suite_command() {
-  std::vector<Flag> flags{
+  const std::vector<Flag> flags{
       {"FILE", "PATH", "The suite: JSON with comments", Times::once},
       {"--dry-run", "", "List the cases, and run none"},
       {"--only", "FILTER", "KEY=VALUE for a setting or label, or a part of an id; may repeat", Times::any},
@@ -125,8 +120,8 @@ Command suite_command() {
       {"--executor", "NAME", "local (default), or slurm for a job array"},
       {"--tasks", "N", "The most tasks in that array (default one for each model, up to 1000)"},
       {"--sbatch", "FLAG", "For sbatch, as in --sbatch=--partition=cpu; may repeat", Times::any}};
-  std::ranges::copy_if(setting_flags({}), std::back_inserter(flags), overrides_suite);
-  return {"suite", "Run the cases of a suite file, unattended", output_flags(flags), run};
+  return {"suite", "Run the cases of a suite file, unattended",
+          setting_flags(settings::Use::suite, output_flags(flags)), run_suite};
 }
 
 }  // namespace wisdom::cli

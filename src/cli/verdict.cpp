@@ -6,7 +6,11 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
-#include "wisdom/report/comparison_view.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/report/exports.hpp"
+#include "wisdom/report/files.hpp"
+#include "wisdom/report/render/markdown.hpp"
+#include "wisdom/report/views/comparison_view.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -14,16 +18,16 @@ namespace {
 using compare::Comparison;
 using compare::Verdict;
 
-constexpr std::size_t kCasesOnScreen = 20;
+constexpr std::size_t kVerdictsOnScreen = 20;
 /// A comment on a pull request holds 65,536 characters.
 constexpr std::size_t kCasesInMarkdown = 30;
 
-struct Format {
+struct VerdictFormat {
   std::string_view name, file;
   std::string (*render)(const Comparison& comparison, bool strict);
 };
 
-constexpr auto kFormats = std::to_array<Format>({
+constexpr auto kVerdictFormats = std::to_array<VerdictFormat>({
     {"json", "comparison.json", [](const Comparison& comparison, bool) { return dump_json(comparison, 2) + '\n'; }},
     {"markdown", "comparison.md",
      [](const Comparison& comparison, bool) {
@@ -34,11 +38,13 @@ constexpr auto kFormats = std::to_array<Format>({
 });
 
 /// Null for text.
-const Format* chosen_format(const Arguments& arguments) {
+const VerdictFormat* chosen_format(const Arguments& arguments) {
   const auto name = arguments.one("--format").value_or(arguments.has("--json") ? "json" : "text");
   if (arguments.has("--json") && name != "json")
     throw Error(Fault::input, "--json and --format both choose the output", "Leave one out.");
-  if (const auto* found = std::ranges::find(kFormats, name, &Format::name); found != kFormats.end()) return found;
+  if (const auto* found = std::ranges::find(kVerdictFormats, name, &VerdictFormat::name);
+      found != kVerdictFormats.end())
+    return found;
   if (name == "text") return nullptr;
   throw bad_value("--format", name, "Choose from: text, json, markdown, junit, html.");
 }
@@ -68,24 +74,26 @@ compare::Rules read_rules(const Arguments& arguments) {
   return rules;
 }
 
-Exit deliver(const Comparison& comparison, const Arguments& arguments, const std::optional<fs::path>& folder) {
+Outcome outcome_of(const Comparison& comparison, const Arguments& arguments, const std::optional<fs::path>& folder) {
   const bool strict = arguments.has("--strict");
+  Outcome outcome{.figures_alone = true};
   if (const auto* format = chosen_format(arguments)) {
-    print(format->render(comparison, strict));
+    outcome.print = [&comparison, format, strict] { print(format->render(comparison, strict)); };
   } else {
-    show(report::comparison_view(comparison, kCasesOnScreen));
+    outcome.figures = report::comparison_view(comparison, kVerdictsOnScreen);
   }
   if (folder) {
-    for (const auto& format : kFormats) write_file(*folder / format.file, format.render(comparison, strict));
-    tell({report::Paragraph{fmt::format("\nWrote {}", (*folder / "comparison.{html,md,xml,json}").string())}});
+    outcome.save = [&comparison, folder, strict]() -> report::Document {
+      for (const auto& format : kVerdictFormats) write_file(*folder / format.file, format.render(comparison, strict));
+      return {report::Paragraph{fmt::format("\nWrote {}", (*folder / "comparison.{html,md,xml,json}").string())}};
+    };
   }
-  auto code = Exit::ok;
-  for (const auto& one : comparison.cases) code = worse(code, exit_for(one, strict));
-  return code;
+  for (const auto& one : comparison.cases) outcome.code = worse(outcome.code, exit_for(one, strict));
+  return outcome;
 }
 
 void remove_comparison(const fs::path& folder) {
-  for (const auto& format : kFormats) fs::remove(folder / format.file);
+  for (const auto& format : kVerdictFormats) fs::remove(folder / format.file);
 }
 
 }  // namespace wisdom::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command.hpp"
+#include "outcome.hpp"
 #include "wisdom/compare/comparison.hpp"
 #include "wisdom/core/files.hpp"
 
@@ -13,11 +13,12 @@ namespace wisdom::cli {
 /// Checks the output's flags as well.
 [[nodiscard]] compare::Rules read_rules(const Arguments& arguments);
 
-/// Prints the comparison as the flags ask, and writes it in every format to the folder, if there is one.
-[[nodiscard]] Exit deliver(const compare::Comparison& comparison, const Arguments& arguments,
-                           const std::optional<fs::path>& folder);
+/// The comparison as the flags ask for it, saved in every format to the folder, if there is one. It refers to the
+/// comparison.
+[[nodiscard]] Outcome outcome_of(const compare::Comparison& comparison, const Arguments& arguments,
+                                 const std::optional<fs::path>& folder);
 
-/// Removes what `deliver` wrote there.
+/// Removes what such an outcome saved there.
 void remove_comparison(const fs::path& folder);
 
 }  // namespace wisdom::cli

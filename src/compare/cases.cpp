@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "contrasts.hpp"
+#include "deltas.hpp"
 #include "differences.hpp"
 #include "explain.hpp"
+#include "gated.hpp"
 #include "judge.hpp"
 #include "wisdom/compare/budget.hpp"
-#include "wisdom/core/unicode.hpp"
-#include "wisdom/record/figures.hpp"
+#include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::compare {
 namespace {
@@ -41,7 +41,7 @@ bool check_comparable(const Cases& baselines, const Case& result, const Rules& r
   const auto tested = comparison.paired ? result.pairing->vs : std::vector<std::string>();
   bool probe_differs = false;
   for (const auto* baseline : baselines) {
-    for (const auto& [aspect, text, under_test] : find_obstacles(*baseline, result, tested)) {
+    for (const auto& [aspect, text, under_test] : find_mismatches(*baseline, result, tested)) {
       if (!under_test && std::ranges::count(rules.accepted, aspect) == 0) {
         add_reason(comparison, Verdict::not_comparable,
                    fmt::format("{}; --accept {} compares them all the same", text, aspect));
@@ -54,38 +54,6 @@ bool check_comparable(const Cases& baselines, const Case& result, const Rules& r
   return probe_differs;
 }
 
-std::vector<Gated> gated_figures(const Cases& baselines, const Case& result, std::span<const std::string> texts,
-                                 CaseComparison& comparison) {
-  std::vector<Gated> gated;
-  const auto add = [&](Gated figure, const auto& values_of) {
-    figure.after = values_of(result);
-    for (const auto* baseline : baselines) {
-      if (auto values = values_of(*baseline); !values.empty()) figure.baselines.push_back(std::move(values));
-    }
-    const bool whole = !figure.after.empty() && !figure.baselines.empty();
-    if (whole && (!comparison.paired || figure.after.size() == figure.baselines.front().size())) {
-      gated.push_back(std::move(figure));
-    } else {
-      add_reason(comparison, Verdict::inconclusive, fmt::format("{} was not measured on both sides", figure.name));
-    }
-  };
-  const auto thresholds = parse_thresholds(texts);
-  for (const auto& figure : figures()) {
-    if (thresholds.contains(figure.name))
-      add({figure.name, figure.quantity, thresholds.at(figure.name), figure.floor}, figure.values);
-  }
-  const auto each = thresholds.find(kEachSentence);
-  for (std::size_t at = 0; each != thresholds.end() && at < result.sentences.size(); ++at) {
-    const auto& sentence = result.sentences[at];
-    add({fmt::format("\"{}\"", input_text(sentence, 40)), Quantity::time, each->second, figures().front().floor},
-        [&](const Case& side) {
-          return at < side.sentences.size() && same_input(side.sentences[at], sentence) ? latencies(side.sentences[at])
-                                                                                        : stats::Values();
-        });
-  }
-  return gated;
-}
-
 void judge_figures(const Cases& baselines, const Case& result, const Rules& rules, bool probe_differs,
                    CaseComparison& comparison) {
   Design design{.paired = comparison.paired};
@@ -93,21 +61,24 @@ void judge_figures(const Cases& baselines, const Case& result, const Rules& rule
   for (const auto* baseline : baselines) {
     comparison.processes_before += baseline->processes.size();
     if (!design.paired && !probe_differs)
-      std::ranges::copy(probe_times(*baseline), std::back_inserter(design.probe_before));
+      std::ranges::copy(metrics::probe_times(*baseline), std::back_inserter(design.probe_before));
   }
   comparison.processes_after = result.processes.size();
-  design.probe_after = probe_times(result);
+  design.probe_after = metrics::probe_times(result);
 
   const auto& before = *baselines.back();
   const auto& thresholds = design.paired && rules.thresholds.empty() ? result.pairing->thresholds : rules.thresholds;
-  for (const auto& [change, doubt] : judge(gated_figures(baselines, result, thresholds, comparison), design)) {
+  const auto [gated, untestable] = gated_figures(baselines, result, parse_thresholds(thresholds), design.paired);
+  for (const auto& reason : untestable) add_reason(comparison, Verdict::inconclusive, reason);
+  for (const auto& [change, doubt] : judge(gated, design)) {
     comparison.changes.push_back(change);
     if (change.verdict == Verdict::pass) continue;
     add_reason(comparison, change.verdict,
                change.verdict == Verdict::regression ? explain(change, before, result) : doubt);
-    if (change.medians.name == "latency" && change.interval) comparison.sentences = slowest_sentences(before, result);
+    if (change.medians.name == metrics::kLatency.key && change.interval)
+      comparison.sentences = slowest_sentences(before, result);
   }
-  comparison.stages = stage_steps(before, result);
+  comparison.stages = stage_medians(before, result);
 }
 
 void compare_measured(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
@@ -122,7 +93,7 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
   }
   std::ranges::copy(other_differences(before, result), std::back_inserter(comparison.notes));
   if (const auto changed = changed_answer(before, result)) {
-    if (owes_same_answers(before, result)) {
+    if (expects_same_answers(before, result)) {
       add_reason(comparison, Verdict::regression, "with the same weights and settings, " + *changed);
     } else {
       comparison.notes.push_back(*changed);
@@ -155,7 +126,7 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
        exceeded(result, parse_budgets(rules.budgets.empty() ? result.settings.budget : rules.budgets))) {
     add_reason(comparison, Verdict::regression, reason);
   }
-  if (!comparison.changes.empty()) add_contrasts(*measured.back(), result, comparison);
+  if (!comparison.changes.empty()) add_deltas(*measured.back(), result, comparison);
   return comparison;
 }
 

@@ -7,9 +7,11 @@
 #include <fmt/ranges.h>
 
 #include "wisdom/core/digest.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/metrics/summary.hpp"
 #include "wisdom/quality/agreement.hpp"
-#include "wisdom/record/summary.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::compare {
 namespace {
@@ -18,7 +20,7 @@ using record::Case;
 
 struct Aspect {
   std::string_view name;
-  std::vector<std::string_view> keys;  ///< The settings that decide it.
+  std::string_view of_options;  ///< The `aspect` of the options that decide it.
   std::string (*describe)(const Case&);
 };
 
@@ -46,7 +48,7 @@ std::string describe_hardware(const Case& result) {
 }
 
 std::string describe_cache(const Case& result) {
-  return cache_state(result) + (result.settings.revalidate ? " with --revalidate" : "");
+  return metrics::cache_state(result) + (result.settings.revalidate ? " with --revalidate" : "");
 }
 
 std::string describe_idle(const Case& result) {
@@ -54,16 +56,13 @@ std::string describe_idle(const Case& result) {
 }
 
 const std::vector<Aspect> aspects{
-    {"inputs",
-     {"sentences", "text", "pairs", "text-pair", "candidates", "column", "pair-column", "candidate-column", "input",
-      "shape", "length", "candidate-count"},
-     describe_inputs},
-    {"hardware", {"device"}, describe_hardware},
-    {"device", {"device"}, [](const Case& result) { return result.settings.device; }},
-    {"threads", {"threads"}, [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},
-    {"batch", {"batch"}, [](const Case& result) { return std::to_string(result.settings.batch); }},
-    {"cache", {"cache", "revalidate"}, describe_cache},
-    {"idle", {"idle"}, describe_idle},
+    {"inputs", "inputs", describe_inputs},
+    {"hardware", "device", describe_hardware},
+    {"device", "device", [](const Case& result) { return result.settings.device; }},
+    {"threads", "threads", [](const Case& result) { return std::to_string(result.settings.threads.value_or(0)); }},
+    {"batch", "batch", [](const Case& result) { return std::to_string(result.settings.batch); }},
+    {"cache", "cache", describe_cache},
+    {"idle", "idle", describe_idle},
 };
 
 std::multiset<std::string> identities(const Case& result, std::string_view role) {
@@ -74,12 +73,11 @@ std::multiset<std::string> identities(const Case& result, std::string_view role)
   return found;
 }
 
-/// The workload settings, less those named and those that only say where in a file the texts are.
-Json settings_but(const Case& result, std::initializer_list<std::string_view> left_out) {
+/// The workload settings, less those left out and those that only say where in a file the texts are.
+Json settings_but(const Case& result, bool (*left_out)(const settings::Option&)) {
   Json settings = result.settings;
-  for (const auto& option : protocol::options()) {
-    if (option.role != protocol::Role::workload || option.name.ends_with("column") ||
-        std::ranges::count(left_out, option.name) > 0)
+  for (const auto& option : settings::options()) {
+    if (option.role != settings::Role::workload || option.has(settings::Trait::column) || left_out(option))
       settings.erase(option.name);
   }
   return settings;
@@ -99,23 +97,25 @@ void note_changes(const Json& before, const Json& after, std::vector<std::string
 }
 
 /// The label of the first token on which it disagrees with `other`.
-std::string describe_tokens(const protocol::Output& output, const protocol::Output& other) {
-  if (output.token_labels.size() != other.token_labels.size()) return counted(output.token_labels.size(), "token");
-  const auto at = quality::first_differing_token(output, other).value_or(0);
-  return fmt::format("({} {:.4f} on token {})", clip(output.token_labels[at], 40), output.token_scores[at], at + 1);
+std::string describe_tokens(const protocol::TokenLabels& tokens, const protocol::TokenLabels* other) {
+  if (other == nullptr || tokens.labels.size() != other->labels.size()) return counted(tokens.labels.size(), "token");
+  const auto at = quality::first_differing_token(tokens, *other).value_or(0);
+  return fmt::format("({} {:.4f} on token {})", clip(tokens.labels[at], 40), tokens.scores[at], at + 1);
 }
 
 std::string describe(const protocol::Output& output, const protocol::Output& other) {
   constexpr std::size_t kShown = 3;
-  if (!output.token_labels.empty()) return describe_tokens(output, other);
-  if (output.text) return fmt::format("\"{}\"", clip(*output.text, 120));
-  if (!output.vector.empty()) {
+  if (const auto* tokens = output.get<protocol::TokenLabels>())
+    return describe_tokens(*tokens, other.get<protocol::TokenLabels>());
+  if (const auto* text = output.get<protocol::Text>()) return fmt::format("\"{}\"", clip(text->text, 120));
+  if (const auto* vector = output.get<protocol::Vector>()) {
     return fmt::format("[{:.4f}, …]",
-                       fmt::join(std::span(output.vector).first(std::min(output.vector.size(), kShown)), ", "));
+                       fmt::join(std::span(vector->values).first(std::min(vector->values.size(), kShown)), ", "));
   }
   std::vector<std::string> labels;
-  for (std::size_t at = 0; at < std::min(output.labels.size(), kShown); ++at) {
-    labels.push_back(fmt::format("{} {:.4f}", clip(output.labels[at], 40), output.scores[at]));
+  const auto* ranking = output.get<protocol::Ranking>();
+  for (std::size_t at = 0; ranking != nullptr && at < std::min(ranking->labels.size(), kShown); ++at) {
+    labels.push_back(fmt::format("{} {:.4f}", clip(ranking->labels[at], 40), ranking->scores[at]));
   }
   return fmt::format("({})", fmt::join(labels, ", "));
 }
@@ -132,23 +132,27 @@ std::span<const std::string_view> aspect_names() {
   return names;
 }
 
-std::vector<Obstacle> find_obstacles(const Case& before, const Case& after, std::span<const std::string> tested_keys) {
-  std::vector<Obstacle> obstacles;
-  for (const auto& [name, keys, describe_aspect] : aspects) {
+std::vector<Mismatch> find_mismatches(const Case& before, const Case& after, std::span<const std::string> tested_keys) {
+  std::vector<Mismatch> mismatches;
+  for (const auto& [name, of_options, describe_aspect] : aspects) {
     const auto one = describe_aspect(before);
     const auto other = describe_aspect(after);
     if (one == other) continue;
-    obstacles.push_back({name, fmt::format("{}: {} → {}", name, one, other),
-                         std::ranges::find_first_of(keys, tested_keys) != keys.end()});
+    const auto tested = [&](const settings::Option& option) {
+      return option.aspect == of_options && std::ranges::count(tested_keys, option.name) > 0;
+    };
+    mismatches.push_back(
+        {name, fmt::format("{}: {} → {}", name, one, other), std::ranges::any_of(settings::options(), tested)});
   }
-  return obstacles;
+  return mismatches;
 }
 
 std::vector<std::string> other_differences(const Case& before, const Case& after) {
   std::vector<std::string> notes;
   const auto settings = [](const Case& result) {
-    return settings_but(result, {"sentences", "text", "pairs", "text-pair", "candidates", "device", "threads", "batch",
-                                 "cache", "revalidate", "idle"});
+    return settings_but(result, [](const settings::Option& option) {
+      return !option.aspect.empty() && !option.has(settings::Trait::always_noted);
+    });
   };
   note_changes(settings(before), settings(after), notes);
   if (before.engine && after.engine && before.engine->name == after.engine->name) {
@@ -163,12 +167,11 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   return notes;
 }
 
-bool owes_same_answers(const Case& before, const Case& after) {
+bool expects_same_answers(const Case& before, const Case& after) {
   // Where the files are, which build of a worker runs and how fast it may go all have no say in an answer.
   const auto settings = [](const Case& result) {
-    return settings_but(result, {"model", "revision", "sentences", "text", "pairs", "text-pair", "candidates",
-                                 "references", "data", "bpe-codes", "sentencepiece-model", "nonbreaking-prefixes",
-                                 "worker", "threads", "cache", "revalidate", "idle"});
+    return settings_but(result,
+                        [](const settings::Option& option) { return option.has(settings::Trait::same_answers); });
   };
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&

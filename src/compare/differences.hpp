@@ -10,7 +10,7 @@
 namespace wisdom::compare {
 
 /// A difference that makes times incomparable, unless it is meant.
-struct Obstacle {
+struct Mismatch {
   std::string_view aspect;
   std::string text;
   bool under_test = false;  ///< One of the `--vs` keys causes it.
@@ -19,14 +19,14 @@ struct Obstacle {
 /// What `--accept` takes.
 [[nodiscard]] std::span<const std::string_view> aspect_names();
 
-[[nodiscard]] std::vector<Obstacle> find_obstacles(const record::Case& before, const record::Case& after,
-                                                   std::span<const std::string> tested_keys);
+[[nodiscard]] std::vector<Mismatch> find_mismatches(const record::Case& before, const record::Case& after,
+                                                    std::span<const std::string> tested_keys);
 
 /// The differences that are worth a note: back end, versions, weights and the like.
 [[nodiscard]] std::vector<std::string> other_differences(const record::Case& before, const record::Case& after);
 
 /// Whether weights and settings are the same, so that the answers must be.
-[[nodiscard]] bool owes_same_answers(const record::Case& before, const record::Case& after);
+[[nodiscard]] bool expects_same_answers(const record::Case& before, const record::Case& after);
 
 /// A sentence that they answer differently, with both answers.
 [[nodiscard]] std::optional<std::string> changed_answer(const record::Case& before, const record::Case& after);

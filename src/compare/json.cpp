@@ -1,16 +1,18 @@
+#include "wisdom/core/json.hpp"
+
 #include <cmath>
 
 #include "wisdom/compare/comparison.hpp"
 
 namespace wisdom::compare {
 
-static void to_json(Json& json, const Step& step) {
-  json = {{"name", step.name}, {"base", std::llround(step.before)}, {"new", std::llround(step.after)}};
+static void to_json(Json& json, const Medians& medians) {
+  json = {{"name", medians.name}, {"base", std::llround(medians.before)}, {"new", std::llround(medians.after)}};
 }
 
 static void to_json(Json& json, const Change& change) {
   json = change.medians;
-  json.update({{"unit", change.quantity == Quantity::time ? "ns" : "bytes"},
+  json.update({{"unit", units_of(change.quantity).symbol},
                {"threshold", change.threshold},
                {"change", change.estimate},
                {"p", change.p},
@@ -18,8 +20,8 @@ static void to_json(Json& json, const Change& change) {
   if (change.interval) json["interval"] = {change.interval->low, change.interval->high};
 }
 
-static void to_json(Json& json, const Contrast& contrast) {
-  json = {{"name", contrast.metric->key}, {"base", contrast.before}, {"new", contrast.after}};
+static void to_json(Json& json, const Delta& delta) {
+  json = {{"name", delta.metric->key}, {"base", delta.before}, {"new", delta.after}};
 }
 
 static void to_json(Json& json, const CaseComparison& comparison) {
@@ -32,8 +34,7 @@ static void to_json(Json& json, const CaseComparison& comparison) {
           {"sentences", comparison.sentences},
           {"processes", {{"base", comparison.processes_before}, {"new", comparison.processes_after}}},
           {"paired", comparison.paired}};
-  for (const auto& contrast : comparison.contrasts)
-    json[contrast.metric->is_score() ? "scores" : "generation"].push_back(contrast);
+  for (const auto& delta : comparison.deltas) json[delta.metric->is_score() ? "scores" : "generation"].push_back(delta);
 }
 
 void to_json(Json& json, const Comparison& comparison) {

@@ -18,12 +18,6 @@ stats::Values logs(stats::Values values) {
   return values;
 }
 
-stats::Values pooled(const std::vector<stats::Values>& runs) {
-  stats::Values all;
-  for (const auto& run : runs) all.insert(all.end(), run.begin(), run.end());
-  return all;
-}
-
 stats::Shift test(const Gated& figure, const Design& design) {
   const auto before = logs(pooled(figure.baselines));
   auto after = logs(figure.after);
@@ -72,8 +66,8 @@ class Judge {
   }
 
   Judged operator()(const Gated& figure, const stats::Shift& shift, double p) const {
-    const double before = stats::median(pooled(figure.baselines));
-    Change change{.medians = {figure.name, before, stats::median(figure.after)},
+    const double before = figure.shown.before;
+    Change change{.medians = figure.shown,
                   .quantity = figure.quantity,
                   .threshold = figure.threshold,
                   .estimate = std::expm1(shift.estimate),
@@ -84,10 +78,11 @@ class Judge {
     }
     const auto [low, high] = change.interval.emplace(std::expm1(shift.interval->low), std::expm1(shift.interval->high));
     const auto doubt = [&](const std::string& cause) -> Judged {
-      return {change, fmt::format("{} {}, {}", figure.name, format_change(change.estimate), cause)};
+      return {change, fmt::format("{} {}, {}", figure.shown.name, format_change(change.estimate), cause)};
     };
-    const auto drift =
-        figure.quantity == Quantity::time && drift_.interval ? drift_ : stats::Shift{.interval = stats::Interval()};
+    const auto drift = figure.quantity == metrics::Quantity::time && drift_.interval
+                           ? drift_
+                           : stats::Shift{.interval = stats::Interval()};
 
     if (p <= design_.alpha && change.estimate > figure.threshold && change.estimate * before > figure.floor) {
       if (figure.baselines.size() > 1 && low <= 0)
@@ -120,6 +115,12 @@ class Judge {
 };
 
 }  // namespace
+
+stats::Values pooled(const std::vector<stats::Values>& runs) {
+  stats::Values all;
+  for (const auto& run : runs) all.insert(all.end(), run.begin(), run.end());
+  return all;
+}
 
 std::vector<Judged> judge(std::span<const Gated> figures, const Design& design) {
   std::vector<stats::Shift> shifts;

@@ -6,8 +6,8 @@
 namespace wisdom::compare {
 
 struct Gated {
-  std::string name;
-  Quantity quantity = Quantity::time;
+  Medians shown;  ///< As the reports show it.
+  metrics::Quantity quantity = metrics::Quantity::time;
   double threshold = 0;
   double floor = 0;
   std::vector<stats::Values> baselines;  ///< For each baseline run, at least one value.
@@ -25,6 +25,8 @@ struct Judged {
   Change change;
   std::string doubt;  ///< If it is inconclusive: why, and what would settle it.
 };
+
+[[nodiscard]] stats::Values pooled(const std::vector<stats::Values>& runs);
 
 /// Together, since testing several figures asks more of each.
 [[nodiscard]] std::vector<Judged> judge(std::span<const Gated> figures, const Design& design);

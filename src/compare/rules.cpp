@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "differences.hpp"
+#include "flag_names.hpp"
 #include "wisdom/compare/budget.hpp"
 
 namespace wisdom::compare {
@@ -19,8 +20,8 @@ void check(const Rules& rules) {
   }
 }
 
-std::map<std::string, double, std::less<>> parse_thresholds(std::span<const std::string> texts) {
-  std::map<std::string, double, std::less<>> thresholds;
+Thresholds parse_thresholds(std::span<const std::string> texts) {
+  Thresholds thresholds;
   std::optional<double> overall;
   for (const std::string_view text : texts) {
     const auto equals = text.find('=');
@@ -33,17 +34,17 @@ std::map<std::string, double, std::less<>> parse_thresholds(std::span<const std:
     const auto name = text.substr(0, equals);
     if (equals == std::string_view::npos) {
       overall = share;
-    } else if (names_token_rate(name)) {
-      if (*share >= 1) {
-        throw bad_value("--threshold", text, "A rate falls by less than 100%.");
-      }
-      thresholds[std::string(kTokenRateInverse)] = *share / (1 - *share);
+    } else if (name == kEachSentence) {
+      thresholds[std::string(name)] = *share;
+    } else if (const auto& metric = metric_named(name, "--threshold"); metric.inverse.empty()) {
+      thresholds[std::string(metric.key)] = *share;
     } else {
-      thresholds[name == kEachSentence ? std::string(name) : figure_named(name, "--threshold").name] = *share;
+      if (*share >= 1) throw bad_value("--threshold", text, "A rate falls by less than 100%.");
+      thresholds[std::string(metric.inverse)] = *share / (1 - *share);
     }
   }
-  for (const auto& figure : figures()) {
-    if (figure.default_threshold) thresholds.emplace(figure.name, overall.value_or(*figure.default_threshold));
+  for (const auto* metric : metrics::gated_metrics()) {
+    if (metric->default_threshold) thresholds.emplace(metric->key, overall.value_or(*metric->default_threshold));
   }
   return thresholds;
 }

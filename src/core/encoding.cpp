@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include <fmt/format.h>
 #include <iconv.h>
@@ -12,6 +13,7 @@
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom {
+namespace {
 
 std::optional<std::string> marked_encoding(std::string_view bytes) {
   using namespace std::string_view_literals;
@@ -23,7 +25,8 @@ std::optional<std::string> marked_encoding(std::string_view bytes) {
   return std::nullopt;
 }
 
-Decoded to_utf8(std::string_view bytes, const std::string& encoding) {
+/// False if it stopped at bytes that don't decode.
+bool append_as_utf8(std::string& text, std::string& bytes, const std::string& encoding) {
   // After a slash, iconv takes orders such as to drop what doesn't decode.
   auto* const opened = encoding.find('/') == std::string::npos ? iconv_open("UTF-8", encoding.c_str()) : nullptr;
   if (opened == nullptr || reinterpret_cast<std::intptr_t>(opened) == -1) {
@@ -31,9 +34,8 @@ Decoded to_utf8(std::string_view bytes, const std::string& encoding) {
                 "Give --encoding a standard name, such as cp1252, latin1, cp949 or utf-16le. UTF-8 needs no flag.");
   }
   const std::unique_ptr<void, decltype(&iconv_close)> converter(opened, &iconv_close);
-  Decoded decoded;
-  decoded.text.reserve(bytes.size());
-  auto* source = const_cast<char*>(bytes.data());
+  text.reserve(bytes.size());
+  auto* source = bytes.data();
   auto left = bytes.size();
   std::array<char, 1U << 16U> block{};
   // With no source, it gives up a last letter that it held back in case an accent followed.
@@ -42,10 +44,24 @@ Decoded to_utf8(std::string_view bytes, const std::string& encoding) {
       auto* target = block.data();
       auto room = block.size();
       more = iconv(converter.get(), from, &left, &target, &room) == SIZE_MAX && errno == E2BIG;
-      decoded.text.append(block.data(), target);
+      text.append(block.data(), target);
     }
   }
-  decoded.whole = left == 0;
+  return left == 0;
+}
+
+}  // namespace
+
+DecodedText decode_text(std::string bytes, const std::string& encoding) {
+  const auto marked = marked_encoding(bytes);
+  DecodedText decoded{.encoding = marked.value_or(encoding), .marked = marked.has_value()};
+  if (decoded.encoding == "UTF-8") {
+    decoded.text = std::move(bytes);
+  } else {
+    decoded.whole = append_as_utf8(decoded.text, bytes, decoded.encoding);
+  }
+  if (!decoded.whole) decoded.text += '\xFF';
+  if (decoded.text.starts_with(kUtf8Mark)) decoded.text.erase(0, kUtf8Mark.size());
   return decoded;
 }
 

@@ -1,20 +1,61 @@
 #include "wisdom/core/json.hpp"
 
 #include <algorithm>
-#include <set>
+#include <iterator>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include "wisdom/core/encoding.hpp"
 
+void nlohmann::adl_serializer<wisdom::Duration>::to_json(json& value, wisdom::Duration duration) {
+  value = duration.count();
+}
+
+void nlohmann::adl_serializer<wisdom::Duration>::from_json(const json& value, wisdom::Duration& duration) {
+  if (const auto ns = value.get<double>(); ns < 0 || ns > static_cast<double>(wisdom::kLongestDuration.count())) {
+    throw std::invalid_argument(wisdom::dump_json(value) + " is no duration in nanoseconds");
+  }
+  duration = wisdom::Duration(value.get<std::int64_t>());
+}
+
 namespace wisdom {
 namespace {
 
-enum class Comments { refused, allowed };
+/// People's JSON may have comments, and a key that it repeats is a slip.
+enum class Author { program, person };
 
-std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
-  return std::ranges::count(text.substr(0, offset), '\n') + 1;
-}
+/// A text, and what a refusal of it says.
+struct JsonSource {
+  std::string_view text, name;
+  Fault fault = Fault::input;
+
+  [[nodiscard]] std::ptrdiff_t line_at(std::size_t offset) const {
+    return std::ranges::count(text.substr(0, offset), '\n') + 1;
+  }
+  [[nodiscard]] Error refusal(std::string_view cause, std::string_view advice = "Mend it, or get a whole copy.") const {
+    return {fault, fmt::format("cannot read {}", name), cause, advice};
+  }
+};
+
+/// Tells how far the parser has read, which its events don't.
+struct TrackingIterator {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char* at = nullptr;
+  const char** reached = nullptr;
+
+  reference operator*() const { return *at; }
+  TrackingIterator& operator++() {
+    *reached = ++at;
+    return *this;
+  }
+  bool operator==(const TrackingIterator& other) const { return at == other.at; }
+};
 
 /// The offset of a comma that nothing follows in its list or object, if that is what the parser stopped at.
 std::optional<std::size_t> trailing_comma(std::string_view text, std::size_t stop) {
@@ -23,78 +64,122 @@ std::optional<std::size_t> trailing_comma(std::string_view text, std::size_t sto
   return before != std::string_view::npos && text[before] == ',' ? std::optional(before) : std::nullopt;
 }
 
-/// Finds what the parser lets through. It doesn't recurse, but copying and printing a value do, and of two equal keys
-/// it keeps the last. Its own callback for such checks takes quadratic time.
-std::optional<std::string> find_flaw(std::string_view text, Comments comments) {
-  std::vector<std::set<std::string_view>> open;
-  std::string_view quoted;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      const auto start = at++;
-      while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
-      quoted = text.substr(start, at + 1 - start);
-    } else if (letter == '/') {
-      const bool block = text.substr(at).starts_with("/*");
-      at = std::min(block ? text.find("*/", at + 2) : text.find_first_of("\r\n", at), text.size()) + (block ? 1 : 0);
-    } else if (letter == '[' || letter == '{') {
-      if (open.size() == kMaxJsonDepth) return fmt::format("its JSON nests more than {} levels deep", kMaxJsonDepth);
-      open.emplace_back();
-    } else if ((letter == ']' || letter == '}') && !open.empty()) {
-      open.pop_back();
-    } else if (letter == ':' && comments == Comments::allowed && !open.empty() && !quoted.empty() &&
-               !open.back().insert(quoted).second) {
-      return fmt::format("line {} repeats the key {:.100}", line_at(text, at), quoted);
-    }
-  }
-  return std::nullopt;
-}
+/// Builds a value from the parser's SAX events, and refuses what `Json::parse` lets through: any depth, though copying
+/// and printing a value recurse, and repeated keys. That function's callback for such checks takes quadratic time.
+class JsonBuilder {
+ public:
+  JsonBuilder(const JsonSource& source, Author author) : source_(source), author_(author) {}
 
-Json parse(std::string_view text, std::string_view source, Fault fault, Comments comments) {
-  const auto refusal = [&](std::string_view cause) {
-    return Error(fault, fmt::format("cannot read {}", source), cause, "Mend it, or get a whole copy.");
-  };
-  Decoded decoded;
-  if (const auto encoding = marked_encoding(text); encoding && *encoding != "UTF-8") {
-    decoded = to_utf8(text, *encoding);
-    text = decoded.text;
-    if (!decoded.whole) throw refusal(fmt::format("line {} is not {} text", line_at(text, text.size()), *encoding));
+  Json build() {
+    Json root;
+    slot_ = &root;
+    Json::sax_parse(TrackingIterator{reached_, &reached_}, TrackingIterator{std::to_address(source_.text.end())}, this,
+                    Json::input_format_t::json, true, author_ == Author::person);
+    return root;
   }
-  if (const auto flaw = find_flaw(text, comments)) throw refusal(*flaw);
-  try {
-    return Json::parse(text, nullptr, true, comments == Comments::allowed);
-  } catch (const Json::exception& error) {
-    const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
-    if (syntax != nullptr && syntax->byte > text.size()) {
-      throw refusal(text.empty() ? "it is empty" : fmt::format("it is cut off after {} bytes of JSON", text.size()));
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(Json::number_integer_t value) { return add(value); }
+  bool number_unsigned(Json::number_unsigned_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*digits*/) { return add(value); }
+  bool string(const std::string& value) { return add(value); }
+  bool binary(const Json::binary_t& value) { return add(value); }
+  bool start_object(std::size_t /*size*/) { return start(Json::value_t::object); }
+  bool start_array(std::size_t /*size*/) { return start(Json::value_t::array); }
+  bool end_object() { return finish(); }
+  bool end_array() { return finish(); }
+
+  bool key(const std::string& name) {
+    const auto [member, added] = open_.back()->get_ptr<Json::object_t*>()->try_emplace(name);
+    if (!added && author_ == Author::person) {
+      const auto line = source_.line_at(static_cast<std::size_t>(reached_ - source_.text.data()));
+      throw source_.refusal(fmt::format("line {} repeats the key {:.100}", line, dump_json(name)));
     }
-    if (const auto comma =
-            syntax != nullptr && syntax->byte > 0 ? trailing_comma(text, syntax->byte - 1) : std::nullopt) {
-      throw Error(fault, fmt::format("cannot read {}", source),
-                  fmt::format("line {} has a comma after the last item, which JSON forbids", line_at(text, *comma)),
-                  "Remove it.");
-    }
-    throw refusal(fmt::format("it is not JSON in UTF-8: {:.300}", describe(error)));
+    slot_ = &member->second;
+    return true;
   }
+
+  /// `byte` counts from 1.
+  bool parse_error(std::size_t byte, const std::string& /*token*/, const Json::exception& error) const {
+    const auto text = source_.text;
+    if (text.empty()) throw source_.refusal("it is empty");
+    if (byte > text.size()) throw source_.refusal(fmt::format("it is cut off after {} bytes of JSON", text.size()));
+    if (const auto comma = byte > 0 ? trailing_comma(text, byte - 1) : std::nullopt) {
+      throw source_.refusal(
+          fmt::format("line {} has a comma after the last item, which JSON forbids", source_.line_at(*comma)),
+          "Remove it.");
+    }
+    throw source_.refusal(fmt::format("it is not JSON in UTF-8: {:.300}", describe(error)));
+  }
+
+ private:
+  Json& place(const auto& value) {
+    auto* list = open_.empty() ? nullptr : open_.back()->get_ptr<Json::array_t*>();
+    return list != nullptr ? list->emplace_back(value) : *slot_ = Json(value);
+  }
+
+  bool add(const auto& value) {
+    place(value);
+    return true;
+  }
+
+  bool start(Json::value_t kind) {
+    if (open_.size() == kMaxJsonDepth)
+      throw source_.refusal(fmt::format("its JSON nests more than {} levels deep", kMaxJsonDepth));
+    open_.push_back(&place(kind));
+    return true;
+  }
+
+  bool finish() {
+    open_.pop_back();
+    return true;
+  }
+
+  JsonSource source_;
+  Author author_;
+  const char* reached_ = source_.text.data();
+  std::vector<Json*> open_;  ///< The lists and objects that have not ended, the outermost first.
+  Json* slot_ = nullptr;     ///< Where a value goes that is in no list: the root, or the last key's member.
+};
+
+Json parse_saved(std::string bytes, std::string_view name, Fault fault, Author author) {
+  const auto decoded = decode_text(std::move(bytes));
+  const JsonSource source{decoded.text, name, fault};
+  if (!decoded.whole)
+    throw source.refusal(fmt::format("line {} is not {} text", source.line_at(decoded.text.size()), decoded.encoding));
+  return JsonBuilder(source, author).build();
 }
 
 }  // namespace
 
 Json parse_json(std::string_view text, std::string_view source, Fault fault) {
-  return parse(text, source, fault, Comments::refused);
+  return JsonBuilder({text, source, fault}, Author::program).build();
+}
+
+std::optional<Json> as_json(std::string_view text) {
+  try {
+    return parse_json(text, "", Fault::input);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 Json parse_typed_json(std::string_view text, std::string_view source, Fault fault) {
-  return parse(text, source, fault, Comments::allowed);
+  return parse_saved(std::string(text), source, fault, Author::person);
 }
 
 Json read_json(const fs::path& path, Fault fault, std::size_t limit_bytes) {
-  return parse_json(read_file(path, fault, limit_bytes), path.string(), fault);
+  return parse_saved(read_file(path, fault, limit_bytes), path.string(), fault, Author::program);
 }
 
 std::string dump_json(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
+
+void to_json(Json& json, const JsonText& value) { json = parse_json(value.text, "a stored value", Fault::input); }
+
+void from_json(const Json& json, JsonText& value) { value.text = dump_json(json); }
 
 std::string describe(const std::exception& error) {
   const std::string_view message = error.what();

@@ -34,7 +34,7 @@ const std::map<std::uint64_t, std::string> kQuantisedTypes{{2, "int8"},  {3, "in
                                                            {17, "fp8"},  {18, "fp8"},  {19, "fp8"},  {20, "fp8"},
                                                            {21, "int4"}, {22, "int4"}, {23, "fp4"}};
 
-class Survey {
+class OnnxScanner {
  public:
   void read_graph(std::string_view rest, int depth) {
     if (depth > kDeepestGraph) throw Malformed();
@@ -131,17 +131,17 @@ OnnxFacts read_onnx_facts(const fs::path& path) {
   std::string_view rest(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size());
   refuse_lfs_pointer(path, rest, Fault::model_files);
   try {
-    Survey survey;
+    OnnxScanner scanner;
     bool has_graph = false;
     while (!rest.empty()) {
       const auto field = take_field(rest);
       // Protocol Buffers merges a message that comes twice.
-      if (field.number == kModelGraph) survey.read_graph(field.bytes, 0);
-      if (field.number == kModelFunction) survey.read_function(field.bytes);
+      if (field.number == kModelGraph) scanner.read_graph(field.bytes, 0);
+      if (field.number == kModelFunction) scanner.read_function(field.bytes);
       has_graph |= field.number == kModelGraph;
     }
     if (!has_graph) throw Malformed();
-    return survey.finish();
+    return scanner.finish();
   } catch (const Malformed&) {
     throw Error(Fault::model_files, fmt::format("cannot read the graph {}", path.string()),
                 "it is cut off, or is no ONNX file", "Get a whole copy, or export it again.");

@@ -27,14 +27,15 @@ std::string bare_etag(const Reply& reply) {
 
 }  // namespace
 
-Client::Client(std::string repo, const Patience& patience) : repo_(std::move(repo)), patience_(patience) {}
+Client::Client(std::string repo, const RetryPolicy& retry_policy)
+    : repo_(std::move(repo)), retry_policy_(retry_policy) {}
 
 Answer Client::ask(const std::string& revision, const std::string& name, Effort effort) {
   const bool brief = effort == Effort::brief;
   const auto timeout = environment::etag_timeout();
   const Call call{.url = endpoint_.file_url(repo_, revision, name),
-                  .connect_timeout = brief ? patience_.brief_connect : kMaxConnect,
-                  .silence_timeout = brief ? std::min(timeout, patience_.brief_answer) : timeout};
+                  .connect_timeout = brief ? retry_policy_.brief_connect : kMaxConnect,
+                  .silence_timeout = brief ? std::min(timeout, retry_policy_.brief_answer) : timeout};
   for (int failures = 1;; ++failures) {
     const auto reply = follow(call);
     if (reply.status == 200 || !reply.redirect.empty()) {
@@ -62,12 +63,12 @@ Reply Client::get(const RemoteFile& file, std::uint64_t first_byte, const Receiv
 
 void Client::back_off(const Reply& reply, const std::string& name, int failures) {
   const auto hint = reply.hint_seconds();
-  if (!reply.worth_retrying() || failures > patience_.retries || hint.value_or(0) > kMaxHintSeconds) {
+  if (!reply.worth_retrying() || failures > retry_policy_.retries || hint.value_or(0) > kMaxHintSeconds) {
     throw explain(reply, endpoint_, cannot_get(name));
   }
   retried_ = true;
-  const auto wait = patience_.wait_unit * (hint ? static_cast<int>(*hint) + 1 : 1 << std::min(failures - 1, 3));
-  sleep_for(std::min<Duration>(wait, patience_.deadline - Clock::now()));
+  const auto wait = retry_policy_.wait_unit * (hint ? static_cast<int>(*hint) + 1 : 1 << std::min(failures - 1, 3));
+  sleep_for(std::min<Duration>(wait, retry_policy_.deadline - Clock::now()));
 }
 
 Error Client::nonsense(const std::string& name, std::string_view cause) const {
@@ -76,7 +77,7 @@ Error Client::nonsense(const std::string& name, std::string_view cause) const {
 }
 
 Reply Client::follow(Call call) {
-  call.deadline = patience_.deadline;
+  call.deadline = retry_policy_.deadline;
   for (int hops = 0; hops <= kMaxRedirects; ++hops) {
     auto reply = http_.send(call, endpoint_);
     // A large file's facts are on the redirect to the host that stores it.

@@ -32,7 +32,7 @@ enum class Effort {
 /// The hub's protocol, for one model. Failures are `Fault::model_missing`.
 class Client {
  public:
-  Client(std::string repo, const Patience& patience);
+  Client(std::string repo, const RetryPolicy& retry_policy);
 
   [[nodiscard]] Answer ask(const std::string& revision, const std::string& name, Effort effort);
 
@@ -53,7 +53,7 @@ class Client {
   [[nodiscard]] std::string cannot_get(const std::string& name) const;
 
   std::string repo_;
-  Patience patience_;
+  RetryPolicy retry_policy_;
   Http http_;
   Endpoint endpoint_ = read_endpoint();
   bool answered_ = false;

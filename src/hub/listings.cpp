@@ -16,10 +16,6 @@ Error damaged(const fs::path& path, std::string_view cause) {
   return {Fault::model_files, fmt::format("cannot use {}", path.string()), cause, "Mend it, or get a whole copy."};
 }
 
-Json read_listing(const fs::path& path, std::size_t limit_bytes) {
-  return parse_json(read_file(path, Fault::model_files, limit_bytes), path.string(), Fault::model_files);
-}
-
 fs::path inner_path(const std::string& name, const fs::path& listing) {
   if (!stays_inside(name)) {
     throw damaged(listing, fmt::format("it names {:.200}, which is not inside its folder", dump_json(name)));
@@ -32,7 +28,7 @@ bool has_text(const Json& object, std::string_view key) { return object.contains
 }  // namespace
 
 std::vector<Module> read_modules(const fs::path& path) {
-  const auto entries = read_listing(path, kMaxModulesBytes);
+  const auto entries = read_json(path, Fault::model_files, kMaxModulesBytes);
   if (!entries.is_array()) throw damaged(path, "it is not a list of modules");
   if (entries.size() > kMaxModules) throw damaged(path, fmt::format("it has more than {} modules", kMaxModules));
   std::vector<Module> modules;
@@ -49,7 +45,7 @@ std::vector<Module> read_modules(const fs::path& path) {
 }
 
 std::set<std::string> read_shard_names(const fs::path& path) {
-  const auto index = read_listing(path, kMaxConfigBytes);
+  const auto index = read_json(path, Fault::model_files, kMaxConfigBytes);
   const auto map = index.find("weight_map");
   if (map == index.end() || !map->is_object() || map->empty()) {
     throw damaged(path, R"(it has no "weight_map" from tensors to files)");

@@ -71,10 +71,10 @@ Located locate_on_hub(const Request& request, const Fetch& fetch) {
 
 }  // namespace
 
-Located locate(const Request& request, Network network, const Progress& progress, const Patience& patience) {
+Located locate(const Request& request, Network network, const Progress& progress, const RetryPolicy& retry_policy) {
   try {
     if (is_local(request.model)) return locate_local(request);
-    return locate_on_hub(request, {.network = network, .progress = progress, .patience = patience});
+    return locate_on_hub(request, {.network = network, .progress = progress, .retry_policy = retry_policy});
   } catch (const fs::filesystem_error& error) {
     throw Error(Fault::model_missing, fmt::format("cannot look for the model {}", request.model),
                 fmt::format("{}: {}", error.path1().string(), error.code().message()),

@@ -57,7 +57,7 @@ class Repository : public Source {
 
  private:
   Answer ask(const std::string& name) {
-    if (!client_) client_.emplace(model_.repo, fetch_.patience);
+    if (!client_) client_.emplace(model_.repo, fetch_.retry_policy);
     auto answer = client_->ask(commit_.value_or(model_.revision), name, downloaded_ ? Effort::full : fetch_.effort);
     if (!answer.commit) return answer;
     if (commit_ && commit_ != answer.commit) {

@@ -9,7 +9,7 @@ struct Fetch {
   Network network = Network::fetch_missing;
   Effort effort = Effort::full;  ///< Until a download begins, which shows that the hub is there.
   Progress progress;
-  Patience patience;
+  RetryPolicy retry_policy;
 };
 
 /// From the hub, through the cache. All files are of one commit, even if the branch moves meanwhile.

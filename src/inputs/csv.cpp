@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "headers.hpp"
+#include "separators.hpp"
 #include "tensor_formats.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
@@ -15,17 +16,18 @@ namespace {
 /// As many as 256 MB hold.
 constexpr std::size_t kMostValues = 32'000'000;
 
-/// The last row of numbers decides, since a title or a header may hold any of them as text.
+/// Or its start, where it is long.
+TextFile last_row_of_numbers(const TextFile& file) {
+  const std::string_view text = file.text;
+  auto rest = text.substr(text.rfind('\n', text.find_last_of("0123456789")) + 1, kSampleBytes);
+  return {file.path, std::string(take_line(rest)) + '\n'};
+}
+
+/// One row of numbers decides, since titles and a header may hold any separator as text, and outnumber the rest.
 char separator_of(const TextFile& file) {
   if (const auto declared = declared_separator(file)) return *declared;
-  const std::string_view text = file.text;
-  const auto digit = std::min(text.find_last_of("0123456789"), text.size());
-  const auto start = text.rfind('\n', digit) + 1;
-  const auto line = text.substr(start, text.find('\n', start) - start);
-  for (const char separator : {'\t', ';'}) {
-    if (line.find(separator) != std::string_view::npos) return separator;
-  }
-  return ',';
+  const auto samples = sniff_separators(last_row_of_numbers(file), "\t;,");
+  return samples.front().width > 1 ? samples.front().separator : ',';
 }
 
 std::optional<double> to_number(std::string cell, bool decimal_comma) {

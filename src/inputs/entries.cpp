@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "headers.hpp"
+#include "separators.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
@@ -20,7 +21,7 @@ bool is_json_extension(std::string_view extension) {
 
 bool starts_with_an_object(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
-  return text.starts_with('{') && Json::accept(take_line(text));
+  return text.starts_with('{') && as_json(take_line(text));
 }
 
 Entries read_lines(const TextFile& file, const Column& column) {
@@ -28,10 +29,9 @@ Entries read_lines(const TextFile& file, const Column& column) {
   for (std::string_view rest = file.text; !rest.empty();) entries.add(trim(take_line(rest)), entries.lines.size() + 1);
   if (entries.texts.empty()) return entries;
   const TextFile first{file.path, entries.texts.front() + '\n'};
-  if (std::ranges::any_of(std::string_view("\t;,"), [&](char separator) {
-        const auto row = Rows(first, separator).next();
-        return row && row->cells.size() > 1 && is_usual_header(*row);
-      })) {
+  const auto is_header = [](const Row& row) { return row.cells.size() > 1 && is_usual_header(row); };
+  if (std::ranges::any_of(sniff_separators(first, "\t;,"),
+                          [&](const Sample& sample) { return std::ranges::any_of(sample.rows, is_header); })) {
     entries.warnings.push_back(
         fmt::format("Each line of {} was read whole, though the first looks like a table's header. If it is, name the "
                     "column with --{}.",

@@ -11,11 +11,11 @@
 namespace wisdom::inputs {
 namespace {
 
-std::string file_of_references(const protocol::Settings& settings) {
+std::string file_of_references(const Settings& settings) {
   return shown_name(settings.references ? *settings.references : *input_file(settings));
 }
 
-Error refusal(const protocol::Settings& settings, std::string_view cause, std::string_view advice) {
+Error refusal(const Settings& settings, std::string_view cause, std::string_view advice) {
   return {Fault::input, fmt::format("cannot use the references in {}", file_of_references(settings)), cause, advice};
 }
 
@@ -28,8 +28,7 @@ std::optional<std::size_t> first_inner_blank(const Entries& file) {
 }
 
 /// Blank rows are dropped from both files, which must not move a reference to another input.
-void check_alignment(const protocol::Settings& settings, const Entries& inputs, const Entries& references,
-                     std::size_t count) {
+void check_alignment(const Settings& settings, const Entries& inputs, const Entries& references, std::size_t count) {
   const auto source = shown_name(input_file(settings).value_or(""));
   const auto blank_input = first_inner_blank(inputs);
   const auto blank_reference = first_inner_blank(references);
@@ -55,7 +54,7 @@ void check_alignment(const protocol::Settings& settings, const Entries& inputs, 
                 "Fill that line, or remove it from both files.");
 }
 
-void check_candidates(const protocol::Settings& settings, const Entries& references, const Workload& workload) {
+void check_candidates(const Settings& settings, const Entries& references, const Workload& workload) {
   const std::unordered_set<std::string_view> candidates(workload.candidates.begin(), workload.candidates.end());
   for (std::size_t at = 0; at < references.texts.size(); ++at) {
     const auto& text = references.texts[at];
@@ -73,7 +72,7 @@ void check_candidates(const protocol::Settings& settings, const Entries& referen
 
 }  // namespace
 
-void add_references(const protocol::Settings& settings, const Sources& sources, Workload& workload) {
+void add_references(const Settings& settings, const Sources& sources, Workload& workload) {
   const auto& references = *sources.references;
   if (!sources.references_beside_inputs) {
     check_alignment(settings, sources.inputs.value_or(Entries()), references, workload.inputs.size());

@@ -6,6 +6,6 @@
 namespace wisdom::inputs {
 
 /// Adds the references to a workload that has its inputs and candidates. Throws `Fault::input`.
-void add_references(const protocol::Settings& settings, const Sources& sources, Workload& workload);
+void add_references(const Settings& settings, const Sources& sources, Workload& workload);
 
 }  // namespace wisdom::inputs

@@ -9,7 +9,7 @@ namespace wisdom::inputs {
 namespace {
 
 /// The file that `--column` is for: the inputs', unless that is plain text and another is a table.
-const std::optional<std::string>* owner_of_column(const protocol::Settings& settings) {
+const std::optional<std::string>* owner_of_column(const Settings& settings) {
   const auto* inputs = &input_file(settings);
   if (settings.pairs || (*inputs && extension_of(**inputs) != ".txt")) return inputs;
   std::vector<const std::optional<std::string>*> files;
@@ -35,7 +35,7 @@ void check_same_rows(const fs::path& path, const Entries& inputs, const Entries&
 
 }  // namespace
 
-Sources read_sources(const protocol::Settings& settings) {
+Sources read_sources(const Settings& settings) {
   std::map<std::string, TextFile> files;
   const auto* const owner = owner_of_column(settings);
   const auto read = [&](const std::string& path, const Column& column) {

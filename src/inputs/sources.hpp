@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "entries.hpp"
-#include "wisdom/protocol/settings.hpp"
+#include "wisdom/settings/settings.hpp"
 
 namespace wisdom::inputs {
 
@@ -17,6 +17,6 @@ struct Sources {
 };
 
 /// Throws `Fault::input`.
-[[nodiscard]] Sources read_sources(const protocol::Settings& settings);
+[[nodiscard]] Sources read_sources(const Settings& settings);
 
 }  // namespace wisdom::inputs

@@ -1,59 +1,19 @@
 #include <algorithm>
 #include <charconv>
-#include <map>
 
 #include <fmt/format.h>
 
 #include "entries.hpp"
 #include "headers.hpp"
+#include "separators.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 
 namespace wisdom::inputs {
 namespace {
 
-/// The rows that decide the separator, and among which the header is.
-constexpr std::size_t kSampleRows = 30;
-constexpr std::size_t kSampleBytes = 200'000;
 /// Above a header that no flag names.
 constexpr std::size_t kMostTitles = 4;
-
-struct Sample {
-  char separator = kNoSeparator;
-  std::vector<Row> rows;  ///< The first that hold something.
-  std::size_t width = 1;  ///< The commonest.
-  std::size_t agreeing = 0;
-};
-
-Sample sample_of(const TextFile& file, char separator) {
-  Sample sample{separator};
-  std::map<std::size_t, std::size_t> widths;
-  Rows rows(file, separator);
-  for (std::size_t bytes = 0; sample.rows.size() < kSampleRows && bytes < kSampleBytes;) {
-    auto row = rows.next();
-    if (!row) break;
-    if (row->cells.empty()) continue;
-    for (const auto& cell : row->cells) bytes += cell.size() + 1;
-    if (const auto count = ++widths[row->width]; count >= sample.agreeing) {
-      sample.agreeing = count;
-      sample.width = row->width;
-    }
-    sample.rows.push_back(std::move(*row));
-  }
-  return sample;
-}
-
-/// The likeliest separator first: the one that cuts the most rows into the same number of cells. A tie keeps
-/// their order.
-std::vector<Sample> samples_of(const TextFile& file, std::string_view separators) {
-  if (const auto declared = declared_separator(file)) return {sample_of(file, *declared)};
-  std::vector<Sample> samples;
-  samples.reserve(separators.size());
-  for (const char separator : separators) samples.push_back(sample_of(file, separator));
-  std::ranges::stable_sort(samples, std::greater(),
-                           [](const Sample& sample) { return sample.width > 1 ? sample.agreeing : 0; });
-  return samples;
-}
 
 struct Layout {
   char separator = kNoSeparator;
@@ -152,7 +112,7 @@ Layout find_layout(const TextFile& file, const Column& column, const std::vector
 }  // namespace
 
 Entries read_table(const TextFile& file, const Column& column, std::string_view separators) {
-  auto samples = samples_of(file, separators);
+  auto samples = sniff_separators(file, separators);
   std::erase_if(samples, [](const Sample& sample) { return sample.rows.empty(); });
   if (samples.empty()) return {};
   const auto [separator, header, place, width] = find_layout(file, column, samples);

@@ -9,6 +9,7 @@
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/graph/format.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::inputs {
 namespace {
@@ -16,15 +17,11 @@ namespace {
 /// Each member of a batch is sent to the worker in full.
 constexpr std::size_t kLargestBatchBytes = 256'000'000;
 
-void refuse_text_settings(const protocol::Settings& settings) {
+void refuse_text_settings(const Settings& settings) {
   const bool asked = !settings.input.empty() || !settings.shape.empty();
-  const auto workload = workload_of(settings);
-  for (const auto* name : {"sentences", "text", "pairs", "text-pair", "candidates", "references", "column",
-                           "reference-column", "length", "task", "tokenizer", "tokenizer-restore", "base-model",
-                           "max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"}) {
-    if (!workload.contains(name)) continue;
+  if (const auto* option = first_not_for(settings, settings::Use::tensor_model)) {
     throw Error(
-        Fault::input, fmt::format("--{} means nothing to a model that takes tensors", name),
+        Fault::input, fmt::format("--{} means nothing to a model that takes tensors", option->name),
         asked ? "--input and --shape make it one" : fmt::format("{} has no tokenizer beside it", *settings.model),
         asked ? "Leave out one or the other." : "Leave it out, or name a tokenizer with --base-model.");
   }
@@ -40,7 +37,7 @@ std::string describe(const std::string& name, const fs::path& path, const protoc
 
 }  // namespace
 
-bool takes_tensors(const protocol::Settings& settings) {
+bool takes_tensors(const Settings& settings) {
   if (!settings.input.empty() || !settings.shape.empty()) return true;
   // A script brings its own tokenizer.
   if (!settings.model || settings.tokenizer || settings.base_model || settings.script) return false;
@@ -58,7 +55,7 @@ protocol::Tensor read_tensor(const fs::path& path, const std::optional<std::stri
                  "Save the tensor with numpy.save.");
 }
 
-protocol::Input read_item(const protocol::Settings& settings) {
+protocol::Input read_tensor_input(const Settings& settings) {
   refuse_text_settings(settings);
   protocol::Tensors tensors;
   std::map<std::string, std::string> descriptions;

@@ -62,25 +62,23 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
                         std::size_t longest_row_bytes) {
   const auto bytes = read_again(path);
   refuse_packed_file(path, bytes);
-  const auto marked = marked_encoding(bytes);
-  const auto name = marked.value_or(encoding.value_or("UTF-8"));
-  // UTF-8 is checked after the limits, which are quicker.
-  auto [text, whole] = name == "UTF-8" ? Decoded{bytes, true} : to_utf8(bytes, name);
-  if (!whole) text += '\xFF';
-  TextFile file{path, even_lines(path, text, longest_row_bytes), longest_row_bytes};
+  const auto decoded = decode_text(bytes, encoding.value_or("UTF-8"));
+  // The limits first, since they are quicker to check.
+  TextFile file{path, even_lines(path, decoded.text, longest_row_bytes), longest_row_bytes};
   const auto zero = file.text.find('\0');
   if (const auto bad = std::min(zero, find_invalid_utf8(file.text).value_or(zero)); bad != std::string::npos) {
     const auto line = std::ranges::count(std::string_view(file.text).substr(0, bad), '\n') + 1;
-    throw unusable(path, fmt::format("line {} is not {} text", line, name),
-                   marked ? "Its byte-order mark says that it is, which overrules --encoding. Save it again in UTF-8."
+    throw unusable(path, fmt::format("line {} is not {} text", line, decoded.encoding),
+                   decoded.marked
+                       ? "Its byte-order mark says that it is, which overrules --encoding. Save it again in UTF-8."
                    : zero != std::string::npos
                        ? "If it is UTF-16, add --encoding utf-16le. If it is no text, save it as text or CSV."
                        : "Name its encoding, as in --encoding cp1252 or --encoding cp949, or save it in UTF-8.");
   }
   refuse_code_fence(file);
-  if (!marked && text != bytes && bytes.find('\0') == std::string::npos && !find_invalid_utf8(bytes)) {
-    file.warnings.push_back(
-        fmt::format("{} was read as {}, as --encoding says, but looks like UTF-8.", shown_name(path), name));
+  if (!decoded.marked && decoded.text != bytes && bytes.find('\0') == std::string::npos && !find_invalid_utf8(bytes)) {
+    file.warnings.push_back(fmt::format("{} was read as {}, as --encoding says, but looks like UTF-8.",
+                                        shown_name(path), decoded.encoding));
   }
   return file;
 }

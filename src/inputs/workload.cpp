@@ -13,12 +13,12 @@
 namespace wisdom::inputs {
 namespace {
 
-std::vector<std::string> typed_texts(const protocol::Settings& settings) {
+std::vector<std::string> typed_texts(const Settings& settings) {
   if (!settings.text.empty()) return settings.text;
   return {built_in_sentences().begin(), built_in_sentences().end()};
 }
 
-std::vector<protocol::Input> make_inputs(const protocol::Settings& settings, Sources& sources) {
+std::vector<protocol::Input> make_inputs(const Settings& settings, Sources& sources) {
   auto texts = sources.inputs ? std::move(sources.inputs->texts) : typed_texts(settings);
   std::vector<protocol::Input> inputs;
   inputs.reserve(texts.size());
@@ -43,8 +43,8 @@ std::optional<std::string> first_repeated(const std::vector<std::string>& lines)
 
 }  // namespace
 
-Workload read_workload(const protocol::Settings& settings) {
-  if (takes_tensors(settings)) return {.inputs = {read_item(settings)}};
+Workload read_workload(const Settings& settings) {
+  if (takes_tensors(settings)) return {.inputs = {read_tensor_input(settings)}};
   auto sources = read_sources(settings);
   Workload workload{.inputs = make_inputs(settings, sources)};
   for (const auto* entries : {&sources.inputs, &sources.seconds, &sources.candidates, &sources.references}) {

@@ -1,5 +1,7 @@
 #include "wisdom/protocol/lines.hpp"
 
+#include "wisdom/core/json.hpp"
+
 namespace wisdom::protocol {
 
 std::string to_line(std::string_view type, Json body) {

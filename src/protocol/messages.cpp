@@ -5,7 +5,7 @@
 #include <ranges>
 #include <stdexcept>
 
-#include "wisdom/protocol/integer_json.hpp"
+#include "wisdom/core/integer_json.hpp"
 
 namespace wisdom::protocol {
 namespace {
@@ -76,6 +76,9 @@ void Samples::append(const Samples& later) {
     throw std::invalid_argument("elapsed_ns adds up to more time than can have passed");
   }
   if (later.elapsed) elapsed = elapsed.value_or(Duration()) + *later.elapsed;
+  const auto earlier = whole.empty() ? Duration() : cpu_time;
+  cpu_time = earlier && later.cpu_time ? std::optional(*earlier + *later.cpu_time) : std::nullopt;
+  if (cpu_time > kLongestDuration) throw std::invalid_argument("cpu_time_ns adds up to more than can have been used");
   whole.insert(whole.end(), later.whole.begin(), later.whole.end());
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
   for (const auto& [name, times] : later.generation) std::ranges::copy(times, std::back_inserter(generation[name]));
@@ -141,6 +144,7 @@ void from_json(const Json& json, InferRequest& request) {
 void to_json(Json& json, const Samples& samples) {
   json = {{"samples_ns", samples.whole}, {"parts_ns", samples.parts}};
   put_if_present(json, "elapsed_ns", samples.elapsed);
+  put_if_present(json, "cpu_time_ns", samples.cpu_time);
   put_if_present(json, "generation_ns", samples.generation);
   put_if_present(json, "steps", samples.steps);
 }
@@ -148,6 +152,7 @@ void to_json(Json& json, const Samples& samples) {
 void from_json(const Json& json, Samples& samples) {
   json.at("samples_ns").get_to(samples.whole);
   get_if_present(json, "parts_ns", samples.parts);
+  get_if_present(json, "cpu_time_ns", samples.cpu_time);
   get_if_present(json, "elapsed_ns", samples.elapsed);
   if (samples.elapsed && !samples.whole.empty() && *samples.elapsed < std::ranges::max(samples.whole)) {
     throw std::invalid_argument("a sample is longer than elapsed_ns");

@@ -12,7 +12,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "wisdom/protocol/integer_json.hpp"
+#include "wisdom/core/integer_json.hpp"
 
 namespace wisdom::protocol {
 namespace {

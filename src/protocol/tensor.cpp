@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/base64.hpp"
+#include "wisdom/core/integer_json.hpp"
 #include "wisdom/core/unicode.hpp"
-#include "wisdom/protocol/integer_json.hpp"
 
 namespace wisdom::protocol {
 namespace {

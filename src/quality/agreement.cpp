@@ -10,20 +10,27 @@ namespace wisdom::quality {
 namespace {
 
 using protocol::Output;
+using protocol::Ranking;
+using protocol::Text;
+using protocol::TokenLabels;
+using protocol::Vector;
 
 constexpr std::size_t kLongestTextColumns = 80;
-
-bool has_answer(const Output& output) {
-  return !output.labels.empty() || !output.token_labels.empty() || output.text || !output.vector.empty();
-}
 
 double dot(const std::vector<float>& one, const std::vector<float>& other) {
   return std::transform_reduce(one.begin(), one.end(), other.begin(), 0.0, std::plus(),
                                [](double x, double y) { return x * y; });
 }
 
+double cosine_of(const std::vector<float>& one, const std::vector<float>& other) {
+  if (one == other) return 1;
+  if (one.size() != other.size()) return 0;
+  const double lengths = std::sqrt(dot(one, one) * dot(other, other));
+  return lengths > 0 ? dot(one, other) / lengths : 0;
+}
+
 /// Whether each label of `one` has its score in `other`, or might just have dropped off the end of its list.
-bool covered(const Output& one, const Output& other) {
+bool covered(const Ranking& one, const Ranking& other) {
   for (std::size_t at = 0; at < one.labels.size(); ++at) {
     const auto near = [&](double score) { return std::abs(one.scores[at] - score) <= kScoreTolerance; };
     bool found = other.labels.size() == protocol::kMostLabels && near(other.scores.back());
@@ -35,10 +42,17 @@ bool covered(const Output& one, const Output& other) {
   return true;
 }
 
+bool alike(const Ranking& one, const Ranking& other) { return covered(one, other) && covered(other, one); }
+bool alike(const TokenLabels& one, const TokenLabels& other) { return !first_differing_token(one, other); }
+bool alike(const Text& one, const Text& other) { return one == other; }
+bool alike(const Vector& one, const Vector& other) { return cosine_of(one.values, other.values) >= kLeastCosine; }
+
 /// Empty for a vector.
 std::vector<std::string> top_of(const Output& output) {
-  if (!output.labels.empty()) return {output.labels.front()};
-  return output.text ? std::vector{*output.text} : output.token_labels;
+  if (const auto* ranking = output.get<Ranking>()) return {ranking->labels.front()};
+  if (const auto* text = output.get<Text>()) return {text->text};
+  if (const auto* tokens = output.get<TokenLabels>()) return tokens->labels;
+  return {};
 }
 
 using InputKey = std::tuple<const std::string&, const std::optional<std::string>&>;
@@ -48,42 +62,44 @@ InputKey key_of(const record::Sentence& sentence) { return {sentence.text, sente
 }  // namespace
 
 std::optional<double> cosine(const Output& one, const Output& other) {
-  if (one.vector.empty() || other.vector.empty()) return std::nullopt;
-  if (one.vector == other.vector) return 1;
-  if (one.vector.size() != other.vector.size()) return 0;
-  const double lengths = std::sqrt(dot(one.vector, one.vector) * dot(other.vector, other.vector));
-  return lengths > 0 ? dot(one.vector, other.vector) / lengths : 0;
+  const auto* ours = one.get<Vector>();
+  const auto* theirs = other.get<Vector>();
+  if (ours == nullptr || theirs == nullptr) return std::nullopt;
+  return cosine_of(ours->values, theirs->values);
 }
 
-std::optional<std::size_t> first_differing_token(const Output& one, const Output& other) {
-  const auto shared = std::min(one.token_labels.size(), other.token_labels.size());
+std::optional<std::size_t> first_differing_token(const TokenLabels& one, const TokenLabels& other) {
+  const auto shared = std::min(one.labels.size(), other.labels.size());
   for (std::size_t at = 0; at < shared; ++at) {
-    const auto [low, high] = std::minmax(one.token_scores[at], other.token_scores[at]);
+    const auto [low, high] = std::minmax(one.scores[at], other.scores[at]);
     // The runner-up's score isn't kept, but a label with over half of the probability ties with none.
     const bool may_tie = low <= 0.5 + kScoreTolerance;
-    if (high - low > kScoreTolerance || (one.token_labels[at] != other.token_labels[at] && !may_tie)) return at;
+    if (high - low > kScoreTolerance || (one.labels[at] != other.labels[at] && !may_tie)) return at;
   }
-  if (one.token_labels.size() != other.token_labels.size()) return shared;
+  if (one.labels.size() != other.labels.size()) return shared;
   return std::nullopt;
 }
 
 bool agree(const Output& one, const Output& other) {
-  return one.text == other.text && one.vector.empty() == other.vector.empty() &&
-         cosine(one, other).value_or(1) >= kLeastCosine && covered(one, other) && covered(other, one) &&
-         !first_differing_token(one, other);
+  const auto has_match = [&]<class Kind>(const Kind& ours) {
+    const auto* theirs = other.get<Kind>();
+    return theirs != nullptr && alike(ours, *theirs);
+  };
+  return one.predictions().size() == other.predictions().size() &&
+         std::ranges::all_of(one.predictions(), [&](const auto& ours) { return std::visit(has_match, ours); });
 }
 
 Agreement agreement(const record::Case& one, const record::Case& other) {
   std::map<InputKey, const Output*> others;
   for (const auto& sentence : other.sentences) {
-    if (has_answer(sentence.answer.output)) others.emplace(key_of(sentence), &sentence.answer.output);
+    if (!sentence.answer.output.empty()) others.emplace(key_of(sentence), &sentence.answer.output);
   }
   Agreement result;
   double tops = 0;
   double same_tops = 0;
   for (const auto& sentence : one.sentences) {
     const auto& ours = sentence.answer.output;
-    if (!has_answer(ours) || !others.contains(key_of(sentence))) continue;
+    if (ours.empty() || !others.contains(key_of(sentence))) continue;
     const auto& theirs = *others.at(key_of(sentence));
     ++result.compared;
     if (!agree(ours, theirs) && ++result.differing == 1)

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "characters.hpp"
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/quality/overlap.hpp"
 #include "wisdom/stats/estimate.hpp"
@@ -31,20 +32,30 @@ void no_score(Case& result, std::string_view cause) {
   result.warnings.push_back(fmt::format("--references gives no score: {}", cause));
 }
 
+bool has_text(const Sentence& sentence) { return sentence.answer.output.get<protocol::Text>() != nullptr; }
+
+const std::string& text_of(const Sentence& sentence) { return sentence.answer.output.get<protocol::Text>()->text; }
+
+std::vector<std::string> ranked_labels(const Sentence& sentence) {
+  const auto* ranking = sentence.answer.output.get<protocol::Ranking>();
+  return ranking == nullptr ? std::vector<std::string>() : ranking->labels;
+}
+
 /// A script may give its best label as a text.
 std::vector<std::string> labels_of(const Sentence& sentence) {
-  const auto& output = sentence.answer.output;
-  return output.labels.empty() && output.text ? std::vector{*output.text} : output.labels;
+  auto labels = ranked_labels(sentence);
+  if (labels.empty() && has_text(sentence)) labels.push_back(text_of(sentence));
+  return labels;
 }
 
 bool has_labels(const Sentence& sentence) { return !labels_of(sentence).empty(); }
 
 void warn_of_casing(Case& result) {
   const double references = share(result, [](const Sentence& one) { return lower(*one.reference) != *one.reference; });
-  const double outputs =
-      share(result, [](const Sentence& one) { return lower(*one.answer.output.text) != *one.answer.output.text; });
+  const double outputs = share(result, [](const Sentence& one) { return lower(text_of(one)) != text_of(one); });
   if (references < 0.25 || outputs > references / 10) return;
-  const bool takes_flag = task_of(result) != "text-generation" && result.settings.backend != "transformers";
+  const bool takes_flag =
+      task_of(result) != "text-generation" && backends::backend_of(result.settings).can(backends::Capability::fairseq);
   result.warnings.push_back(
       fmt::format("The references have capitals and the outputs next to none, which lowers BLEU and chrF. {}",
                   takes_flag ? "For a model that was trained on lower-cased text, add --lowercase."
@@ -65,7 +76,7 @@ void warn_of_script(Case& result) {
 void score_texts(Case& result) {
   std::vector<Segment> segments;
   segments.reserve(result.sentences.size());
-  for (const auto& sentence : result.sentences) segments.push_back({*sentence.answer.output.text, *sentence.reference});
+  for (const auto& sentence : result.sentences) segments.push_back({text_of(sentence), *sentence.reference});
   const bool lowercase = result.settings.lowercase;
   for (const auto& [name, measure] : {std::pair{"bleu", &bleu}, std::pair{"chrf", &chrf}}) {
     auto overlap = measure(segments, lowercase ? Casing::lower : Casing::mixed);
@@ -83,7 +94,7 @@ void score_labels(Case& result) {
     for (auto& label : labels_of(sentence)) given.insert(std::move(label));
   }
   const auto is_given = [&](const Sentence& sentence) { return given.contains(*sentence.reference); };
-  const auto& first = result.sentences.front().answer.output.labels;
+  const auto first = ranked_labels(result.sentences.front());
   if (given.size() == 1 && first.size() == 1 && task_of(result) == "classification")
     return no_score(result, "the model gives one number for an input, and chooses no label.");
   const auto names = clip(fmt::format("{}", fmt::join(given, ", ")), 120);
@@ -160,8 +171,7 @@ void add_scores(Case& result) {
     return no_score(result, fmt::format("there is none for the task {}.", task));
   if (!all(result, has_labels)) return no_score(result, "that takes a text or labels as the answer to every input.");
   if (task == "fill-mask") return score_masks(result);
-  const bool texts = all(result, [](const Sentence& sentence) { return sentence.answer.output.text.has_value(); });
-  if (texts && task != "classification") return score_texts(result);
+  if (all(result, has_text) && task != "classification") return score_texts(result);
   score_labels(result);
 }
 

@@ -1,17 +1,17 @@
 #include <algorithm>
 
 #include "fields.hpp"
-#include "wisdom/record/capacity_summary.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/record/json.hpp"
 
 namespace wisdom::record {
 
-static void fields(Is<Objective> auto& objective, const auto& io) {
+static void capacity_fields(Is<Objective> auto& objective, const auto& io) {
   io.required("percentile", objective.percentile);
   io.required("limit_ns", objective.limit);
 }
 
-static void fields(Is<Call> auto& call, const auto& io) {
+static void capacity_fields(Is<Call> auto& call, const auto& io) {
   io.required("worker", call.worker);
   io.required("requests", call.requests);
   io.required("planned_ns", call.planned);
@@ -20,21 +20,21 @@ static void fields(Is<Call> auto& call, const auto& io) {
   io.optional("model_ns", call.model);
 }
 
-static void fields(Is<Trial> auto& trial, const auto& io) {
+static void capacity_fields(Is<Trial> auto& trial, const auto& io) {
   io.required("rate", trial.rate);
   io.required("due_ns", trial.due);
   io.required("calls", trial.calls);
   io.optional("cut_short", trial.cut_short);
 }
 
-static void fields(Is<Replica> auto& replica, const auto& io) {
+static void capacity_fields(Is<Replica> auto& replica, const auto& io) {
   io.optional("ready_ns", replica.ready);
   io.optional("pss_bytes", replica.pss_bytes);
   io.optional("private_bytes", replica.private_bytes);
   io.optional("lost", replica.lost);
 }
 
-static void fields(Is<Capacity> auto& capacity, const auto& io) {
+static void capacity_fields(Is<Capacity> auto& capacity, const auto& io) {
   io.required("objective", capacity.objective);
   io.required("max_wait_ns", capacity.max_wait);
   io.required("seed", capacity.seed);
@@ -45,16 +45,16 @@ static void fields(Is<Capacity> auto& capacity, const auto& io) {
 }
 
 template <class T>
-concept CapacityPart = requires(T& value, const Reader& reader) { fields(value, reader); };
+concept CapacityPart = requires(T& value, const Reader& reader) { capacity_fields(value, reader); };
 
 template <CapacityPart T>
 static void to_json(Json& json, const T& value) {
-  fields(value, Writer{json = Json::object()});
+  capacity_fields(value, Writer{json = Json::object()});
 }
 
 template <CapacityPart T>
 static void from_json(const Json& json, T& value) {
-  fields(value, Reader{json});
+  capacity_fields(value, Reader{json});
 }
 
 namespace {
@@ -93,52 +93,17 @@ void check_whole(const Capacity& capacity) {
   }
 }
 
-Json json_of(const TrialSummary& trial) {
-  Json json{{"rate", trial.rate},
-            {"finding", name_of(trial.finding)},
-            {"unsure", trial.unsure},
-            {"requests", trial.requests},
-            {"unanswered", trial.unanswered}};
-  put_if_present(json, "missed_share", trial.missed_share);
-  put_if_present(json, "mean_batch", trial.batch);
-  put_whole(json, "median_ns", trial.median);
-  put_whole(json, "at_objective_ns", trial.at_objective);
-  put_whole(json, "p90_ns", trial.p90);
-  put_whole(json, "p95_ns", trial.p95);
-  put_whole(json, "p99_ns", trial.p99);
-  put_whole(json, "queueing_ns", trial.queueing);
-  put_whole(json, "service_ns", trial.service);
-  put_whole(json, "lateness_ns", trial.lateness);
-  put_whole(json, "round_trip_ns", trial.round_trip);
-  return json;
-}
-
 }  // namespace
 
-void to_json(Json& json, const SplitSummary& summary) {
-  json = {{"lost_workers", summary.lost_workers}, {"warnings", summary.warnings}, {"trials", Json::array()}};
-  for (const auto& trial : summary.trials) json["trials"].push_back(json_of(trial));
-  put_if_present(json, "held_rate", summary.held);
-  put_if_present(json, "at_least_rate", summary.at_least);
-  put_if_present(json, "at_most_rate", summary.at_most);
-  put_if_present(json, "not_held_rate", summary.not_held);
-  put_if_present(json, "ceiling_rate", summary.ceiling);
-  put_whole(json, "idle_latency_ns", summary.idle_latency);
-  put_whole(json, "ready_ns", summary.ready);
-  put_whole(json, "pss_bytes", summary.pss_bytes);
-  put_whole(json, "added_worker_bytes", summary.added_worker_bytes);
+void to_json(Json& json, const CapacityCase& capacity_case) {
+  json = capacity_case.result;
+  json["capacity"] = capacity_case.capacity;
 }
 
-void to_json(Json& json, const Split& split) {
-  json = split.result;
-  json["capacity"] = split.capacity;
-  json["capacity"]["summary"] = summarize(split);
-}
-
-void from_json(const Json& json, Split& split) {
-  json.get_to(split.result);
-  Reader{json}.required("capacity", split.capacity);
-  check_whole(split.capacity);
+void from_json(const Json& json, CapacityCase& capacity_case) {
+  json.get_to(capacity_case.result);
+  Reader{json}.required("capacity", capacity_case.capacity);
+  check_whole(capacity_case.capacity);
 }
 
 }  // namespace wisdom::record

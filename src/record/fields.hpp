@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <optional>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
-#include "wisdom/protocol/duration_json.hpp"
-#include "wisdom/protocol/integer_json.hpp"
+#include "wisdom/core/integer_json.hpp"
 
 /// A type lists its keys once, in a function that takes either a `Writer` or a `Reader`.
 namespace wisdom::record {
@@ -38,7 +36,7 @@ struct Reader {
   void optional(std::string_view key, auto& value) const {
     if (!json.is_object()) throw std::invalid_argument(fmt::format("{} stands for an object", json.type_name()));
     try {
-      protocol::get_checked(json, key, value);
+      get_checked(json, key, value);
     } catch (const std::exception& error) {
       throw std::invalid_argument(fmt::format("{}: {}", key, describe(error)));
     }
@@ -46,10 +44,5 @@ struct Reader {
 
   void inlined(auto& value) const { json.get_to(value); }
 };
-
-/// A summary's nanoseconds and bytes are whole numbers, like the samples that they come from.
-inline void put_whole(Json& json, std::string_view key, std::optional<double> value) {
-  if (value) json[key] = std::llround(*value);
-}
 
 }  // namespace wisdom::record

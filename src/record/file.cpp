@@ -5,8 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/encoding.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/threads.hpp"
-#include "wisdom/record/capacity.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/record/json.hpp"
 
@@ -21,8 +22,10 @@ struct Pieces {
   std::vector<std::string_view> cases;
 };
 
-Pieces split_cases(std::string_view text) {
-  Pieces split;
+/// It only matches brackets, and judges nothing. The parser's SAX events could cut the cases out too, but on one
+/// thread.
+Pieces cut_out_cases(std::string_view text) {
+  Pieces pieces;
   std::string_view key;
   std::size_t start = 0;
   int depth = 0;
@@ -36,22 +39,22 @@ Pieces split_cases(std::string_view text) {
     if (letter == '[' || letter == '{') ++depth;
     const bool at_case = depth == 3 && key == "\"cases\"";
     if (at_case && letter == '{') {
-      split.rest += text.substr(start, at - start);
+      pieces.rest += text.substr(start, at - start);
       start = at;
     }
     if (at_case && letter == '}') {
-      split.cases.push_back(text.substr(start, at + 1 - start));
-      split.rest += "{}";
+      pieces.cases.push_back(text.substr(start, at + 1 - start));
+      pieces.rest += "{}";
       start = at + 1;
     }
     if (letter == ']' || letter == '}') --depth;
   }
-  split.rest += text.substr(start);
-  return split;
+  pieces.rest += text.substr(start);
+  return pieces;
 }
 
 const std::string& id_of(const Case& result) { return result.id; }
-const std::string& id_of(const Split& split) { return split.result.id; }
+const std::string& id_of(const CapacityCase& entry) { return entry.result.id; }
 
 template <class Entry>
 std::vector<Entry> read_cases(const std::vector<std::string_view>& texts,
@@ -75,20 +78,16 @@ std::vector<Entry> read_cases(const std::vector<std::string_view>& texts,
 }
 
 /// `kind` is the key that marks a record as other than a plain run's, with its comma.
-void stream_record(std::string_view kind, const Origin& origin, const auto& cases,
-                   const std::function<void(std::string_view)>& write) {
+void stream_record(std::string_view kind, const Origin& origin, const auto& cases, const auto& annotate,
+                   const TextSink& write) {
   write(fmt::format(R"({{"format":{},{}"origin":{},"cases":[)", kFormat, kind, without_credentials(dump_json(origin))));
   for (std::string_view separator = "\n"; const auto& result : cases) {
     write(std::exchange(separator, ",\n"));
-    write(without_credentials(dump_json(result)));
+    Json json = result;
+    annotate(result, json);
+    write(without_credentials(dump_json(json)));
   }
   write("\n]}\n");
-}
-
-void write_record(const auto& run, const fs::path& file) {
-  PendingFile pending(file);
-  stream_run(run, [&](std::string_view text) { pending.append(text); });
-  pending.commit();
 }
 
 std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empty_shard) {
@@ -96,7 +95,7 @@ std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empt
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot read the record {}", file.string()), cause, advice);
   };
-  const auto text = read_file(file, Fault::input, kLargestRecordBytes);
+  const auto text = decode_text(read_file(file, Fault::input, kLargestRecordBytes)).text;
   const auto parse = [&](std::string_view part) {
     try {
       return parse_json(part, file.string(), Fault::input);
@@ -105,23 +104,24 @@ std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empt
       throw;
     }
   };
-  const auto split = split_cases(text);
-  auto json = parse(split.rest);
+  const auto pieces = cut_out_cases(text);
+  auto json = parse(pieces.rest);
   if (!json.contains("format") || !json["format"].is_number_integer() || json["format"] < 1) {
     throw refusal("it is JSON, but not a record of wisdom-bench", "Name a run.json, or the folder that holds one.");
   }
   if (json["format"] > kFormat) {
-    throw refusal(fmt::format("it is in format {}, and this version reads up to {}", json["format"].dump(), kFormat),
-                  "Upgrade wisdom-bench.");
+    throw refusal(
+        fmt::format("it is in format {}, and this version reads up to {}", dump_json(json["format"]), kFormat),
+        "Upgrade wisdom-bench.");
   }
   try {
-    if (json["cases"] != Json(std::vector(split.cases.size(), Json::object())))
+    if (json["cases"] != Json(std::vector(pieces.cases.size(), Json::object())))
       throw std::invalid_argument("it has no list of cases");
     Origin origin;
     get_if_present(json, "origin", origin);
-    if (json["kind"] == "capacity" && !split.cases.empty())
-      return CapacityRun{std::move(origin), read_cases<Split>(split.cases, parse)};
-    Run run{std::move(origin), read_cases<Case>(split.cases, parse)};
+    if (json["kind"] == "capacity" && !pieces.cases.empty())
+      return CapacityRun{std::move(origin), read_cases<CapacityCase>(pieces.cases, parse)};
+    Run run{std::move(origin), read_cases<Case>(pieces.cases, parse)};
     if (run.cases.empty() && (!run.origin.shard || empty_shard == EmptyShard::refused))
       throw std::invalid_argument("it holds no case");
     return run;
@@ -134,17 +134,17 @@ std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empt
 
 }  // namespace
 
-void stream_run(const Run& run, const std::function<void(std::string_view)>& write) {
-  stream_record("", run.origin, run.cases, write);
+void serialize(const Run& run, void (*annotate)(const Case&, Json&), const TextSink& write) {
+  stream_record("", run.origin, run.cases, annotate, write);
 }
 
-void stream_run(const CapacityRun& run, const std::function<void(std::string_view)>& write) {
-  stream_record(R"("kind":"capacity",)", run.origin, run.splits, write);
+void serialize(const CapacityRun& run, void (*annotate)(const CapacityCase&, Json&), const TextSink& write) {
+  stream_record(R"("kind":"capacity",)", run.origin, run.cases, annotate, write);
 }
 
-void write_run(const Run& run, const fs::path& file) { write_record(run, file); }
-
-void write_run(const CapacityRun& run, const fs::path& file) { write_record(run, file); }
+Case as_stored(const Case& result) {
+  return parse_json(without_credentials(dump_json(result)), result.id, Fault::input).get<Case>();
+}
 
 Run read_run(const fs::path& path, EmptyShard empty_shard) {
   auto either = read_record(path, empty_shard);

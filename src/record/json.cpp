@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "fields.hpp"
-#include "wisdom/record/summary.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/settings/options.hpp"
 
 template <>
 struct nlohmann::adl_serializer<wisdom::protocol::StageTimes> {
@@ -22,7 +23,8 @@ static void to_json(Json& json, Status status) { json = name_of(status); }
 
 static void from_json(const Json& json, Status& status) {
   const auto* found = std::ranges::find(kStatusNames, json.get<std::string>());
-  if (found == kStatusNames.end()) throw std::invalid_argument(fmt::format("there is no status {:.40}", json.dump()));
+  if (found == kStatusNames.end())
+    throw std::invalid_argument(fmt::format("there is no status {:.40}", dump_json(json)));
   status = static_cast<Status>(found - kStatusNames.begin());
 }
 
@@ -73,6 +75,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
   io.optional("resident_share", process.resident_share);
   io.optional("probe_ns", process.probe);
   io.optional("elapsed_ns", process.elapsed);
+  io.optional("cpu_time_ns", process.cpu_time);
 }
 
 static void fields(Is<Sentence> auto& sentence, const auto& io) {
@@ -197,13 +200,13 @@ static void check_whole(const Case& result) {
   };
   const bool ok = result.status == Status::ok;
   require(result.settings.model || result.settings.worker || result.settings.script, "settings: no model is named");
-  require(result.settings.batch > 0 && result.settings.batch <= protocol::option_named("batch").most,
+  require(result.settings.batch > 0 && result.settings.batch <= settings::option_named("batch").most,
           "settings: batch is out of range");
   require(result.settings.threads.value_or(1) > 0, "settings: threads is not above zero");
   require(!result.machine || (result.machine->cpus >= 0 && result.machine->cores >= 0),
           "machine: cpus or cores is below zero");
   require(!result.pairing || result.pairing->looks > 0, "pairing: looks is not above zero");
-  require(!result.source || result.source->settings.is_object(), "source: settings is no object");
+  require(!result.source || result.source->settings.text.starts_with('{'), "source: settings is no object");
   require(ok != result.failure.has_value(), "status and failure contradict each other");
   require(!ok || (!result.processes.empty() && !result.sentences.empty()), "it is ok, yet nothing was measured");
   if (result.profile && result.profile->inference) {
@@ -221,10 +224,7 @@ static void check_whole(const Case& result) {
   }
 }
 
-void to_json(Json& json, const Case& result) {
-  fields(result, Writer{json = Json::object()});
-  json["summary"] = summarize(result);
-}
+void to_json(Json& json, const Case& result) { fields(result, Writer{json = Json::object()}); }
 
 void from_json(const Json& json, Case& result) {
   fields(result, Reader{json});

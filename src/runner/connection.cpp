@@ -13,7 +13,7 @@
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
-#include "wisdom/runner/system_files.hpp"
+#include "wisdom/system/system_files.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -53,8 +53,8 @@ void Limits::pause(Duration time) const {
   check_time();
 }
 
-Connection::Connection(const Command& command, Limits limits)
-    : limits_(std::move(limits)), kills_before_(out_of_memory_kills()) {
+Connection::Connection(const system::Command& command, Limits limits)
+    : limits_(std::move(limits)), kills_before_(system::out_of_memory_kills()) {
   try {
     process_.emplace(command);
   } catch (const std::system_error& error) {
@@ -111,7 +111,7 @@ void Connection::wait(Duration longest) {
 
 void Connection::check_memory() const {
   if (!limits_.memory_bytes) return;
-  const auto used = family_memory_bytes(process_->pid());
+  const auto used = system::family_memory_bytes(process_->pid());
   if (static_cast<double>(used) <= *limits_.memory_bytes) return;
   throw WorkerLost(Status::out_of_memory,
                    fmt::format("the worker passed its limit of {}\n  Use a smaller --batch, or raise --memory-limit.",
@@ -182,7 +182,7 @@ void Connection::explain_death() {
   // A scheduler that ends a job signals each of its processes, and ours may be next.
   if (code - 128 == SIGTERM) sleep_for(200ms);
   auto lost =
-      code - 128 == SIGKILL && out_of_memory_kills() > kills_before_
+      code - 128 == SIGKILL && system::out_of_memory_kills() > kills_before_
           ? WorkerLost(
                 Status::out_of_memory,
                 "the system killed the worker for lack of memory\n  Use a smaller --batch, or give it more memory.")
@@ -192,7 +192,7 @@ void Connection::explain_death() {
 }
 
 std::optional<std::uint64_t> Connection::peak_rss_bytes() const {
-  const auto kibibytes = number_after("VmHWM:", fmt::format("/proc/{}/status", speaker_));
+  const auto kibibytes = system::number_after("VmHWM:", fmt::format("/proc/{}/status", speaker_));
   return kibibytes ? std::optional(static_cast<std::uint64_t>(*kibibytes) * 1024) : std::nullopt;
 }
 

@@ -7,12 +7,13 @@
 #include <sys/stat.h>
 
 #include "auto_backend.hpp"
-#include "probe.hpp"
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/quality/scores.hpp"
-#include "wisdom/runner/page_cache.hpp"
-#include "wisdom/runner/worker_command.hpp"
+#include "wisdom/system/page_cache.hpp"
+#include "wisdom/system/probe.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -47,7 +48,7 @@ Error model_changed() {
 }
 
 /// A graph has a precision of its own, and a worker cannot tell a precision that was asked for from the default.
-void check_precision(const protocol::Settings& settings, const protocol::ModelInfo& info) {
+void check_precision(const Settings& settings, const protocol::ModelInfo& info) {
   if (settings.worker || !settings.given.contains("precision") || !info.precision) return;
   if (info.precision->starts_with(settings.precision)) return;
   throw Error(Fault::unsupported, fmt::format("cannot compute in {}", settings.precision),
@@ -59,9 +60,10 @@ void check_precision(const protocol::Settings& settings, const protocol::ModelIn
 Measurement::Measurement(Job job)
     : job_(std::move(job)),
       batches_(inputs::make_batches(job_.workload->inputs, static_cast<std::size_t>(job_.settings.batch))),
-      result_{.id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = this_machine()} {
+      result_{
+          .id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = system::this_machine()} {
   const auto& workload = *job_.workload;
-  if (!result_.settings.threads) result_.settings.threads = this_machine().cores;
+  if (!result_.settings.threads) result_.settings.threads = system::this_machine().cores;
   if (const auto given = workload.candidates.size(); given > 0) {
     const auto count = std::max(given, static_cast<std::size_t>(job_.settings.candidate_count.value_or(0)));
     result_.candidates = {count, digest(workload.candidates), count - given};
@@ -89,12 +91,12 @@ bool Measurement::attempt(const std::function<void()>& steps) {
 }
 
 void Measurement::get_files(const Observer& observer) {
-  if (job_.settings.backend == "auto") {
+  if (backends::named(job_.settings.backend).launcher == backends::Launcher::chosen) {
     const auto [backend, note] = choose_backend(result_.settings, *job_.workload, observer);
     job_.settings.backend = result_.settings.backend = backend;
     choice_ = note;
   }
-  const auto resolved = fetch(job_.settings, observer.download);
+  const auto resolved = backends::fetch(job_.settings, observer.download);
   add_new(result_.warnings, resolved.warnings);
   if (job_.settings.revalidate &&
       std::ranges::none_of(resolved.files, [](const auto& file) { return file.etag.has_value(); })) {
@@ -103,21 +105,22 @@ void Measurement::get_files(const Observer& observer) {
   for (const auto& file : resolved.files) files_.push_back(file.path);
   stamps_ = stamps(files_);
   result_.model = identify(resolved);
-  if (job_.settings.cache == "warm") runner::warm_up(files_);
+  if (job_.settings.cache == "warm") system::warm_up(files_);
   limits_ = {.timeout = job_.settings.timeout,
              .memory_bytes = parse_bytes(job_.settings.memory_limit.value_or("")),
              .log = observer.log};
   neighbours_ = {};
 }
 
-Resolved Measurement::time_resolve() {
+backends::Resolved Measurement::time_resolve() {
   const auto& settings = result_.settings;
-  hub::Patience patience;
-  if (limits_.timeout) patience.deadline = limits_.start + *limits_.timeout;
-  Resolved resolved;
+  hub::RetryPolicy retry_policy;
+  if (limits_.timeout) retry_policy.deadline = limits_.start + *limits_.timeout;
+  backends::Resolved resolved;
   const auto start = Clock::now();
   try {
-    resolved = resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none, {}, patience);
+    resolved = backends::resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none, {},
+                                 retry_policy);
   } catch (const Error&) {
     limits_.check_time();
     throw;
@@ -142,9 +145,9 @@ void Measurement::start_process() {
     session_.reset();
     const auto resolved = time_resolve();
     // After resolving, which reads some of these files.
-    if (result_.settings.cache == "cold") evict(files_);
-    if (result_.settings.cache == "warm" && resident_share(files_).value_or(1) < 1) runner::warm_up(files_);
-    process.resident_share = resident_share(files_);
+    if (result_.settings.cache == "cold") system::evict(files_);
+    if (result_.settings.cache == "warm" && system::resident_share(files_).value_or(1) < 1) system::warm_up(files_);
+    process.resident_share = system::resident_share(files_);
     launch(resolved.paths);
   }
   check_unchanged();
@@ -160,8 +163,8 @@ void Measurement::start_process() {
 void Measurement::launch(const protocol::ModelPaths& paths) {
   protocol::LoadRequest request{result_.settings, paths, job_.workload->candidates};
   request.settings.profile = false;
-  require_backend(result_.settings);
-  auto& session = session_.emplace(worker_command(result_.settings), limits_);
+  backends::require_backend(result_.settings);
+  auto& session = session_.emplace(backends::worker_command(result_.settings), limits_);
   result_.engine = session.greet();
   result_.model.info = session.load(request);
   check_precision(result_.settings, result_.model.info);
@@ -177,7 +180,7 @@ void Measurement::release_worker() {
   session_.reset();
 }
 
-void Measurement::restore_worker() { launch(resolve(result_.settings, hub::Network::none).paths); }
+void Measurement::restore_worker() { launch(backends::resolve(result_.settings, hub::Network::none).paths); }
 
 void Measurement::end_process() {
   check_unchanged();
@@ -189,8 +192,8 @@ void Measurement::end_process() {
   keep_parts();
   answered_ = false;
   resolving_.reset();
-  process.probe = run_probe(std::min(*result_.settings.threads, this_machine().cores),
-                            std::clamp(lived / 40, kShortestProbe, kLongestProbe));
+  process.probe = system::run_probe(std::min(*result_.settings.threads, system::this_machine().cores),
+                                    std::clamp(lived / 40, kShortestProbe, kLongestProbe));
 }
 
 void Measurement::pause() {

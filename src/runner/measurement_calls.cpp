@@ -4,7 +4,7 @@
 #include <numeric>
 #include <span>
 
-#include "wisdom/record/figures.hpp"
+#include "wisdom/metrics/samples.hpp"
 #include "wisdom/runner/measurement.hpp"
 
 // A measurement's calls of its running worker, and what it keeps of their times.
@@ -38,7 +38,7 @@ std::optional<std::string> keep_generation(const protocol::Samples& of_batch, re
   for (const auto& [name, times] : of_batch.generation) {
     // Its batch, or the rest of its beam, may have gone on without it.
     if (name == "later_token" && sentence.answer.output_tokens.value_or(2) < 2) continue;
-    sentence.generation[name].emplace_back(std::llround(stats::median(record::in_ns(times))));
+    sentence.generation[name].emplace_back(std::llround(stats::median(metrics::in_ns(times))));
   }
   if (std::ranges::adjacent_find(of_batch.steps, std::not_equal_to()) == of_batch.steps.end()) return std::nullopt;
   return "An input took more steps in some passes than in others, so output tokens, tokens per second and any scores "
@@ -92,8 +92,12 @@ void Measurement::time_at_once(std::size_t first, std::size_t count, int passes)
 
 void Measurement::keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples) {
   const auto size = static_cast<std::size_t>(result_.settings.batch);
-  auto& elapsed = result_.processes.back().elapsed;
-  if (samples.elapsed) elapsed = elapsed.value_or(Duration()) + *samples.elapsed;
+  auto& process = result_.processes.back();
+  if (samples.elapsed) process.elapsed = process.elapsed.value_or(Duration()) + *samples.elapsed;
+  // A sum that leaves out some of the calls would make each look cheaper.
+  if (!samples.cpu_time && !samples.whole.empty()) process.cpu_time.reset();
+  if (samples.cpu_time && (process.cpu_time || metrics::timed_calls(result_, result_.processes.size() - 1) == 0))
+    process.cpu_time = process.cpu_time.value_or(Duration()) + *samples.cpu_time;
   for (std::size_t call = 0; call < samples.whole.size(); ++call) {
     const auto batch = first + call % count;
     for (auto member = batch * size; member < std::min((batch + 1) * size, result_.sentences.size()); ++member) {
@@ -110,7 +114,7 @@ void Measurement::keep_parts() {
     const auto warning = keep_generation(calls, sentence);
     if (warning && std::ranges::count(result_.warnings, *warning) == 0) result_.warnings.push_back(*warning);
     for (const auto& [name, times] : calls.parts) {
-      sentence.parts[name].emplace_back(std::llround(stats::median(record::in_ns(times))));
+      sentence.parts[name].emplace_back(std::llround(stats::median(metrics::in_ns(times))));
     }
   }
 }

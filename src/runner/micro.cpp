@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "wisdom/runner/worker_command.hpp"
+#include "wisdom/backends/worker_command.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::runner {
 namespace {
 
-Command micro_command(const protocol::Settings& settings, const std::vector<std::string>& flags) {
-  auto command = worker_command(settings);
+system::Command micro_command(const Settings& settings, const std::vector<std::string>& flags) {
+  auto command = backends::worker_command(settings);
   const auto program = fs::path(command.words.front()).replace_filename("wisdom-micro-" + settings.backend);
   // A later flag overrides this unit.
   command.words = {program, "--benchmark_time_unit=us"};
@@ -16,9 +17,9 @@ Command micro_command(const protocol::Settings& settings, const std::vector<std:
   return command;
 }
 
-Json request_for(const Job& job, const Resolved& resolved) {
+Json request_for(const Job& job, const backends::Resolved& resolved) {
   auto settings = job.settings;
-  if (!settings.threads) settings.threads = this_machine().cores;
+  if (!settings.threads) settings.threads = system::this_machine().cores;
   Json request = protocol::LoadRequest{settings, resolved.paths, job.workload->candidates};
   request["batches"] = inputs::make_batches(job.workload->inputs, static_cast<std::size_t>(settings.batch));
   request["context"] = {{"model", subject(settings) + (resolved.generated ? " (generated, random weights)" : "")},
@@ -31,7 +32,7 @@ Json request_for(const Job& job, const Resolved& resolved) {
 /// Until the last message.
 void relay(Connection& connection, const Streams& streams) {
   for (;;) {
-    const auto message = Json::parse(connection.receive());
+    const auto message = parse_json(connection.receive(), "the worker's message", Fault::model_files);
     const auto& type = message.at("type");
     if (type == "done") return;
     if (type == "error") throw WorkerLost(record::Status::failed, message.at("message").get<std::string>());
@@ -45,7 +46,7 @@ void relay(Connection& connection, const Streams& streams) {
 }  // namespace
 
 void run_micro(const Job& job, const std::vector<std::string>& flags, const Streams& streams) {
-  const auto resolved = fetch(job.settings, [](const std::string&, std::uint64_t, std::uint64_t) {});
+  const auto resolved = backends::fetch(job.settings, [](const std::string&, std::uint64_t, std::uint64_t) {});
   for (const auto& warnings : {job.workload->warnings, resolved.warnings}) {
     for (const auto& warning : warnings) streams.err(fmt::format("warning: {}\n", warning));
   }

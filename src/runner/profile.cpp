@@ -7,10 +7,12 @@
 #include <fmt/format.h>
 
 #include "profile_log.hpp"
+#include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
-#include "wisdom/record/figures.hpp"
-#include "wisdom/runner/page_cache.hpp"
-#include "wisdom/runner/worker_command.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/metrics/metric.hpp"
+#include "wisdom/metrics/samples.hpp"
+#include "wisdom/system/page_cache.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -30,12 +32,12 @@ struct Calls {
 /// Batches from all over the inputs, and as many passes as fill the time.
 Calls choose_calls(const record::Case& result, const std::vector<protocol::Batch>& batches) {
   const auto latency = [&](std::size_t batch) {
-    return stats::median(latencies(result.sentences[batch * static_cast<std::size_t>(result.settings.batch)]));
+    return stats::median(metrics::latencies(result.sentences[batch * static_cast<std::size_t>(result.settings.batch)]));
   };
   const auto fitting = [](double ns, std::size_t most) {
     return static_cast<std::size_t>(std::clamp(kProfiledNs / ns, 1.0, static_cast<double>(most)));
   };
-  const auto count = fitting(stats::median(sentence_latencies(result)), std::min(batches.size(), kMostBatches));
+  const auto count = fitting(stats::median(metrics::kLatency.values(result)), std::min(batches.size(), kMostBatches));
   Calls calls;
   double pass_ns = 0;
   for (std::size_t at = 0; at < count; ++at) {
@@ -49,17 +51,17 @@ Calls choose_calls(const record::Case& result, const std::vector<protocol::Batch
 }
 
 /// Leaves the page cache as each timed process found it.
-protocol::ModelPaths ready_files(const protocol::Settings& settings) {
-  const auto resolved = resolve(settings, hub::Network::none);
+protocol::ModelPaths ready_files(const Settings& settings) {
+  const auto resolved = backends::resolve(settings, hub::Network::none);
   std::vector<fs::path> files;
   files.reserve(resolved.files.size());
   for (const auto& file : resolved.files) files.push_back(file.path);
-  (settings.cache == "cold" ? evict : warm_up)(files);
+  (settings.cache == "cold" ? system::evict : system::warm_up)(files);
   return resolved.paths;
 }
 
-Command profiled_command(const protocol::Settings& settings) {
-  auto command = worker_command(settings);
+system::Command profiled_command(const Settings& settings) {
+  auto command = backends::worker_command(settings);
   command.environment[protocol::kProfileVariable] = "1";
   // Or an operator's time would be that of launching its kernels.
   if (settings.device == "cuda") command.environment["CUDA_LAUNCH_BLOCKING"] = "1";

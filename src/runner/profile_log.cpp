@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
 
@@ -28,7 +29,7 @@ constexpr std::size_t kMostOperators = 100;
 constexpr std::size_t kMostFunctions = 30;
 
 /// Credentials are hidden first, since a part of one could not be recognised.
-std::string shortened(const std::string& name) {
+std::string short_name(const std::string& name) {
   return name.size() > kLongestName ? clip(record::without_credentials(name), kLongestName) : name;
 }
 
@@ -78,7 +79,7 @@ void ProfileLog::take_spans(const Json& message) {
   if (std::ranges::count(kKinds, kind) == 0) return;
   for (const auto& entry : message.at("spans")) {
     auto& span = spans_[kind].emplace_back(entry.get<Span>());
-    span.name = shortened(span.name);
+    span.name = short_name(span.name);
     ++entries_;
   }
 }
@@ -90,10 +91,10 @@ void ProfileLog::take_costs(const Json& message) {
   get_if_present(message, "usage", costs.told);
   for (const auto& function : message.value("functions", Json::array())) {
     const auto time = function.at("ns").get<Duration>();
-    costs.functions.add(shortened(function.at("name").get<std::string>()), time);
-    if (function.contains("package")) costs.packages.add(shortened(function.at("package").get<std::string>()), time);
+    costs.functions.add(short_name(function.at("name").get<std::string>()), time);
+    if (function.contains("package")) costs.packages.add(short_name(function.at("package").get<std::string>()), time);
     if (function.contains("activity"))
-      costs.activities.add(shortened(function.at("activity").get<std::string>()), time);
+      costs.activities.add(short_name(function.at("activity").get<std::string>()), time);
     ++entries_;
   }
 }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "profile.hpp"
-#include "wisdom/protocol/backend.hpp"
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/worker_command.hpp"
 #include "wisdom/runner/measurement.hpp"
-#include "wisdom/runner/worker_command.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -21,12 +21,12 @@ int choose_repeats(Duration time, Duration pass, std::size_t sentences) {
   return static_cast<int>(std::max<Duration::rep>(std::min((time + pass / 2) / pass, most), 1));
 }
 
-Job make_job(const protocol::Settings& settings) {
-  check(settings);
-  std::ignore = worker_command(settings);
+Job make_job(const Settings& settings) {
+  backends::check_settings(settings);
+  std::ignore = backends::worker_command(settings);
   if (settings.script) std::ignore = read_file(*settings.script, Fault::input);
   Job job{case_id(settings), settings, std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
-  if (!settings.worker) job.settings.backend = backend_of(settings);
+  if (!settings.worker) job.settings.backend = backends::backend_of(settings).name;
   return job;
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
 
@@ -166,7 +167,7 @@ void Session::infer(const protocol::InferRequest& infer_request, Inferred& infer
     }
     if (type == "answer" && infer_request.answers) {
       auto& answer = answers.emplace_back(message.get<protocol::Answer>());
-      if (answers.size() > record::kMostVectors) answer.output.vector = std::vector<float>();
+      if (answers.size() > record::kMostVectors) answer.output.set(protocol::Vector());
     }
     const bool done = type == "done";
     if (samples.whole.size() > calls || (done && samples.whole.size() < calls)) {

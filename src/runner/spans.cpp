@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/protocol/stage.hpp"
 

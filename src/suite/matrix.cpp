@@ -5,7 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/settings/options.hpp"
 #include "wisdom/suite/plan.hpp"
 
 namespace wisdom::suite {
@@ -25,14 +28,19 @@ std::size_t edit_distance(std::string_view one, std::string_view other) {
 }
 
 /// A list of lists is an axis even for a setting whose value is a list.
-bool is_axis(const protocol::Option& option, const Json& value) {
+bool is_axis(const settings::Option& option, const Json& value) {
   return value.is_array() && (!option.is_list() || value.empty() || value.front().is_array());
+}
+
+bool runs_a_script(const Json& backend) {
+  return backend.is_string() &&
+         backends::named(backend.get_ref<const std::string&>()).can(backends::Capability::script);
 }
 
 std::string as_typed(std::string_view key, const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 8.0 is 8.
-  if (value.is_number() || value.is_boolean()) return value.dump();
+  if (value.is_number() || value.is_boolean()) return dump_json(value);
   throw Error(Fault::input, fmt::format("\"{}\" cannot be {}", key, clip(dump_json(value), 60)),
               "Give a text, a number, or a list of those.");
 }
@@ -40,17 +48,17 @@ std::string as_typed(std::string_view key, const Json& value) {
 }  // namespace
 
 void check_keys(const Json& object, std::span<const std::string_view> others,
-                std::span<const protocol::Option> options) {
+                std::span<const settings::Option> options) {
   if (!object.is_object())
     throw Error(Fault::input, fmt::format("{} stands where an object belongs", clip(dump_json(object), 60)),
                 "See docs/suites.md.");
   std::vector known(others.begin(), others.end());
-  std::ranges::transform(options, std::back_inserter(known), &protocol::Option::name);
+  std::ranges::transform(options, std::back_inserter(known), &settings::Option::name);
   for (const auto& [key, value] : object.items()) {
     if (std::ranges::count(known, key) > 0) continue;
     const auto typed = lower(clip(key, 60));
     const auto nearest = std::ranges::min(known, {}, [&](std::string_view name) { return edit_distance(typed, name); });
-    const bool misplaced = options.empty() && std::ranges::count(protocol::options(), key, &protocol::Option::name) > 0;
+    const bool misplaced = options.empty() && std::ranges::count(settings::options(), key, &settings::Option::name) > 0;
     throw Error(Fault::input, fmt::format("there is no key \"{}\"", clip(key, 60)),
                 misplaced ? R"(A setting belongs in "defaults" or in one of the "cases".)"
                           : fmt::format("Did you mean \"{}\"?", nearest));
@@ -58,28 +66,28 @@ void check_keys(const Json& object, std::span<const std::string_view> others,
 }
 
 Json with_defaults(const Json& entry, Json defaults) {
-  for (const auto& [key, value] : entry.items()) {
+  for (const auto& option : settings::options()) {
+    const auto value = entry.find(option.name);
+    if (value == entry.end() || value->is_null()) continue;
     // A script among the defaults still serves an entry that names its back end.
-    if (value.is_null() || (key == "backend" && dump_json(value).find("script") != std::string::npos)) continue;
-    for (const auto rival : protocol::rivals_of(key)) defaults.erase(rival);
+    if (option.name == "backend" && std::ranges::any_of(*value, runs_a_script)) continue;
+    for (const auto rival : option.rivals) defaults.erase(rival);
   }
   auto merged = Json::object();
   merged.merge_patch(defaults);
   merged.merge_patch(entry);
   // What the defaults say about a file goes with the file.
-  const auto drop_without = [&](const char* key, std::initializer_list<const char*> files) {
-    if (!entry.contains(key) && std::ranges::none_of(files, [&](const char* file) { return merged.contains(file); }))
-      merged.erase(key);
-  };
-  drop_without("pair-column", {"pairs"});
-  drop_without("column", {"sentences", "pairs", "candidates", "references"});
-  drop_without("encoding", {"sentences", "pairs", "candidates", "references", "input"});
+  for (const auto& option : settings::options()) {
+    if (std::empty(option.describes) || entry.contains(option.name)) continue;
+    if (std::ranges::none_of(option.describes, [&](auto file) { return merged.contains(file); }))
+      merged.erase(option.name);
+  }
   return merged;
 }
 
 std::size_t count_combinations(const Json& entry, std::size_t most) {
   double count = 1;
-  for (const auto& option : protocol::options()) {
+  for (const auto& option : settings::options()) {
     if (!entry.contains(option.name) || !is_axis(option, entry[option.name])) continue;
     if (entry[option.name].empty())
       throw Error(Fault::input, fmt::format("\"{}\" is an empty list", option.name),
@@ -95,7 +103,7 @@ std::size_t count_combinations(const Json& entry, std::size_t most) {
 
 std::vector<Json> combinations(const Json& entry) {
   std::vector<std::pair<std::string_view, Json>> axes;
-  for (const auto& option : protocol::options()) {
+  for (const auto& option : settings::options()) {
     if (!entry.contains(option.name)) continue;
     const auto& value = entry[option.name];
     axes.emplace_back(option.name, is_axis(option, value) ? value : Json::array({value}));
@@ -109,11 +117,12 @@ std::vector<Json> combinations(const Json& entry) {
   return all;
 }
 
-protocol::Settings read_combination(const Json& combination) {
-  protocol::Settings settings;
+Settings read_combination(const Json& combination) {
+  Settings settings;
   for (const auto& [key, value] : combination.items()) {
-    const bool list = value.is_array() && protocol::option_named(key).is_list();
-    for (const auto& one : list ? value : Json::array({value})) assign(settings, key, as_typed(key, one));
+    const bool list = value.is_array() && settings::option_named(key).is_list();
+    for (const auto& one : list ? value : Json::array({value}))
+      backends::assign_checked(settings, key, as_typed(key, one));
   }
   return settings;
 }

@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "wisdom/protocol/settings.hpp"
+#include "wisdom/settings/options.hpp"
+#include "wisdom/settings/settings.hpp"
 
 /// An entry is a JSON object of settings by flag name, in which a list is an axis.
 namespace wisdom::suite {
 
 /// Throws `Fault::input`, with the nearest right key, unless each key is a setting or one of `others`.
 void check_keys(const Json& object, std::span<const std::string_view> others,
-                std::span<const protocol::Option> options);
+                std::span<const settings::Option> options);
 
 /// `entry` on top of `defaults`. A null removes a default.
 [[nodiscard]] Json with_defaults(const Json& entry, Json defaults);
@@ -24,7 +25,7 @@ void check_keys(const Json& object, std::span<const std::string_view> others,
 [[nodiscard]] std::vector<Json> combinations(const Json& entry);
 
 /// Throws `Fault::input`.
-[[nodiscard]] protocol::Settings read_combination(const Json& combination);
+[[nodiscard]] Settings read_combination(const Json& combination);
 
 /// An exclusion: values of settings, in which a list is a choice.
 class Pattern {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "wisdom/suite/ledger.hpp"
+#include "wisdom/suite/case_store.hpp"
 #include "wisdom/suite/selection.hpp"
 
 namespace wisdom::suite {

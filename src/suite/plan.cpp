@@ -6,10 +6,12 @@
 #include <fmt/format.h>
 
 #include "matrix.hpp"
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/digest.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
-#include "wisdom/protocol/backend.hpp"
-#include "wisdom/runner/worker_command.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::suite {
 namespace {
@@ -31,7 +33,8 @@ std::map<std::string, std::string> labels_of(const Json& entry) {
   const auto given = entry.value("labels", Json::object());
   if (!given.is_object())
     throw Error(Fault::input, "\"labels\" must be an object", R"(For example: {"family": "bert"})");
-  for (const auto& [key, value] : given.items()) labels[key] = value.is_number() ? value.dump() : *text_at(given, key);
+  for (const auto& [key, value] : given.items())
+    labels[key] = value.is_number() ? dump_json(value) : *text_at(given, key);
   return labels;
 }
 
@@ -39,17 +42,18 @@ std::vector<Json> patterns_of(const Json& object) {
   const auto given = object.value("exclude", Json::array());
   const auto patterns = given.is_array() ? given.get<std::vector<Json>>() : std::vector<Json>(1, given);
   for (const auto& pattern : patterns) {
-    check_keys(pattern, {}, protocol::options());
+    check_keys(pattern, {}, settings::options());
     if (pattern.empty()) throw Error(Fault::input, "an empty \"exclude\" would exclude every case", "Remove it.");
   }
   return patterns;
 }
 
 /// The settings that remain in force, with numbers as numbers: flags give every value as a text.
-Json spelt_as_suite(const Json& combination, const protocol::Settings& settings) {
+Json spelt_as_suite(const Json& combination, const Settings& settings) {
   const Json typed = settings;
   auto spelt = Json::object();
-  for (const auto& key : settings.given) spelt[key] = (key == "timeout" || key == "idle" ? combination : typed).at(key);
+  for (const auto& key : settings.given)
+    spelt[key] = (settings::option_named(key).holds<std::optional<Duration>>() ? combination : typed).at(key);
   return spelt;
 }
 
@@ -62,13 +66,13 @@ class Planner {
 
   Plan plan(const Json& suite) {
     const auto defaults = suite.value("defaults", Json::object());
-    check_keys(defaults, kEntryKeys, protocol::options());
+    check_keys(defaults, kEntryKeys, settings::options());
     const auto patterns = patterns_of(suite);
     // Counted first, so that too many are refused before any is made.
     auto room = kMostCases;
     for (const auto& entry : suite.value("cases", Json::array())) {
       place_ = entries_.size() + 1;
-      check_keys(entry, kEntryKeys, protocol::options());
+      check_keys(entry, kEntryKeys, settings::options());
       room -=
           count_combinations(entries_.emplace_back(with_defaults(overrides_, with_defaults(entry, defaults))), room);
     }
@@ -76,7 +80,7 @@ class Planner {
       place_ = at + 1;
       expand(entries_[at], patterns);
     }
-    share_out(settings_);
+    backends::drop_inapplicable(settings_);
     for (std::size_t at = 0; at < settings_.size(); ++at) {
       const auto& [number, combination] = combinations_[at];
       place_ = number;
@@ -108,7 +112,7 @@ class Planner {
     }
   }
 
-  void add_case(const Json& entry, const Json& combination, const protocol::Settings& settings) {
+  void add_case(const Json& entry, const Json& combination, const Settings& settings) {
     const InDirectory inside(directory_ / text_at(entry, "directory").value_or("."));
     auto job = runner::make_job(settings);
     if (const auto name = text_at(entry, "name")) {
@@ -116,10 +120,11 @@ class Planner {
       job.id.replace(0, subject(settings).size(), several ? fmt::format("{} model={}", *name, *settings.model) : *name);
     }
     job.id = text_at(entry, "id").value_or(job.id);
-    auto spelt = spelt_as_suite(combination, settings);
+    const auto spelt = spelt_as_suite(combination, settings);
     if (const auto [earlier, is_new] = ids_.try_emplace(job.id, plan_.cases.size()); !is_new) {
       // An axis that means nothing to this back end gives the same case once for each of its values.
-      if (spelt.size() < combination.size() && spelt == plan_.cases[earlier->second].source.settings) return;
+      if (spelt.size() < combination.size() && spelt.get<JsonText>() == plan_.cases[earlier->second].source.settings)
+        return;
       throw Error(
           Fault::input, fmt::format("two cases have the id \"{}\"", job.id),
           "Remove one, or in a suite give it a \"name\". Processes, repeats and timeouts are no part of an id.");
@@ -130,18 +135,19 @@ class Planner {
     if (!workload.references.empty()) inputs += digest(workload.references);
     job.workload = workloads_.emplace(inputs + digest(workload.warnings), job.workload).first->second;
     const auto asked = dump_json({workload_of(settings), settings.processes, settings.repeats.value_or(0)});
-    const auto script = settings.script ? read_file(*settings.script, Fault::input) : runner::identify_worker(settings);
+    const auto script =
+        settings.script ? read_file(*settings.script, Fault::input) : backends::identify_worker(settings);
     plan_.cases.push_back({std::move(job),
                            labels_of(entry),
                            text_at(entry, "expect_failure"),
-                           {std::move(spelt), fs::current_path(), digest(std::array{asked, inputs, script})}});
+                           {spelt.get<JsonText>(), fs::current_path(), digest(std::array{asked, inputs, script})}});
   }
 
   fs::path directory_;
   Json overrides_;
   std::optional<std::size_t> place_;
   std::vector<Json> entries_;
-  std::vector<protocol::Settings> settings_;
+  std::vector<Settings> settings_;
   std::vector<std::pair<std::size_t, Json>> combinations_;  ///< For each of those, with its entry's number.
   std::map<Json, bool> used_;
   std::map<std::string, std::size_t> ids_;
@@ -149,15 +155,7 @@ class Planner {
   Plan plan_;
 };
 
-}  // namespace
-
-void Planned::mark(record::Case& result) const {
-  result.labels = labels;
-  result.expect_failure = expect_failure;
-  result.source = source;
-  result.settings.budget = job.settings.budget;
-}
-
+/// `name` is for messages, and empty for a suite that flags gave.
 Plan make_plan(const Json& suite, const fs::path& directory, std::string_view name, const Json& overrides) {
   Planner planner(fs::absolute(directory), overrides);
   try {
@@ -177,9 +175,25 @@ Plan make_plan(const Json& suite, const fs::path& directory, std::string_view na
   }
 }
 
-Plan read_plan(const fs::path& file, const Json& overrides) {
+}  // namespace
+
+void Planned::mark(record::Case& result) const {
+  result.labels = labels;
+  result.expect_failure = expect_failure;
+  result.source = source;
+  result.settings.budget = job.settings.budget;
+}
+
+Plan plan_flags(const FlagValues& flags) {
+  return make_plan({{"cases", Json::array({Json(flags)})}}, ".", "", Json::object());
+}
+
+Plan read_plan(const fs::path& file, const FlagValues& overrides) {
+  auto entry = Json::object();
+  for (const auto& [name, values] : overrides)
+    entry[name] = settings::option_named(name).is_list() ? Json(values) : Json(values.back());
   const auto suite = parse_typed_json(read_file(file, Fault::input, 100'000'000), file.string(), Fault::input);
-  return make_plan(suite, fs::is_regular_file(file) ? fs::absolute(file).parent_path() : ".", file.string(), overrides);
+  return make_plan(suite, fs::is_regular_file(file) ? fs::absolute(file).parent_path() : ".", file.string(), entry);
 }
 
 Json suite_of(std::span<const record::Case* const> cases) {

@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "wisdom/core/digest.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
@@ -100,7 +102,7 @@ bool ResultsFolder::is_used() const {
 record::Case ResultsFolder::save(const record::Case& result) const {
   const auto file = path_ / "cases" / (stem_for(result.id) + ".json");
   make_folder(file.parent_path());
-  write_run(record::Run{.cases = {result}}, file);
+  metrics::write_run(record::Run{.cases = {result}}, file);
   return std::move(record::read_run(file).cases.front());
 }
 
@@ -124,7 +126,7 @@ std::string ResultsFolder::write_trace(const record::Case& result, std::string t
 
 void ResultsFolder::write_record(const record::Run& run) const {
   remove_reports();
-  write_run(run, path_ / record::kFileName);
+  metrics::write_run(run, path_ / record::kFileName);
   remove_saved_cases(path_);
   std::vector<const record::Case*> failed;
   for (const auto& result : run.cases) {

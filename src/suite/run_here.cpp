@@ -58,7 +58,7 @@ bool worth_retrying(const record::Case& result) {
 
 }  // namespace
 
-void run_here(std::span<const Planned> cases, Ledger& ledger, const Watcher& watcher) {
+void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher) {
   const auto start = Clock::now();
   Progress progress{.total = cases.size()};
   const auto now = [&] {
@@ -71,11 +71,11 @@ void run_here(std::span<const Planned> cases, Ledger& ledger, const Watcher& wat
     const auto done_before = progress.done;
     for (int retries = planned.job.settings.retries.value_or(0); progress.done == done_before && !interrupted();
          --retries) {
-      const auto result = attempt(planned, ledger.folder(), observer);
+      const auto result = attempt(planned, store.folder(), observer);
       if (retries == 0 || !worth_retrying(result)) ++progress.done;
       if (progress.done > 0) progress.left = now().elapsed / progress.done * (progress.total - progress.done);
       try {
-        watcher.finished(now(), ledger.keep(result));
+        watcher.finished(now(), store.keep(result));
       } catch (const Error& error) {
         watcher.unsaved(result);
         throw Error(Fault::input, error.what(),

@@ -8,6 +8,8 @@
 
 #include "matrix.hpp"
 #include "wisdom/core/digest.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::suite {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 bool passes(const Planned& planned, const std::string& key, const std::string& value) {
   if (key.empty()) return planned.job.id.find(value) != std::string::npos;
   if (planned.labels.contains(key)) return planned.labels.at(key) == value;
-  const bool is_setting = std::ranges::count(protocol::options(), key, &protocol::Option::name) > 0;
+  const bool is_setting = std::ranges::count(settings::options(), key, &settings::Option::name) > 0;
   return is_setting && Pattern(Json{{key, value}}).matches(planned.job.settings);
 }
 

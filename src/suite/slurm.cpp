@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <fstream>
-#include <regex>
 #include <thread>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/core/pattern.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/suite/executors.hpp"
 #include "wisdom/suite/selection.hpp"
@@ -18,7 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kCommandPatience = 2min;
+constexpr Duration kCommandTimeout = 2min;
 /// For a controller that restarts.
 constexpr Duration kLongestOutage = 10min;
 
@@ -40,7 +41,7 @@ SlurmJob read_job(const ResultsFolder& folder) {
 }
 
 /// Without the user's defaults that would hide the job from squeue or scancel, or keep sbatch from returning.
-runner::Finished slurm(const std::vector<std::string>& words) {
+system::Finished slurm(const std::vector<std::string>& words) {
   std::vector<std::string> command{"env", "-u", "SBATCH_WAIT"};
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
@@ -48,11 +49,11 @@ runner::Finished slurm(const std::vector<std::string>& words) {
       command.insert(command.end(), {"-u", text.substr(0, text.find('='))});
   }
   command.insert(command.end(), words.begin(), words.end());
-  return runner::run_to_end({std::move(command)}, kCommandPatience);
+  return system::run_to_end({std::move(command)}, kCommandTimeout);
 }
 
 /// On the job's own cluster, since another has other jobs under the same numbers.
-runner::Finished slurm(std::vector<std::string> words, const SlurmJob& job) {
+system::Finished slurm(std::vector<std::string> words, const SlurmJob& job) {
   if (!job.cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + job.cluster);
   return slurm(words);
 }
@@ -81,8 +82,8 @@ void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& 
   words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", tasks), "--chdir=" + job_folder(folder).string(),
                              "--output=%a.log", "--open-mode=append", script, fs::read_symlink("/proc/self/exe")});
   const auto [succeeded, output] = slurm(words);
-  if (std::smatch id; succeeded && std::regex_search(output, id, std::regex(R"((?:^|\n)(\d+)(?:;(\S+))?\n)"))) {
-    write_file(job_folder(folder) / "id", id.str(1) + " " + id.str(2));
+  if (const auto id = find_pattern("(^|\n)([0-9]+)(;([^[:space:]]+))?\n", output); succeeded && !id.empty()) {
+    write_file(job_folder(folder) / "id", id[2] + " " + id[4]);
     return;
   }
   fs::remove_all(job_folder(folder));
@@ -129,8 +130,8 @@ void await(const SlurmJob& job, const Watcher& watcher) {
   }
 }
 
-void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
-  const auto& main = ledger.folder();
+void take_task(std::size_t task, const std::string& id, CaseStore& store) {
+  const auto& main = store.folder();
   const auto own = task_file(main, task, "");
   std::map<std::string, record::Case> results;
   for (const auto saved = read_saved(own); const auto& result : saved.cases) results[result.id] = result;
@@ -141,9 +142,9 @@ void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
        const auto& entry : suite.at("cases")) {
     const auto found = results.find(entry.at("id"));
     if (found == results.end() || never_ended(found->second)) {
-      ledger.excuse(entry.at("id"),
-                    fmt::format("task {}_{} of Slurm was lost or cancelled before this case ended", id, task),
-                    trim(std::string_view(log).substr(log.size() - std::min<std::size_t>(log.size(), 2000))));
+      store.excuse(entry.at("id"),
+                   fmt::format("task {}_{} of Slurm was lost or cancelled before this case ended", id, task),
+                   trim(std::string_view(log).substr(log.size() - std::min<std::size_t>(log.size(), 2000))));
       continue;
     }
     auto& result = found->second;
@@ -152,7 +153,7 @@ void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
       auto& trace = *result.profile->trace_file;
       trace = main.write_trace(result, read_file(own / trace, Fault::input));
     }
-    ledger.keep(std::move(result));
+    store.keep(std::move(result));
   }
 }
 
@@ -160,11 +161,11 @@ void take_task(std::size_t task, const std::string& id, Ledger& ledger) {
 
 bool has_slurm_job(const ResultsFolder& folder) { return fs::exists(job_folder(folder) / "task.sh"); }
 
-void collect_slurm_job(Ledger& ledger, const Watcher& watcher) {
-  const auto& folder = ledger.folder();
+void collect_slurm_job(CaseStore& store, const Watcher& watcher) {
+  const auto& folder = store.folder();
   const auto job = read_job(folder);
   if (!job.id.empty()) await(job, watcher);
-  for (std::size_t task = 1; fs::exists(task_file(folder, task, ".json")); ++task) take_task(task, job.id, ledger);
+  for (std::size_t task = 1; fs::exists(task_file(folder, task, ".json")); ++task) take_task(task, job.id, store);
   fs::remove_all(job_folder(folder));
 }
 
@@ -176,10 +177,11 @@ void discard_slurm_job(const ResultsFolder& folder) {
   fs::remove_all(job_folder(folder));
 }
 
-void run_on_slurm(std::span<const Planned> cases, Ledger& ledger, const Watcher& watcher, const SlurmOptions& options) {
+void run_on_slurm(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher,
+                  const SlurmOptions& options) {
   if (cases.empty() || interrupted()) return;
-  submit(ledger.folder(), write_tasks(cases, ledger.folder(), options.most_tasks), options);
-  collect_slurm_job(ledger, watcher);
+  submit(store.folder(), write_tasks(cases, store.folder(), options.most_tasks), options);
+  collect_slurm_job(store, watcher);
 }
 
 }  // namespace wisdom::suite

@@ -16,38 +16,38 @@ constexpr std::size_t kMaxSteps = 16;
 constexpr std::size_t kMaxGrowth = 16;
 
 template <class Maker>
-struct Kind {
+struct PartType {
   std::string_view type;
   Maker make;
 };
 
 constexpr std::array kNormalizers{
-    Kind{"BertNormalizer", &make_bert_normalizer},
-    Kind{"Lowercase", &make_lowercase},
-    Kind{"Precompiled", &make_precompiled},
-    Kind{"Replace", &make_replace},
-    Kind{"Strip", &make_strip},
+    PartType{"BertNormalizer", &make_bert_normalizer},
+    PartType{"Lowercase", &make_lowercase},
+    PartType{"Precompiled", &make_precompiled},
+    PartType{"Replace", &make_replace},
+    PartType{"Strip", &make_strip},
 };
 constexpr std::array kPreTokenizers{
-    Kind{"BertPreTokenizer", &make_bert_pre_tokenizer},
-    Kind{"ByteLevel", &make_byte_level},
-    Kind{"Metaspace", &make_metaspace},
-    Kind{"WhitespaceSplit", &make_whitespace_split},
+    PartType{"BertPreTokenizer", &make_bert_pre_tokenizer},
+    PartType{"ByteLevel", &make_byte_level},
+    PartType{"Metaspace", &make_metaspace},
+    PartType{"WhitespaceSplit", &make_whitespace_split},
 };
 constexpr std::array kModels{
-    Kind{"BPE", &make_bpe},
-    Kind{"Unigram", &make_unigram},
-    Kind{"WordPiece", &make_wordpiece},
+    PartType{"BPE", &make_bpe},
+    PartType{"Unigram", &make_unigram},
+    PartType{"WordPiece", &make_wordpiece},
 };
 constexpr std::array kPostProcessors{
-    Kind{"BertProcessing", &make_bert_frame},
-    Kind{"RobertaProcessing", &make_roberta_frame},
-    Kind{"TemplateProcessing", &make_template_frame},
+    PartType{"BertProcessing", &make_bert_frame},
+    PartType{"RobertaProcessing", &make_roberta_frame},
+    PartType{"TemplateProcessing", &make_template_frame},
 };
 constexpr std::array kDecoders{
-    Kind{"ByteLevel", &make_byte_level_decoder},
-    Kind{"Metaspace", &make_metaspace_decoder},
-    Kind{"WordPiece", &make_wordpiece_decoder},
+    PartType{"ByteLevel", &make_byte_level_decoder},
+    PartType{"Metaspace", &make_metaspace_decoder},
+    PartType{"WordPiece", &make_wordpiece_decoder},
 };
 
 auto maker(const auto& kinds, std::string_view part, std::string_view type, const fs::path& file) {

@@ -96,7 +96,7 @@ bool is_present(const fs::path& file) {
 
 Section read_section(const fs::path& file) {
   if (!is_present(file)) return {Json(), file};
-  return {parse_json(read_file(file, Fault::model_files, kMaxSettingsBytes), file.string(), Fault::model_files), file};
+  return {read_json(file, Fault::model_files, kMaxSettingsBytes), file};
 }
 
 }  // namespace wisdom::text

@@ -6,6 +6,7 @@
 
 #include "refusals.hpp"
 #include "unicode.hpp"
+#include "wisdom/core/encoding.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::text {
@@ -107,9 +108,7 @@ std::string read_vocabulary_lines(const fs::path& file) {
 }
 
 std::string read_vocabulary_file(const fs::path& file) {
-  auto content = read_file(file, Fault::model_files, kMaxVocabularyBytes);
-  if (content.starts_with(kUtf8Mark)) content.erase(0, kUtf8Mark.size());
-  return content;
+  return decode_text(read_file(file, Fault::model_files, kMaxVocabularyBytes)).text;
 }
 
 }  // namespace wisdom::text

@@ -77,7 +77,7 @@ class Vocabulary {
 /// One token a line, as the Rust library reads it: lines end at LF and lose their trailing white space.
 [[nodiscard]] Vocabulary read_vocab_txt(const fs::path& file);
 
-/// A vocabulary file's content, less any byte-order mark.
+/// A vocabulary file's content, as `decode_text` gives it.
 [[nodiscard]] std::string read_vocabulary_file(const fs::path& file);
 /// The same for a file of lines, which must be UTF-8 and not empty.
 [[nodiscard]] std::string read_vocabulary_lines(const fs::path& file);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "wisdom/core/json.hpp"
 #include "wisdom/protocol/messages.hpp"
 
 namespace wisdom::worker {
@@ -23,7 +24,7 @@ void send(std::string_view type, Json body) {
 std::optional<Json> receive(protocol::LineBuffer& lines) {
   std::array<char, 1U << 16U> block{};
   for (;;) {
-    if (const auto line = lines.take()) return Json::parse(*line);
+    if (const auto line = lines.take()) return parse_json(*line, "a request", Fault::input);
     const auto count = TEMP_FAILURE_RETRY(read(protocol::kDescriptor, block.data(), block.size()));
     if (count <= 0) return std::nullopt;
     lines.append({block.data(), static_cast<std::size_t>(count)});

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "channel.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::worker {

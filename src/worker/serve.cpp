@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "channel.hpp"
+#include "cpu_clock.hpp"
 #include "profiling.hpp"
 #include "timed_call.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/worker/engine.hpp"
 
 namespace wisdom::worker {
@@ -32,20 +34,29 @@ void infer(Model& model, const protocol::InferRequest& request) {
   const auto parts = model.parts();
   std::vector<TimedCall> chunk;
   chunk.reserve(std::min(request.batches.size() * static_cast<std::size_t>(request.passes), kMostSamplesInChunk));
+  // Read once for a chunk, since a system call between two calls would slow the second.
+  static CpuClock cpu_clock;
+  Duration cpu_start{};
+  const auto send_chunk = [&] {
+    const auto cpu_time = cpu_clock.now() - cpu_start;
+    auto samples = samples_of(chunk, parts);
+    samples.cpu_time = cpu_time;
+    send("samples", samples);
+    chunk.clear();
+    cpu_clock.find_threads();
+  };
   for (int pass = 0; pass < request.passes; ++pass) {
     for (const auto& batch : request.batches) {
       if (pass == 0 || request.batches.size() > 1) model.stage(batch);
+      if (chunk.empty()) cpu_start = cpu_clock.now();
       chunk.push_back(time_call(model, parts, batch));
       if (request.answers && pass == 0) {
         for (const auto& answer : model.answers()) send("answer", answer);
       }
-      if (chunk.size() == kMostSamplesInChunk || chunk.back().end - chunk.front().start > kLongestChunk) {
-        send("samples", samples_of(chunk, parts));
-        chunk.clear();
-      }
+      if (chunk.size() == kMostSamplesInChunk || chunk.back().end - chunk.front().start > kLongestChunk) send_chunk();
     }
   }
-  if (!chunk.empty()) send("samples", samples_of(chunk, parts));
+  if (!chunk.empty()) send_chunk();
 }
 
 /// The body of the `done` message.
@@ -65,7 +76,7 @@ Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& mod
     profile(engine, *model, request.get<protocol::InferRequest>());
     return Json::object();
   }
-  throw Error(Fault::unsupported, fmt::format("this worker cannot obey {} now", type.dump()), "");
+  throw Error(Fault::unsupported, fmt::format("this worker cannot obey {} now", dump_json(type)), "");
 }
 
 }  // namespace

@@ -80,9 +80,9 @@ TEST_CASE("a worker that dies under load is counted, its request is missed, and 
   const auto outcome = program.wait();
   CHECK(outcome.code == 3);
   CHECK_THAT(outcome.out, ContainsSubstring("with 1 worker lost, so its capacity is unknown"));
-  const auto split = cases_in(folder).at(0);
-  CHECK(split["status"] == "crashed");
-  const auto& trial = split["capacity"]["summary"]["trials"].back();
+  const auto capacity_case = cases_in(folder).at(0);
+  CHECK(capacity_case["status"] == "crashed");
+  const auto& trial = capacity_case["capacity"]["summary"]["trials"].back();
   CHECK(trial["finding"] == "worker_lost");
   CHECK(trial["unanswered"] == 1);
   CHECK(trial["missed_share"] == 0.01);

@@ -6,7 +6,7 @@
 
 #include "support/cases.hpp"
 #include "wisdom/capacity/search.hpp"
-#include "wisdom/record/capacity_summary.hpp"
+#include "wisdom/metrics/capacity_summary.hpp"
 
 /// Workers on a simulated clock.
 namespace wisdom::test {
@@ -31,21 +31,21 @@ inline std::vector<record::Call> simulate(const capacity::Traffic& traffic, cons
   }
 }
 
-inline record::Split unmeasured_split(const capacity::Plan& plan, std::size_t workers, int batch) {
-  record::Split split{made_up_case(1),
-                      {plan.objective, plan.max_wait, plan.seed, std::vector<record::Replica>(workers)}};
-  split.result.settings.threads = 1;
-  split.result.settings.batch = batch;
-  return split;
+inline record::CapacityCase unmeasured_split(const capacity::Plan& plan, std::size_t workers, int batch) {
+  record::CapacityCase capacity_case{made_up_case(1),
+                                     {plan.objective, plan.max_wait, plan.seed, std::vector<record::Replica>(workers)}};
+  capacity_case.result.settings.threads = 1;
+  capacity_case.result.settings.batch = batch;
+  return capacity_case;
 }
 
-inline record::Split explored(const capacity::Plan& plan, const ServiceTime& service, std::size_t workers = 1,
-                              int batch = 1) {
-  auto split = unmeasured_split(plan, workers, batch);
-  explore(split, plan, [&](const capacity::Traffic& traffic, const std::string& /*purpose*/) {
+inline record::CapacityCase explored(const capacity::Plan& plan, const ServiceTime& service, std::size_t workers = 1,
+                                     int batch = 1) {
+  auto capacity_case = unmeasured_split(plan, workers, batch);
+  explore(capacity_case, plan, [&](const capacity::Traffic& traffic, const std::string& /*purpose*/) {
     return capacity::Served{simulate(traffic, service)};
   });
-  return split;
+  return capacity_case;
 }
 
 }  // namespace wisdom::test

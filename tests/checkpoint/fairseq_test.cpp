@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "fixture.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::checkpoint {
 namespace {

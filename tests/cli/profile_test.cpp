@@ -5,7 +5,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fmt/format.h>
 
+#include "support/prerequisites.hpp"
 #include "support/program.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/record/file.hpp"
 
 using namespace wisdom;
@@ -20,9 +22,9 @@ struct Profiled {
 };
 
 Profiled profile(const test::Scratch& folder, std::vector<std::string> words, int code = 0) {
+  test::skip_without_onnxruntime_for(words);
   words.insert(words.end(), {"--profile", "--processes", "1", "--repeats", "1", "--threads", "1", "--out", "out"});
   const auto outcome = run_program(folder, words);
-  if (outcome.err.find("this build has no") != std::string::npos) SKIP("built without ONNX Runtime");
   INFO(outcome.out + outcome.err);
   REQUIRE(outcome.code == code);
   return {outcome, record::read_run(folder / "out").cases.at(0)};
@@ -151,5 +153,5 @@ TEST_CASE("ab refuses --profile", "[cli]") {
   const test::Scratch folder;
   const auto outcome = run_program(folder, {"ab", "--worker", test_worker(), "--profile"});
   CHECK(outcome.code == 2);
-  CHECK_THAT(outcome.err, ContainsSubstring("ab makes no profile"));
+  CHECK_THAT(outcome.err, ContainsSubstring("--profile means nothing to ab"));
 }

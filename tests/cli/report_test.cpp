@@ -4,6 +4,7 @@
 
 #include "support/cases.hpp"
 #include "support/program.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/file.hpp"
 
 using namespace wisdom;
@@ -20,7 +21,7 @@ void store(const fs::path& file, const Words& models) {
     result.settings.model = result.id = model;
   }
   make_folder(file.parent_path());
-  write_run(run, file);
+  metrics::write_run(run, file);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 
 #include "support/program.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/record/file.hpp"
 
 using namespace wisdom;
@@ -282,7 +283,8 @@ TEST_CASE("--length and --candidate-count give exactly that, or the case is unsu
     const auto& answer = result.sentences.at(0).answer;
     CHECK(std::ssize(answer.token_ids) == result.settings.length);
     CHECK(result.model.info.candidates == result.settings.candidate_count);
-    CHECK(answer.output.labels.back().starts_with("generated #") == (result.settings.candidate_count == 500));
+    CHECK(answer.output.get<protocol::Ranking>()->labels.back().starts_with("generated #") ==
+          (result.settings.candidate_count == 500));
   }
   CHECK_THAT(run_program(folder, {"--worker", test_worker(), "--candidates", "list.txt", "--candidate-count", "9"}).err,
              ContainsSubstring("doesn't generate candidates"));

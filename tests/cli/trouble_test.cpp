@@ -6,7 +6,7 @@
 
 #include "support/program.hpp"
 #include "wisdom/core/json.hpp"
-#include "wisdom/runner/subprocess.hpp"
+#include "wisdom/system/subprocess.hpp"
 
 using namespace wisdom;
 using Catch::Matchers::ContainsSubstring;
@@ -35,7 +35,7 @@ class ShellFixture {
     const auto program = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin/wisdom-bench";
     const auto whole = fmt::format(R"(cd "$1"; bench() {{ $wrapper "$0" {} {} --out out "$@"; echo $? >code; }}; {})",
                                    command, command == kSuite ? "" : "--worker 'sh worker.sh' --text a", script);
-    return runner::run_to_end({{"sh", "-c", whole, program, folder.path()}, {{"XDG_CACHE_HOME", folder / "cache"}}},
+    return system::run_to_end({{"sh", "-c", whole, program, folder.path()}, {{"XDG_CACHE_HOME", folder / "cache"}}},
                               std::chrono::minutes(2))
         .output;
   }

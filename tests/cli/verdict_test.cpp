@@ -6,7 +6,10 @@
 #include <fmt/format.h>
 
 #include "support/cases.hpp"
+#include "support/prerequisites.hpp"
 #include "support/program.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/file.hpp"
 
 using namespace wisdom;
@@ -20,7 +23,7 @@ namespace {
 
 void store(const test::Scratch& folder, const std::string& name, const std::vector<record::Case>& cases) {
   make_folder(folder / name);
-  write_run(record::Run{.cases = cases}, folder / name / "run.json");
+  metrics::write_run(record::Run{.cases = cases}, folder / name / "run.json");
 }
 
 }  // namespace
@@ -105,11 +108,8 @@ TEST_CASE("ab takes turns in the order ABBA, and the sides lead by turns", "[cli
 }
 
 TEST_CASE("ab evicts files that both sides use before each of them loads", "[cli]") {
+  test::skip_without_eviction();
   const test::Scratch folder;
-  run_program(folder, {"--model", "demo", "--text", "a", "--repeats", "1", "--processes", "1", "--cache", "cold",
-                       "--out", "alone"});
-  if (record::read_run(folder / "alone").cases.at(0).processes.at(0).resident_share > 0.05)
-    SKIP("nothing can be evicted here");
   run_program(folder, {"ab", "--model", "demo", "--vs", "cache=cold", "--text", "a", "--repeats", "1", "--processes",
                        "2", "--out", "out"});
   for (const auto run = record::read_run(folder / "out/a"); const auto& process : run.cases.at(0).processes)

@@ -154,7 +154,7 @@ TEST_CASE("another workload or machine is not comparable, unless the difference 
 TEST_CASE("other answers fail only with the same weights and settings", "[compare]") {
   auto other = base;
   other.id = "another name";
-  other.sentences[1].answer.output.scores[0] = 0.5;
+  other.sentences[1].answer.output.get<protocol::Ranking>()->scores[0] = 0.5;
   CHECK_THAT(said({base, other}), ContainsSubstring("regression") && ContainsSubstring("\"One thing after another\"") &&
                                       ContainsSubstring("0.6000") && ContainsSubstring("0.5000"));
   std::string note;
@@ -170,7 +170,7 @@ TEST_CASE("how the inputs were read neither parts two runs nor excuses other ans
   other.settings.encoding = "cp949";
   CHECK(said({base, other}) == "pass");
   CHECK(judged({base, other}).notes.empty());
-  other.sentences[1].answer.output.scores[0] = 0.5;
+  other.sentences[1].answer.output.get<protocol::Ranking>()->scores[0] = 0.5;
   CHECK(judged({base, other}).verdict == Verdict::regression);
 }
 
@@ -199,6 +199,29 @@ TEST_CASE("a case that never ran is a regression, and one that the last baseline
 TEST_CASE("a budget is a limit on the new run alone", "[compare]") {
   CHECK(said({base, base}, {.budgets = {"load=600ms", "memory=1GB", "first-answer=1s"}}) == "pass");
   CHECK(said({base, base}, {.budgets = {"load=0.5s"}}) == "regression: load is 512 ms, over its budget of 500 ms");
+}
+
+TEST_CASE("a budget on a percentile judges all calls together, and says how many it lacks", "[compare]") {
+  // Of the 36 calls, the slowest 18 take 40 to 42 ms.
+  CHECK(said({base, base}, {.budgets = {"p90=42ms", "mean=26ms"}}) == "pass");
+  CHECK(said({base, base}, {.budgets = {"p90=40ms"}}) == "regression: p90 is 41.6 ms, over its budget of 40.0 ms");
+  CHECK(said({base, base}, {.budgets = {"p95=1s"}}) ==
+        "regression: p95 has a budget, but it takes 72 timed calls, and the case has 36; --repeats 6 gives enough");
+  CHECK_THAT(said({base, base}, {.budgets = {"cpu_time=1s"}}), ContainsSubstring("regression: cpu_time has a budget"));
+}
+
+TEST_CASE("a threshold on a percentile tests each process's, or says how many calls that takes", "[compare]") {
+  const compare::Rules rules{.thresholds = {"p90=5%"}};
+  CHECK_THAT(said({base, base}, rules), ContainsSubstring("inconclusive: p90 has a threshold, but its test takes 36"));
+  auto steady = base;
+  for (auto& sentence : steady.sentences) {
+    for (auto& samples : sentence.samples) samples.resize(20, Duration(samples.front()));
+  }
+  auto stalling = steady;
+  for (auto& samples : stalling.sentences[1].samples) std::fill_n(samples.begin(), 8, 2 * samples.back());
+  CHECK(said({steady, steady}, rules) == "pass");
+  CHECK(said({steady, stalling}) == "pass");
+  CHECK_THAT(said({steady, stalling}, rules), ContainsSubstring("regression: p90 +100%"));
 }
 
 TEST_CASE("a rule that could be misread is refused", "[compare]") {

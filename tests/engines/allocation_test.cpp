@@ -5,7 +5,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "staged_model.hpp"
-#include "wisdom/engines/libtorch/compute.hpp"
+#include "support/prerequisites.hpp"
 
 namespace {
 
@@ -37,7 +37,7 @@ std::size_t allocations_in_forward(const StagedModel& staged) {
 }
 
 TEST_CASE("with packed weights, a forward pass allocates nothing once it is warm", "[engines]") {
-  if (!Compute({}).packed) SKIP("this processor lacks AVX2");
+  test::skip_without_avx2();
   StagedModel staged(GENERATE("bert-classifier", "mpnet-mlm", "gpt2"));
   staged.request.settings.precision = GENERATE("fp32", "int8");
   CHECK(allocations_in_forward(staged) == 0);

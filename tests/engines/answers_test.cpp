@@ -4,6 +4,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "staged_model.hpp"
+#include "support/prediction.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/engines/libtorch/load.hpp"
 
 namespace wisdom::libtorch {
@@ -12,6 +14,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinAbs;
 using Catch::Matchers::WithinRel;
+using test::prediction;
 using Texts = std::vector<std::string>;
 
 constexpr double kTolerance = 1e-4;
@@ -24,18 +27,20 @@ void check_close(const auto& values, const std::vector<double>& expected, double
 
 void check_answer(const protocol::Answer& answer, const Json& expected) {
   CHECK(answer.token_ids == expected.at("token_ids").get<std::vector<std::int32_t>>());
-  CHECK(answer.output.labels == expected.value("labels", Texts()));
+  CHECK(answer.output.predictions().size() == 1);
+  const auto ranking = prediction<protocol::Ranking>(answer);
+  CHECK(ranking.labels == expected.value("labels", Texts()));
   const auto scores = expected.value("scores", std::vector<double>());
-  REQUIRE(answer.output.scores.size() == scores.size());
+  REQUIRE(ranking.scores.size() == scores.size());
   for (std::size_t index = 0; index < scores.size(); ++index) {
     // The relative bound holds the small probabilities, any of which would meet the absolute one.
-    CHECK_THAT(answer.output.scores[index],
-               WithinAbs(scores[index], kTolerance) && WithinRel(scores[index], kTolerance));
+    CHECK_THAT(ranking.scores[index], WithinAbs(scores[index], kTolerance) && WithinRel(scores[index], kTolerance));
   }
-  check_close(answer.output.vector, expected.value("vector", std::vector<double>()), kTolerance);
-  CHECK(answer.output.token_labels == expected.value("token_labels", Texts()));
-  check_close(answer.output.token_scores, expected.value("token_scores", std::vector<double>()), kTolerance);
-  CHECK(answer.output.text.value_or("no text") == expected.value("text", "no text"));
+  check_close(prediction<protocol::Vector>(answer).values, expected.value("vector", std::vector<double>()), kTolerance);
+  const auto tokens = prediction<protocol::TokenLabels>(answer);
+  CHECK(tokens.labels == expected.value("token_labels", Texts()));
+  check_close(tokens.scores, expected.value("token_scores", std::vector<double>()), kTolerance);
+  CHECK(prediction<protocol::Text>(answer).text == expected.value("text", ""));
   CHECK(answer.output_tokens.value_or(0) == expected.value("output_tokens", 0));
 }
 
@@ -92,9 +97,10 @@ TEST_CASE("a lower precision gives nearly the vectors of sentence-transformers, 
   const auto answers = infer(*model, read_expected("inputs").at("texts"));
   const auto expected = read_expected("embedding").at(0).at("answers");
   for (std::size_t index = 0; index < expected.size(); ++index) {
-    check_close(answers.at(index).output.vector, expected[index].at("vector"), tolerance);
+    check_close(prediction<protocol::Vector>(answers.at(index)).values, expected[index].at("vector"), tolerance);
   }
-  CHECK(std::abs(answers[0].output.vector[0] - expected[0]["vector"][0].get<double>()) > 1e-6);
+  CHECK(std::abs(prediction<protocol::Vector>(answers[0]).values.at(0) - expected[0]["vector"][0].get<double>()) >
+        1e-6);
 }
 
 TEST_CASE("a reference's rank is its place among transformers' scores", "[engines]") {
@@ -104,6 +110,19 @@ TEST_CASE("a reference's rank is its place among transformers' scores", "[engine
   for (int rank = 0; const auto& candidate : ranking) {
     CHECK(infer_batch(*model, {{.text = inputs["texts"][0], .reference = candidate}}).at(0).reference_rank == ++rank);
   }
+}
+
+TEST_CASE("many candidates get the same scores from three threads as from one", "[engines]") {
+  const auto inputs = read_expected("inputs");
+  StagedModel staged("bert-mlm");
+  staged.use_candidates(inputs.at("candidates")).request.settings.candidate_count = 20'000;
+  const protocol::Batch batch{{.text = inputs["texts"][0], .reference = inputs["candidates"][0].get<std::string>()}};
+  const auto alone = infer_batch(*staged.load(), batch).at(0);
+  staged.request.settings.threads = 3;
+  const auto shared = infer_batch(*staged.load(), batch).at(0);
+  CHECK(shared.reference_rank.value() == alone.reference_rank.value());
+  CHECK(prediction<protocol::Ranking>(shared).labels == prediction<protocol::Ranking>(alone).labels);
+  check_close(prediction<protocol::Ranking>(shared).scores, prediction<protocol::Ranking>(alone).scores, 1e-9);
 }
 
 TEST_CASE("embeddings are those of sentence-transformers, alone and in a batch", "[engines]") {
@@ -142,7 +161,7 @@ TEST_CASE("an answer counts the tokens that were cut and those that are unknown"
     CHECK(answer.cut_tokens == 40 - kept);
     CHECK(answer.unknown_tokens == 2);
   };
-  // Of 32 positions, the frame takes two; then a mask takes one, or two slots and their separator three.
+  // Of 32 positions, the special tokens take two; then a mask takes one, or two slots and their separator three.
   check_kept(StagedModel("bert-classifier"), 30);
   check_kept(StagedModel("bert-mlm"), 29);
   check_kept(StagedModel("bert-mlm").use_candidates({"hot tea"}), 27);

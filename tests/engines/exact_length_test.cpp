@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "staged_model.hpp"
+#include "wisdom/core/json.hpp"
 
 using namespace wisdom;
 using Catch::Matchers::ContainsSubstring;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "staged_model.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/engines/libtorch/load.hpp"
 
 namespace wisdom::libtorch {
@@ -14,14 +15,14 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-const fs::path kFixtures = "tests/fixtures/fairseq";
+const fs::path kFairseqFixtures = "tests/fixtures/fairseq";
 
-Json expected(const std::string& name) { return read_json(kFixtures / "expected.json", Fault::input).at(name); }
+Json expected(const std::string& name) { return read_json(kFairseqFixtures / "expected.json", Fault::input).at(name); }
 
 /// A copy of the trained model's folder.
 struct Translator {
   Translator() {
-    fs::copy(kFixtures / "pl-en", folder.path());
+    fs::copy(kFairseqFixtures / "pl-en", folder.path());
     request.paths = {
         .weights = folder / "checkpoint_best.pt", .data_folder = folder.path(), .bpe_codes = folder / "bpecodes"};
     request.settings.threads = 1;
@@ -37,7 +38,7 @@ struct Translator {
 
   /// Uses a random model whose pickle has every `from` replaced by bytes of the same length.
   void rewrite(const std::string& fixture, std::string_view from, std::string_view to) {
-    auto bytes = read_file(kFixtures / fixture, Fault::input);
+    auto bytes = read_file(kFairseqFixtures / fixture, Fault::input);
     REQUIRE(bytes.find(from) != std::string::npos);
     for (auto at = bytes.find(from); at != std::string::npos; at = bytes.find(from, at + 1)) {
       bytes.replace(at, from.size(), to);
@@ -54,7 +55,8 @@ struct Translator {
       const auto answers = infer(*model, {some.begin(), some.end()});
       for (std::size_t member = 0; member < batch; ++member) {
         CAPTURE(name, some[member]);
-        CHECK(answers.at(member).output.text.value() == wanted[first + member]["text"].get<std::string>());
+        CHECK(answers.at(member).output ==
+              protocol::Output(protocol::Text{wanted[first + member]["text"].get<std::string>()}));
         CHECK(answers.at(member).output_tokens.value() == wanted[first + member]["tokens"].get<int>());
       }
     }
@@ -76,7 +78,7 @@ TEST_CASE("a model that fairseq trained gives its translations, alone and in bat
 TEST_CASE("each layout, kind of position, place of the norms and old name gives fairseq's translations", "[fairseq]") {
   const std::string name = GENERATE("old-names", "omegaconf-nested", "dict-nested");
   Translator model;
-  model.request.paths.weights = kFixtures / (name + ".pt");
+  model.request.paths.weights = kFairseqFixtures / (name + ".pt");
   model.check_translations(name, 10);
 }
 
@@ -107,7 +109,7 @@ TEST_CASE("a beam wider than the vocabulary, and a limit of one token, still end
 
 TEST_CASE("an input is cut to the encoder's positions, or repeated to the length asked for", "[fairseq]") {
   Translator model;
-  model.request.paths.weights = kFixtures / "dict-nested.pt";
+  model.request.paths.weights = kFairseqFixtures / "dict-nested.pt";
   const auto loaded = model.load();
   std::string text;
   for (int copy = 0; copy < 100; ++copy) text += "chleb ☂ ";

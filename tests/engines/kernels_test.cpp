@@ -9,7 +9,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "wisdom/engines/libtorch/compute.hpp"
+#include "support/prerequisites.hpp"
 
 namespace wisdom::libtorch::kernels {
 namespace {
@@ -19,10 +19,6 @@ using Values = std::vector<float>;
 struct alignas(64) CacheLine {
   std::byte first{};
 };
-
-void require_kernels() {
-  if (!Compute({}).packed) SKIP("this processor lacks AVX2");
-}
 
 Values draw(std::int64_t count, unsigned seed) {
   std::mt19937 random(seed);
@@ -51,7 +47,7 @@ Values product(const Values& input, const Values& weights, std::int64_t inputs, 
 }
 
 TEST_CASE("a packed product of any shape is the sum of its terms", "[engines]") {
-  require_kernels();
+  test::skip_without_avx2();
   const std::int64_t rows = GENERATE(1, 5, 7, 8, 200);
   const std::int64_t inputs = GENERATE(1, 3, 12, 65);
   const std::int64_t outputs = GENERATE(1, 9, 16, 41);
@@ -73,12 +69,12 @@ TEST_CASE("a packed product of any shape is the sum of its terms", "[engines]") 
 }
 
 TEST_CASE("int8 doesn't overflow when every term is as large as can be", "[engines]") {
-  require_kernels();
+  test::skip_without_avx2();
   CHECK(std::abs(product(Values(4096, 3), Values(4096, -2), 4096, Packing::int8).at(0) + 6 * 4096) < 0.01);
 }
 
 TEST_CASE("int8 keeps the least input when its zero falls midway between two steps", "[engines]") {
-  require_kernels();
+  test::skip_without_avx2();
   Values input;
   for (int step = 1; step < 254; ++step) {
     for (const auto span : draw(200, step)) {
@@ -94,7 +90,7 @@ TEST_CASE("int8 keeps the least input when its zero falls midway between two ste
 }
 
 TEST_CASE("activations are within a millionth of their definitions", "[engines]") {
-  require_kernels();
+  test::skip_without_avx2();
   Values input{-1e4, 1e4};
   for (int step = -2000; step <= 2000; ++step) input.push_back(static_cast<float>(step) / 100);
   const auto worst = [&](Activation activation, double (*definition)(double)) {
@@ -114,7 +110,7 @@ TEST_CASE("activations are within a millionth of their definitions", "[engines]"
 }
 
 TEST_CASE("a NaN among inputs or weights reaches the output", "[engines]") {
-  require_kernels();
+  test::skip_without_avx2();
   const auto packing = GENERATE(Packing::fp32, Packing::int8);
   const auto activation = GENERATE(Activation::gelu, Activation::relu, Activation::tanh);
   const Values sound{1, 2, 3}, broken{1, std::numeric_limits<float>::quiet_NaN(), 3};

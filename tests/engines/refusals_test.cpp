@@ -4,6 +4,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "staged_model.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::libtorch {
 namespace {

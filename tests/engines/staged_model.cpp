@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "wisdom/core/json.hpp"
 #include "wisdom/engines/libtorch/load.hpp"
 
 namespace wisdom::libtorch {

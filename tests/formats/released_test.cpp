@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 
 #include "support/program.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/capacity.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/runner/session.hpp"
@@ -52,7 +54,7 @@ Json body_of(Json message) {
 TEST_CASE("a record of format 1 opens whole, and gives its reports", "[formats]") {
   const auto file = released(GENERATE("run.json", "capacity.json"));
   std::string written;
-  std::visit([&](const auto& run) { stream_run(run, [&](std::string_view text) { written += text; }); },
+  std::visit([&](const auto& run) { metrics::stream_run(run, [&](std::string_view text) { written += text; }); },
              record::read_either(file));
   check_kept(read_json(file, Fault::input).at("cases"), Json::parse(written).at("cases"));
   check_kept(read_json(file, Fault::input).at("origin"), Json::parse(written).at("origin"));

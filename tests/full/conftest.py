@@ -1,4 +1,4 @@
-"""The checks on real models, which need the hub or its cache, and the Python of scripts/environments/reference.yml."""
+"""The checks in the Python of scripts/environments/reference.yml. CI runs those that lack the marker `external`."""
 
 import os
 import subprocess
@@ -12,6 +12,18 @@ from huggingface_hub import snapshot_download
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / os.environ.get("WISDOM_BUILD", "build")
 sys.path.append(str(ROOT / "tests" / "fixtures"))
+EXTERNAL_FIXTURES = {"browser", "download", "lines"}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "external: needs a real model, a system package, fairseq or a GPU")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m selects.
+def pytest_collection_modifyitems(items):
+    for test in items:
+        if EXTERNAL_FIXTURES.intersection(test.fixturenames):
+            test.add_marker(pytest.mark.external)
 
 
 @pytest.fixture(scope="session")
@@ -36,14 +48,11 @@ def lines():
 
 @pytest.fixture(scope="session")
 def download():
-    """Gives a hub model's folder."""
+    """Gives a hub model's folder. A download that fails is a failure, as it is for the tests that give us the name."""
 
     def folder_of(name):
         files = ["*.json", "vocab.txt", "merges.txt", "model.safetensors"]
-        try:
-            return Path(snapshot_download(name, allow_patterns=files, ignore_patterns=["onnx/*", "coreml/*"]))
-        except OSError as error:
-            pytest.skip(f"cannot download {name}: {error}")
+        return Path(snapshot_download(name, allow_patterns=files, ignore_patterns=["onnx/*", "coreml/*"]))
 
     return folder_of
 

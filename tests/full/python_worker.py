@@ -75,6 +75,12 @@ class PythonWorker:
         return [answer | flatten({"token_ids": None, "output": {}, **answer}) for answer in self.sent("answer")]
 
 
+def version_of(package):
+    """In the workers' interpreter."""
+    code = f"import importlib.metadata; print(importlib.metadata.version({package!r}))"
+    return subprocess.check_output([PYTHON, "-c", code], text=True).strip()
+
+
 def stage_model(folder, fixture, patches=None):
     """A copy of a fixture, with the patches applied."""
     staged = shutil.copytree(FIXTURES / fixture, folder / "model")

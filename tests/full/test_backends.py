@@ -11,6 +11,8 @@ import transformers
 from PIL import Image
 from records import read_cases
 
+pytestmark = pytest.mark.external
+
 MINI = ["--model", "sentence-transformers/all-MiniLM-L6-v2", "--onnx", "Xenova/all-MiniLM-L6-v2"]
 BRIEF = ["--processes", 1, "--repeats", 1, "--out", "out"]
 PYTHON = ["--python", sys.executable]

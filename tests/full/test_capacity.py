@@ -29,13 +29,18 @@ def test_batches_of_any_size_are_served_and_the_summary_is_numpys(bench, tmp_pat
         assert summary["queueing_ns"] + summary["service_ns"] == pytest.approx(latencies.mean(), abs=2)
 
 
-def test_the_page_and_the_workbook_show_each_splits_trials(bench, tmp_path):
+def test_the_workbook_shows_each_splits_trials(bench, tmp_path):
     bench("capacity", *MODELS["python"], "--replicas", "1,2", *EFFORT)
     trials = [trial for case in read_cases(tmp_path / "out") for trial in case["capacity"]["summary"]["trials"]]
     book = openpyxl.load_workbook(tmp_path / "out/report.xlsx")
     assert book.sheetnames == ["Capacity", "Trials", "Terms", "Charts"]
     head, *rows = book["Trials"].values
     assert [row[head.index("p90 (ms)")] for row in rows] == pytest.approx([one["p90_ns"] / 1e6 for one in trials])
+
+
+@pytest.mark.external
+def test_the_page_draws_each_splits_trials(bench, tmp_path):
+    bench("capacity", *MODELS["python"], "--replicas", "1,2", *EFFORT)
     with chromium() as browser:
         browser.open(tmp_path / "out/report.html", width=400)
         assert browser.complaints() == []

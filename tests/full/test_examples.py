@@ -10,6 +10,8 @@ import pytest
 from conftest import BUILD, ROOT
 from stand_ins import fit_to, lay_out
 
+pytestmark = pytest.mark.external
+
 # By how a command starts.
 SKIPPED = {
     r"(wisdom-bench/)?scripts/|cmake ": "it builds: .ci/run and test_install.py do that",

@@ -10,6 +10,8 @@ from conftest import ROOT
 from polish_english import pairs
 from records import read_cases
 
+pytestmark = pytest.mark.external
+
 FIXTURES = ROOT / "tests/fixtures"
 TRAINED = FIXTURES / "fairseq/pl-en"
 TEXTS = [polish for polish, _ in pairs(30, seed=7)]

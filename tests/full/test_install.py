@@ -16,6 +16,8 @@ import pytest
 from conftest import BUILD, ROOT
 from records import read_cases
 
+pytestmark = pytest.mark.external
+
 BRIEF = ["--processes", "1", "--repeats", "1", "--out", "out"]
 AUTHORITIES = Path("/etc/ssl/certs/ca-certificates.crt")
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]

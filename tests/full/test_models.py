@@ -13,6 +13,8 @@ from transformers import (
 )
 from worker_client import worker_answers
 
+pytestmark = pytest.mark.external
+
 TOLERANCE = 1e-4
 # Where one label takes nearly all the probability, wrong logits would still meet the absolute bound.
 RELATIVE_TOLERANCE = 1e-3

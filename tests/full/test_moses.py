@@ -15,6 +15,8 @@ from sacremoses.corpus import NonbreakingPrefixes
 from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
+pytestmark = pytest.mark.external
+
 AWKWARD = [
     *"""''''....,,,,--""`()[]{}<>&|?!:;\\%$€¿¡„“”–@/_#sSaAłŁ15½Ⅳ中あ한\u094d\u0301\U0001f600""",
     *["..", "...", " ", " ", " ", " ", "  ", "\t", "\x01", "\x1c", "\x7f", "\xa0", "\u2028", "\u200b", "''", "``"],

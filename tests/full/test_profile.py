@@ -31,7 +31,9 @@ def profile(bench, tmp_path):
 
 
 @pytest.fixture
-def slow_hub():
+def slow_hub(monkeypatch):
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             time.sleep(NAP_NS / 1e9)

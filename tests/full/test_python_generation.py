@@ -7,14 +7,13 @@ from huggingface_hub import snapshot_download
 from python_worker import Refused
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
+pytestmark = pytest.mark.external
+
 TEXTS = ["The house is wonderful.", "When it rains in the morning, we stay at home and"]
 
 
 def download(name):
-    try:
-        return Path(snapshot_download(name, allow_patterns=["*.json", "model.safetensors"], ignore_patterns=["*/*"]))
-    except OSError as error:
-        pytest.skip(f"cannot download {name}: {error}")
+    return Path(snapshot_download(name, allow_patterns=["*.json", "model.safetensors"], ignore_patterns=["*/*"]))
 
 
 def generate(auto_class, folder, texts, **options):

@@ -89,12 +89,12 @@ def test_fp32_is_fp32_from_onnx_and_from_ir_and_no_other_precision_falls_back_to
         np.testing.assert_allclose(found, rows @ WEIGHTS, atol=2e-5)
 
     for precision in ("bf16", "fp16"):
-        try:
+        if precision.upper() in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
             assert worker.load(None, product, precision=precision)["precision"] == precision
-        except Refused as refusal:  # It depends on the CPU.
-            assert str(refusal).startswith(f"unsupported: cannot compute product.onnx in {precision}")
-        else:
             assert 1e-4 < abs([answer["vector"] for answer in worker.infer(items)] - rows @ WEIGHTS).max() < 0.5
+        else:
+            with pytest.raises(Refused, match=rf"^unsupported: cannot compute product\.onnx in {precision}"):
+                worker.load(None, product, precision=precision)
     with pytest.raises(Refused, match=r"(?s)unsupported: .*isn't quantised"):
         worker.load(None, product, precision="int8")
 

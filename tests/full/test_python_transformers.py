@@ -7,7 +7,7 @@ import sys
 
 import pytest
 import torch
-from python_worker import BRIEF, FIXTURES, INPUTS, Refused, check_answers, expected_cases, stage_model
+from python_worker import BRIEF, FIXTURES, INPUTS, Refused, check_answers, expected_cases, stage_model, version_of
 from records import read_cases
 from safetensors.torch import load_file, save_file
 
@@ -25,7 +25,7 @@ def worker(transformers_worker):
 
 @pytest.mark.parametrize(("task", "case"), CASES)
 def test_answers_are_the_references_alone_and_in_a_batch(worker, tmp_path, task, case):
-    if case.get("weights") == "untied.safetensors" and worker.hello["engine"]["versions"]["transformers"][0] == "4":
+    if case.get("weights") == "untied.safetensors" and version_of("transformers").startswith("4."):
         pytest.skip("transformers 4 has one bias where this checkpoint has two")
     folder = stage_model(tmp_path, case["folder"], case.get("patches"))
     weights = CHECKPOINTS / case["weights"] if "weights" in case else "model.safetensors"
@@ -36,6 +36,15 @@ def test_answers_are_the_references_alone_and_in_a_batch(worker, tmp_path, task,
     inputs = [text if isinstance(text, str) else {"text": text[0], "pair": text[1]} for text in texts]
     check_answers(worker.infer(inputs), case["answers"])
     check_answers(worker.infer(inputs, batch=len(inputs)), case["answers"])
+
+
+@pytest.mark.parametrize("case", expected_cases("text-generation"), ids=lambda case: case["name"])
+def test_generated_texts_are_the_references(worker, tmp_path, case):
+    folder = stage_model(tmp_path, case["folder"], case.get("patches"))
+    weights = CHECKPOINTS / case["weights"] if "weights" in case else "model.safetensors"
+    worker.load(folder, weights, **{"max-new-tokens": 32} | case.get("settings", {}))
+    for answer, wanted in zip(worker.infer(case["texts"]), case["answers"], strict=True):
+        assert {key: answer[key] for key in wanted} == wanted
 
 
 @pytest.mark.parametrize(

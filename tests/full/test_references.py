@@ -33,6 +33,7 @@ def test_scores_of_real_lines_are_sacrebleus(bench, lines, tmp_path, lowercase):
     assert {"first_token_ns", "later_token_ns", "encoder_ns", "decoder_ns"} < set(case["summary"]["generation"])
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("beam", [1, 2])
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "google-t5/t5-small"])
 def test_transformers_times_each_step_of_a_length_that_is_fixed(transformers_worker, name, beam):

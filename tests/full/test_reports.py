@@ -172,7 +172,7 @@ def test_rows_sort_by_their_figures_with_failures_last_and_filter_by_words(brows
     assert browser.complaints() == []
 
 
-@pytest.mark.parametrize("reader", ["openpyxl", "LibreOffice"])
+@pytest.mark.parametrize("reader", ["openpyxl", pytest.param("LibreOffice", marks=pytest.mark.external)])
 def test_the_workbook_holds_the_record_s_figures_and_a_reason_for_each_gap(report, tmp_path, reader):
     cases = made_up.suite(10)
     file = report(cases) / "report.xlsx"

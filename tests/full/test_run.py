@@ -14,6 +14,7 @@ FIXTURES = ROOT / "tests/fixtures/models"
 BRIEF = ["--processes", 1, "--repeats", 1, "--out", "out"]
 
 
+@pytest.mark.external
 @pytest.mark.parametrize(
     ("model", "text", "answer"),
     [
@@ -38,6 +39,7 @@ def test_a_lightning_checkpoint_is_a_reverse_dictionary(bench, tmp_path):
     assert set(case["sentences"][0]["output"]["labels"]) <= set(candidates.read_text().splitlines())
 
 
+@pytest.mark.external
 def test_a_cold_run_finds_the_files_out_of_memory_and_may_ask_the_hub(bench, tmp_path):
     assert "cold cache" in bench("--model", MINI, "--cache", "cold", "--revalidate", *BRIEF)
     assert read_cases(tmp_path / "out")[0]["processes"][0]["resident_share"] < 0.05
@@ -69,7 +71,9 @@ def test_the_summary_and_the_workbook_hold_what_scipy_finds_in_the_samples(bench
     low, high = stats.quantile_test(loads).confidence_interval(0.95)
     assert summary["load_ns"] == {"median": np.median(loads), "low": low, "high": high}
     assert summary["sentence_latency_ns"]["median"] == pytest.approx(latency, abs=1)
-    assert summary["calls"]["p90_ns"] == pytest.approx(np.percentile(samples, 90), abs=1)
+    assert summary["calls"]["mean_ns"] == pytest.approx(samples.mean(), abs=1)
+    for percent in (50, 90, 95):
+        assert summary["calls"][f"p{percent}_ns"] == pytest.approx(np.percentile(samples, percent), abs=1)
 
     workbook = openpyxl.load_workbook(tmp_path / "out/report.xlsx")
     row = dict(zip(*workbook["Cases"].values, strict=True))

@@ -13,6 +13,8 @@ import pytest
 from conftest import BUILD
 from records import read_cases
 
+pytestmark = pytest.mark.external
+
 WORKER = f"'{BUILD}/tests/test_worker'"
 CONFIG = """
 ClusterName=test

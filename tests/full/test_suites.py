@@ -12,6 +12,7 @@ SCHEMA = json.loads((ROOT / "schemas/suite.schema.json").read_text())
 SUITES = sorted((ROOT / "configs").glob("*.json"))
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("suite", SUITES, ids=lambda path: path.name)
 def test_a_suite_in_configs_fits_the_schema_and_runs_as_it_is(bench, tmp_path, suite):
     jsonschema.validate(json.loads(re.sub(r"^//.*", "", suite.read_text(), flags=re.MULTILINE)), SCHEMA)

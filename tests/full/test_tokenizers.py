@@ -70,10 +70,7 @@ def test_token_ids_are_those_of_transformers(name, vocabulary, download, lines, 
     ("name", "files"), FAMILIES, ids=lambda value: "+".join(value) if isinstance(value, list) else value
 )
 def test_the_task_tokenize_gives_the_ids_of_transformers(name, files, lines, worker_program, tmp_path):
-    try:
-        folder = Path(snapshot_download(name, allow_patterns=files + SETTINGS))
-    except OSError as error:
-        pytest.skip(f"cannot download {name}: {error}")
+    folder = Path(snapshot_download(name, allow_patterns=files + SETTINGS))
     for file in files + [file for file in SETTINGS if (folder / file).exists()]:
         shutil.copy(folder / file, tmp_path)
     texts = lines(1000, longest=1000)

@@ -9,6 +9,7 @@
 #include "wisdom/checkpoint/checkpoint.hpp"
 #include "wisdom/checkpoint/fairseq.hpp"
 #include "wisdom/checkpoint/pickle.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::fuzz {
 namespace {

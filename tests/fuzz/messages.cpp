@@ -4,15 +4,18 @@
 #include <tuple>
 
 #include "harness.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/protocol/answer.hpp"
 #include "wisdom/protocol/lines.hpp"
 #include "wisdom/protocol/profile.hpp"
 #include "wisdom/protocol/stage.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::fuzz {
 namespace {
 
 using namespace protocol;
+using namespace wisdom::settings;
 
 std::vector<std::string> protocol_seeds() {
   const std::string samples = R"({"type":"samples","samples_ns":[90],"elapsed_ns":95})"

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "harness.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/capacity.hpp"
 #include "wisdom/record/file.hpp"
 
@@ -65,7 +66,7 @@ std::vector<std::string> record_seeds() {
 /// Writing a case summarises it.
 std::string rewritten(std::string_view text, const fs::path& folder) {
   std::string written;
-  std::visit([&](const auto& run) { record::stream_run(run, [&](std::string_view piece) { written += piece; }); },
+  std::visit([&](const auto& run) { metrics::stream_run(run, [&](std::string_view piece) { written += piece; }); },
              record::read_either(put_file(folder / record::kFileName, text)));
   return written;
 }

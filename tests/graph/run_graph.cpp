@@ -3,6 +3,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 
+#include "support/prediction.hpp"
+#include "support/prerequisites.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/protocol/answer.hpp"
 
 namespace wisdom::test {
@@ -10,14 +13,15 @@ namespace wisdom::test {
 std::string fixture(const std::string& name) { return fs::absolute("tests/fixtures/graphs") / name; }
 
 std::vector<float> Ran::vector(std::size_t sentence) const {
-  return result.at("sentences").at(sentence).get<protocol::Answer>().output.vector;
+  const auto answer = result.at("sentences").at(sentence).get<protocol::Answer>();
+  return prediction<protocol::Vector>(answer).values;
 }
 
 Ran run_briefly(Words words, int code) {
+  skip_without_onnxruntime_for(words);
   const Scratch folder;
   words.insert(words.end(), {"--processes", "1", "--repeats", "1", "--threads", "1", "--out", "out"});
   Ran ran{run_program(folder, words)};
-  if (ran.outcome.err.find("this build has no") != std::string::npos) SKIP("built without ONNX Runtime");
   INFO(ran.outcome.out + ran.outcome.err);
   REQUIRE(ran.outcome.code == code);
   if (fs::exists(folder / "out/run.json"))

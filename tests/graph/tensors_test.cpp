@@ -3,6 +3,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "run_graph.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/graph/onnx.hpp"
 
 namespace wisdom::test {
@@ -12,7 +13,7 @@ using Catch::Matchers::ContainsSubstring;
 
 Json expected(const std::string& name) { return read_json(fixture("expected.json"), Fault::input).at(name); }
 
-TEST_CASE("a graph that answers in microseconds gets a real figure, in items a second", "[graph]") {
+TEST_CASE("a graph that answers in microseconds gets a real figure, in inputs a second", "[graph]") {
   const auto ran = run_briefly({"--model", fixture("linear.onnx")});
   check_near(ran.vector(), expected("linear"));
   CHECK(ran.result["settings"]["backend"] == "onnxruntime");
@@ -20,10 +21,10 @@ TEST_CASE("a graph that answers in microseconds gets a real figure, in items a s
   CHECK(ran.result["summary"]["sentence_latency_ns"]["median"] > 0);
   CHECK(ran.result["sentences"][0]["parts_ns"].size() == 1);
   CHECK_FALSE(ran.result["processes"][0]["stages_ns"].contains("tokenizer"));
-  CHECK_THAT(ran.outcome.out, ContainsSubstring("items/s"));
+  CHECK_THAT(ran.outcome.out, ContainsSubstring("inputs/s"));
 }
 
-TEST_CASE("inputs of every type are seeded as the protocol says, for each item of a batch", "[graph]") {
+TEST_CASE("inputs of every type are seeded as the protocol says, for each input of a batch", "[graph]") {
   const auto ran = run_briefly({"--model", fixture("types.onnx"), "--batch", "3"});
   check_near(ran.vector(), expected("types"), 0);
   CHECK_THAT(ran.outcome.out, ContainsSubstring("bytes as uint8 3x3"));

@@ -3,6 +3,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "run_graph.hpp"
+#include "support/prediction.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/protocol/answer.hpp"
 
 namespace wisdom::test {
@@ -40,11 +42,11 @@ void check_answers(Words words, const Json& answers, const Json& texts = read_ex
   const auto ran = run_briefly(words);
   for (std::size_t at = 0; at < wanted.size(); ++at) {
     const auto answer = ran.result.at("sentences").at(at).get<protocol::Answer>();
-    const auto& scores = answer.output.scores;
+    const auto [labels, scores] = prediction<protocol::Ranking>(answer);
     CHECK(Json(answer.token_ids) == wanted[at].at("token_ids"));
-    CHECK(answer.output.labels == wanted[at].value("labels", Words()));
+    CHECK(labels == wanted[at].value("labels", Words()));
     check_near({scores.begin(), scores.end()}, wanted[at].value("scores", Json::array()), 1e-4);
-    check_near(answer.output.vector, wanted[at].value("vector", Json::array()), 1e-4);
+    check_near(prediction<protocol::Vector>(answer).values, wanted[at].value("vector", Json::array()), 1e-4);
   }
 }
 
@@ -61,6 +63,36 @@ TEST_CASE("ONNX Runtime gives the answers of the Python libraries, in padded bat
     check_answers({"--model", folder.path(), "--backend", "onnxruntime"}, described.at("answers"),
                   described.value("texts", read_expected("inputs").at("texts")));
   }
+}
+
+TEST_CASE("a graph's reverse dictionary ranks by the logits that transformers gives", "[graph]") {
+  const auto described = read_expected("reverse-dictionary").at(GENERATE(0, 2));
+  REQUIRE(described.at("folder") == "bert-mlm");
+  Words words{"--model",      fixture(GENERATE("bert-mlm.onnx", "bert-mlm.pt")),
+              "--base-model", kModels / "bert-mlm",
+              "--candidates", kModels / "candidates.txt"};
+  if (described.contains("settings")) words.insert(words.end(), {"--slots", described["settings"].at("slots").dump()});
+  check_answers(words, described.at("answers"));
+}
+
+TEST_CASE("a graph's reverse dictionary gives a reference its place among transformers' scores", "[graph]") {
+  const Scratch folder;
+  const auto ranking = read_expected("reverse-dictionary").at(0).at("answers").at(0).at("labels").get<Words>();
+  const auto ran =
+      run_briefly({"--model", fixture("bert-mlm.onnx"), "--base-model", kModels / "bert-mlm", "--candidates",
+                   kModels / "candidates.txt", "--references", folder.write("references.txt", ranking.at(3)), "--text",
+                   read_expected("inputs").at("texts").at(0).get<std::string>()});
+  CHECK(ran.result["sentences"][0]["reference_rank"] == 4);
+}
+
+TEST_CASE("a graph's reverse dictionary refuses a tokenizer with more tokens than there are logits", "[graph]") {
+  const Scratch folder;
+  stage(folder, {{"folder", "bert-mlm"}});
+  folder.write("vocab.txt", read_file(folder / "vocab.txt", Fault::input) + "extra\n");
+  const auto ran = run_briefly({"--model", fixture("bert-mlm.onnx"), "--base-model", folder.path(), "--candidates",
+                                folder.write("candidates.txt", "extra\n")},
+                               3);
+  CHECK_THAT(ran.failure(), ContainsSubstring("larger than the embedding table"));
 }
 
 TEST_CASE("a graph takes text with a tokenizer that is named, lent or beside it", "[graph]") {

@@ -130,7 +130,7 @@ TEST_CASE_METHOD(HubFixture, "offline, the cache alone answers", "[hub]") {
 
 TEST_CASE_METHOD(HubFixture, "a hub in trouble gets one request when the cache would do", "[hub]") {
   fill_cache(*this, kPlainFiles);
-  patience.brief_answer = std::chrono::milliseconds(200);
+  retry_policy.brief_answer = std::chrono::milliseconds(200);
   SECTION("it fails") { server.plan({.method = "HEAD", .name = "modules.json", .status = 503}); }
   SECTION("it stalls") { server.plan({.method = "HEAD", .name = "modules.json", .stalls = true}); }
   const auto located = locate();

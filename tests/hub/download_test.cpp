@@ -94,7 +94,7 @@ TEST_CASE_METHOD(HubFixture, "the hub's hint sets the wait", "[hub]") {
   server.plan({.method = "GET", .name = kWeights, .status = 429, .headers = {{"RateLimit", R"("api";r=0;t=150)"}}});
   const auto start = Clock::now();
   std::ignore = locate();
-  CHECK(Clock::now() - start >= 300 * patience.wait_unit);
+  CHECK(Clock::now() - start >= 300 * retry_policy.wait_unit);
 }
 
 TEST_CASE_METHOD(HubFixture, "the token follows a redirect on the hub, but not to another port", "[hub]") {
@@ -146,8 +146,8 @@ TEST_CASE_METHOD(HubFixture, "a redirect is followed until an answer describes t
 }
 
 TEST_CASE_METHOD(HubFixture, "a deadline ends the wait for an answer, and for a retry", "[hub]") {
-  patience.wait_unit = 1h;
-  patience.deadline = Clock::now() + 200ms;
+  retry_policy.wait_unit = 1h;
+  retry_policy.deadline = Clock::now() + 200ms;
   SECTION("an answer") { server.plan({.method = "HEAD", .name = "modules.json", .stalls = true}); }
   SECTION("a retry") { server.plan({.method = "HEAD", .name = "modules.json", .status = 503}); }
   CHECK_THAT(failure(Fault::model_missing, hub::Network::revalidate), ContainsSubstring("the time was up"));
@@ -213,7 +213,7 @@ TEST_CASE_METHOD(HubFixture, "an answer that would lead out of the cache or the 
 }
 
 TEST_CASE_METHOD(HubFixture, "a cut transfer resumes for as long as it gains ground", "[hub]") {
-  patience.retries = 1;
+  retry_policy.retries = 1;
   server.plan({.method = "GET", .name = kWeights, .times = 3, .cut_after = 3001});
   CHECK(content_of(*locate().weights) == weights());
   CHECK(taken("GET", kWeights, &Seen::range) == Names{"", "bytes=3001-", "bytes=6002-", "bytes=9003-"});
@@ -230,7 +230,7 @@ TEST_CASE_METHOD(HubFixture, "a server that ignores ranges starts the file again
 
 TEST_CASE_METHOD(HubFixture, "a stalled transfer times out, and the next run resumes it", "[hub]") {
   request.parts = {.config = false, .tokenizer = false};
-  patience.retries = 0;
+  retry_policy.retries = 0;
   server.plan({.method = "GET", .name = kWeights, .cut_after = 4000, .stalls = true});
   {
     const Variable timeout("HF_HUB_DOWNLOAD_TIMEOUT", "0.5");
@@ -277,7 +277,7 @@ TEST_CASE_METHOD(HubFixture, "two downloads at once fetch a file once", "[hub]")
 
 TEST_CASE_METHOD(HubFixture, "an interrupt ends every kind of wait", "[hub]") {
   Descriptor lock;
-  patience.wait_unit = 1h;
+  retry_policy.wait_unit = 1h;
   const Variable timeout("HF_HUB_DOWNLOAD_TIMEOUT", "3600");
   SECTION("for a lock") { lock = hold_lock(*this); }
   SECTION("for an answer") { server.plan({.method = "HEAD", .name = kWeights, .stalls = true}); }

@@ -59,7 +59,7 @@ struct HubFixture {
   }
 
   [[nodiscard]] hub::Located locate(hub::Network network = hub::Network::fetch_missing) const {
-    return hub::locate(request, network, progress, patience);
+    return hub::locate(request, network, progress, retry_policy);
   }
 
   [[nodiscard]] std::string failure(Fault fault, hub::Network network = hub::Network::fetch_missing) const {
@@ -80,7 +80,7 @@ struct HubFixture {
   std::list<Variable> variables;
   hub::Request request{.model = "acme/tiny"};
   hub::Progress progress;
-  hub::Patience patience{.wait_unit = std::chrono::milliseconds(1)};
+  hub::RetryPolicy retry_policy{.wait_unit = std::chrono::milliseconds(1)};
   fs::path repo = scratch / "home/hub/models--acme--tiny";
   fs::path snapshot = repo / "snapshots" / kCommit;
   fs::path blob = repo / "blobs" / kWeightsEtag;

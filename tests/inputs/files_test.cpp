@@ -12,14 +12,14 @@ using namespace std::string_literals;
 using Catch::Matchers::ContainsSubstring;
 using Texts = std::vector<std::string>;
 
-Texts texts_of(const protocol::Settings& settings) {
+Texts texts_of(const Settings& settings) {
   Texts texts;
   for (const auto& input : read_workload(settings).inputs)
     texts.push_back(input.pair ? input.text + "+" + *input.pair : input.text);
   return texts;
 }
 
-std::string refusal(const protocol::Settings& settings) {
+std::string refusal(const Settings& settings) {
   return test::error_of(Fault::input, [&] { texts_of(settings); });
 }
 
@@ -135,10 +135,10 @@ TEST_CASE("a column or an encoding that no file takes is refused", "[inputs]") {
 
 TEST_CASE("one table gives pairs and their references, row by row", "[inputs]") {
   const test::Scratch folder;
-  protocol::Settings settings{.pairs = folder.write("a.csv", "q,p,gold\n\"a\r\nb\",c,yes\n,,\nd,e,no\n"),
-                              .column = "q",
-                              .pair_column = "p",
-                              .reference_column = "gold"};
+  Settings settings{.pairs = folder.write("a.csv", "q,p,gold\n\"a\r\nb\",c,yes\n,,\nd,e,no\n"),
+                    .column = "q",
+                    .pair_column = "p",
+                    .reference_column = "gold"};
   CHECK(texts_of(settings) == Texts{"a\nb+c", "d+e"});
   CHECK(read_workload(settings).references == Texts{"yes", "no"});
   folder.write("a.csv", "q,p,gold\na,b,\n,,yes\n");
@@ -147,9 +147,9 @@ TEST_CASE("one table gives pairs and their references, row by row", "[inputs]") 
 
 TEST_CASE("an empty cell never moves a reference to another input", "[inputs]") {
   const test::Scratch folder;
-  const protocol::Settings settings{.sentences = folder.write("a.csv", "id,text\n1,a\n2,\n3,c\n"),
-                                    .references = folder.write("b.txt", "x\ny\n"),
-                                    .column = "text"};
+  const Settings settings{.sentences = folder.write("a.csv", "id,text\n1,a\n2,\n3,c\n"),
+                          .references = folder.write("b.txt", "x\ny\n"),
+                          .column = "text"};
   CHECK_THAT(refusal(settings), ContainsSubstring("line 3 is blank in"));
   folder.write("b.txt", "x\n\nz\n");
   CHECK(read_workload(settings).references == Texts{"x", "z"});

@@ -22,7 +22,7 @@ std::vector<T> values_of(const protocol::Tensor& tensor) {
   return {values.begin(), values.end()};
 }
 
-std::string refusal(const fs::path& path) {
+std::string tensor_refusal(const fs::path& path) {
   return test::error_of(Fault::input, [&] { std::ignore = read_tensor(path); });
 }
 
@@ -31,7 +31,8 @@ TEST_CASE("a table reads the same however a spreadsheet saved it", "[inputs]") {
   const auto* content =
       GENERATE("1.5,-2\n3,4e1\n", "\xEF\xBB\xBFx;y\r\n1,5;-2\r\n3;40\r\n", "a\tb\n1.5\t-2\n3\t+40",
                "Boxes,,\n,,\n\"x, left\",y,\n\"1.5\", -2,\n3,40,\n", "sep=;\n1,5;-2\n3;40\n\n",
-               "Boxes\n\"x\nleft\";y\n1,5;-2\n3;40\n;\n", "My data;\n1,5;-2\n3;40\n", "# boxes\n1.5,-2\n3,40\n");
+               "Boxes\n\"x\nleft\";y\n1,5;-2\n3;40\n;\n", "My data;\n1,5;-2\n3;40\n", "# boxes\n1.5,-2\n3,40\n",
+               "Boxes, left\nMay, June\n1,5;-2\n3;40\n", "a;b\nc;d\ne;f\nx,y\n1.5,-2\n3,40\n");
   const auto tensor = read_tensor(folder.write("table.CSV", content));
   CHECK(tensor.shape == protocol::Shape{2, 2});
   CHECK(values_of<double>(tensor) == std::vector<double>{1.5, -2, 3, 40});
@@ -51,13 +52,14 @@ TEST_CASE("a table that could be misread is refused with its line", "[inputs]") 
                                                                           {"1,,2\n", "not a number"},
                                                                           {"\"1,234\",2\n", "\"1,234\""},
                                                                           {"1.234;2,5\n", "decimal mark"},
+                                                                          {"\"1,234\"\n", "\"1,234\""},
                                                                           {"x\n1,5\n", "2 values, not 1"},
                                                                           {",x\n0,7\n", "index"},
                                                                           {"0,1\n0.5,2\n", "pandas"},
                                                                           {",0\n0,2\n", "pandas"},
                                                                           {"nan,NA\n1,2\n", "\"nan\""},
                                                                           {"x,y\n", "no numbers"}}));
-  CHECK_THAT(refusal(folder.write("table.csv", content)), ContainsSubstring(cause));
+  CHECK_THAT(tensor_refusal(folder.write("table.csv", content)), ContainsSubstring(cause));
 }
 
 TEST_CASE("an array reads the same in any order of bytes and of dimensions", "[inputs]") {
@@ -69,19 +71,19 @@ TEST_CASE("an array reads the same in any order of bytes and of dimensions", "[i
 }
 
 TEST_CASE("arrays of other things than numbers, and files that are cut off, are refused", "[inputs]") {
-  CHECK_THAT(refusal(kFixtures / "words.npy"), ContainsSubstring("<U3"));
+  CHECK_THAT(tensor_refusal(kFixtures / "words.npy"), ContainsSubstring("<U3"));
   const test::Scratch folder;
   const std::string name = GENERATE("plain.npy", "photo.png", "photo.jpg");
   const auto whole = read_file(kFixtures / name, Fault::input);
   for (std::size_t size = 0; size + 20 < whole.size(); size += 7) {
-    CHECK_THAT(refusal(folder.write(name, whole.substr(0, size))), ContainsSubstring(name));
+    CHECK_THAT(tensor_refusal(folder.write(name, whole.substr(0, size))), ContainsSubstring(name));
   }
 }
 
-TEST_CASE("an item's description changes with its values, so that such runs don't compare", "[inputs]") {
+TEST_CASE("an input's description changes with its values, so that such runs don't compare", "[inputs]") {
   const test::Scratch folder;
   const auto describe = [&](std::string_view content) {
-    return read_item({.input = {"x=" + folder.write("x.csv", content).string()}}).text;
+    return read_tensor_input({.input = {"x=" + folder.write("x.csv", content).string()}}).text;
   };
   CHECK(describe("1,2") != describe("1,3"));
   CHECK(describe("1,2") == describe("a;b\n1;2"));

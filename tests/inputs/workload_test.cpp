@@ -32,7 +32,7 @@ TEST_CASE("a short last batch is filled by cycling", "[inputs]") {
 
 TEST_CASE("pairs come from a file's two columns, or from one second text for all inputs or for each", "[inputs]") {
   const test::Scratch folder;
-  const auto spelt = [](const protocol::Settings& settings) {
+  const auto spelt = [](const Settings& settings) {
     std::string letters;
     for (const auto& input : inputs::read_workload(settings).inputs)
       letters.append(input.text).append("+").append(input.pair.value_or("none")).append(";");
@@ -47,9 +47,7 @@ TEST_CASE("pairs come from a file's two columns, or from one second text for all
   CHECK(spelt({.text = {"a", "b"}, .text_pair = {"c"}}) == "a+c;b+c;");
   CHECK(spelt({.text = {"a", "b"}, .text_pair = {"c", "d"}}) == "a+c;b+d;");
 
-  const auto refusal = [&](const protocol::Settings& settings) {
-    return test::error_of(Fault::input, [&] { spelt(settings); });
-  };
+  const auto refusal = [&](const Settings& settings) { return test::error_of(Fault::input, [&] { spelt(settings); }); };
   CHECK_THAT(refusal({.text = {"a"}, .text_pair = {"c", "d"}}), ContainsSubstring("2 times, for 1 input"));
   CHECK_THAT(refusal({.pairs = folder.write("pairs.tsv", "a\tb\n\nc, d\n")}),
              ContainsSubstring("pairs.tsv") && ContainsSubstring("line 3 has an input, but no second text"));

@@ -21,7 +21,7 @@ paired::Plan plan_for(const std::string& a_orders, const std::string& b_orders) 
 }  // namespace
 
 TEST_CASE("side B is side A with the given settings replaced", "[paired]") {
-  const protocol::Settings a{.model = "m", .text = {"x"}, .threads = 2};
+  const Settings a{.model = "m", .text = {"x"}, .threads = 2};
   const auto vary = [&](const std::vector<std::string>& texts) { return paired::vary(a, texts); };
   CHECK(vary({"threads=1", "model=n=1"}).settings.model == "n=1");
   CHECK(vary({"text=y", "text=z"}).settings.text == std::vector<std::string>{"y", "z"});

@@ -30,7 +30,7 @@ class Dice {
   /// From 1 ns to over an hour, as often short as long.
   Duration time() { return Duration(between<std::int64_t>(1, std::int64_t{1} << between(1, 42))); }
 
-  auto one_of(const auto& choices) { return choices[between<std::size_t>(0, choices.size() - 1)]; }
+  auto one_of(const auto& choices) { return std::data(choices)[between<std::size_t>(0, choices.size() - 1)]; }
 
   /// UTF-8 that isn't blank, with what JSON, a shell or a tokenizer treats specially.
   std::string text() {

@@ -9,13 +9,17 @@
 
 #include "dice.hpp"
 #include "support/scratch.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/protocol/lines.hpp"
 #include "wisdom/record/file.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom {
 namespace {
 
 using namespace protocol;
+using namespace wisdom::settings;
 using test::Dice;
 
 template <class Body>
@@ -30,7 +34,7 @@ Body sent(const Body& body, Dice& dice) {
 }
 
 std::string typed_value(const Option& option, Dice& dice) {
-  if (!option.choices.empty()) return std::string(dice.one_of(option.choices));
+  if (!std::empty(option.choices)) return std::string(dice.one_of(option.choices));
   if (option.most > 0) return std::to_string(dice.between(1, option.most));
   if (std::holds_alternative<bool Settings::*>(option.field)) return dice.toss() ? "true" : "false";
   if (std::holds_alternative<std::optional<Duration> Settings::*>(option.field))
@@ -56,11 +60,11 @@ void check_same(const Settings& one, const Settings& other) {
 Answer some_answer(Dice& dice) {
   const auto labels = dice.few();
   const auto count = [&] { return dice.between(1, INT32_MAX); };
+  protocol::Output output = protocol::Ranking{dice.texts(labels), dice.list(labels, [&] { return dice.share() / 3; })};
+  if (const auto text = dice.maybe(dice.text())) output.set(protocol::Text{*text});
+  output.set(protocol::Vector{dice.list(dice.few(), [&] { return static_cast<float>(dice.share() - 0.5); })});
   return {.token_ids = dice.list(dice.few(), count),
-          .output = {.labels = dice.texts(labels),
-                     .scores = dice.list(labels, [&] { return dice.share() / 3; }),
-                     .text = dice.maybe(dice.text()),
-                     .vector = dice.list(dice.few(), [&] { return static_cast<float>(dice.share() - 0.5); })},
+          .output = output,
           .cut_tokens = dice.maybe(count()),
           .text_tokens = dice.maybe(count()),
           .unknown_tokens = dice.maybe(count()),
@@ -70,9 +74,8 @@ Answer some_answer(Dice& dice) {
 }
 
 auto values_of(const Answer& answer) {
-  const auto& output = answer.output;
-  return std::tie(answer.token_ids, output.labels, output.scores, output.text, output.vector, answer.cut_tokens,
-                  answer.text_tokens, answer.unknown_tokens, answer.output_tokens, answer.reference_rank, answer.note);
+  return std::tie(answer.token_ids, answer.output, answer.cut_tokens, answer.text_tokens, answer.unknown_tokens,
+                  answer.output_tokens, answer.reference_rank, answer.note);
 }
 
 auto values_of(const record::Process& process) {
@@ -141,7 +144,7 @@ TEST_CASE("any case reads back from its record with every sample and text", "[pr
   const test::Scratch folder;
   const auto written = some_case(dice);
   std::string text;
-  record::stream_run(record::Run{.cases = {written}}, [&](std::string_view piece) { text += piece; });
+  metrics::stream_run(record::Run{.cases = {written}}, [&](std::string_view piece) { text += piece; });
   const auto read = record::read_run(folder.write("run.json", text)).cases.at(0);
   CHECK(std::tie(read.id, read.warnings) == std::tie(written.id, written.warnings));
   check_same(read.settings, written.settings);

@@ -1,54 +1,38 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "support/scratch.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/protocol/answer.hpp"
 #include "wisdom/protocol/lines.hpp"
 #include "wisdom/protocol/messages.hpp"
 #include "wisdom/protocol/profile.hpp"
-#include "wisdom/protocol/settings.hpp"
+#include "wisdom/settings/settings.hpp"
 
 using namespace wisdom;
 using namespace wisdom::protocol;
 using Catch::Matchers::ContainsSubstring;
 
-namespace {
-
-Settings typed(const std::vector<std::pair<std::string, std::string>>& flags) {
-  Settings settings;
-  for (const auto& [name, value] : flags) assign(settings, name, value);
-  check(settings);
-  return settings;
-}
-
-}  // namespace
-
-TEST_CASE("an id holds the workload settings that were given, and neither defaults nor effort", "[protocol]") {
-  CHECK(case_id(typed({{"model", "a/b"}, {"processes", "9"}, {"repeats", "2"}, {"timeout", "1m"}})) == "a/b");
-  CHECK(case_id(typed({{"threads", "2"}, {"model", "a/b"}, {"batch", "8"}})) == "a/b batch=8 threads=2");
-  CHECK(case_id(typed({{"model", "m"}, {"text", "ab"}, {"text", "c"}})) !=
-        case_id(typed({{"model", "m"}, {"text", "a"}, {"text", "bc"}})));
-}
-
-TEST_CASE("a value that a flag cannot take is refused with what it can take", "[protocol]") {
-  const auto refusal = [](const char* name, const char* value) {
-    return test::error_of(Fault::input, [&] { typed({{"model", "m"}, {name, value}}); });
-  };
-  for (const char* number : {"0", "-1", "1.5", "two", "", "99999999999"}) {
-    CHECK_THAT(refusal("threads", number), ContainsSubstring("whole number from 1"));
-  }
-  CHECK_THAT(refusal("cache", "tepid"), ContainsSubstring("warm, cold"));
-  CHECK_THAT(refusal("timeout", "soon"), ContainsSubstring("90s"));
-  CHECK_THAT(refusal("text", "\xff"), ContainsSubstring("UTF-8"));
-  CHECK_THAT(refusal("task", "reverse-dictionary"), ContainsSubstring("--candidates"));
-}
-
 TEST_CASE("a vector travels as base64 of little-endian float32", "[protocol]") {
   // base64.b64encode(struct.pack("<2f", 1, -2.5))
-  const Json json = Answer{.output = {.vector = {1, -2.5}}};
+  const Json json = Answer{.output = Vector{{1, -2.5}}};
   CHECK(json["output"]["vector"] == "AACAPwAAIMA=");
-  CHECK(json.get<Answer>().output.vector == std::vector<float>{1, -2.5});
+  CHECK(json.get<Answer>().output == Output(Vector{{1, -2.5}}));
   CHECK_THROWS_AS(Json::parse(R"({"output": {"vector": "AADAfw=="}})").get<Answer>(), NotANumber);
+}
+
+TEST_CASE("an answer with every kind of prediction at once is kept whole", "[protocol]") {
+  const auto sent = Json::parse(R"({"output": {"labels": ["a", "b"], "scores": [0.75, 0.25], "text": "",
+      "token_labels": ["O"], "token_scores": [0.5], "vector": "AACAPwAAIMA="}})");
+  const auto answer = sent.get<Answer>();
+  CHECK(answer.output.predictions() == std::vector<Prediction>{Ranking{{"a", "b"}, {0.75, 0.25}},
+                                                               TokenLabels{{"O"}, {0.5}}, Text(), Vector{{1, -2.5}}});
+  CHECK(Json(answer) == sent);
+}
+
+TEST_CASE("empty lists of labels are no prediction", "[protocol]") {
+  const auto answer = Json::parse(R"({"output": {"labels": [], "token_labels": [], "text": null}})").get<Answer>();
+  CHECK(answer.output.empty());
+  CHECK(Json(answer) == Json::object());
 }
 
 TEST_CASE("lines come out whole however they were cut on the way", "[protocol]") {
@@ -90,4 +74,15 @@ TEST_CASE("a number that its field cannot hold is refused, and never read as ano
 TEST_CASE("samples whose elapsed time no record could hold are refused", "[protocol]") {
   auto samples = Json::parse(R"({"samples_ns": [9], "elapsed_ns": 1000000000000000000})").get<Samples>();
   CHECK_THROWS_WITH(samples.append(Samples(samples)), ContainsSubstring("elapsed_ns adds up"));
+}
+
+TEST_CASE("CPU time adds up over messages, and is absent once any calls lack it", "[protocol]") {
+  const auto with = Json::parse(R"({"samples_ns": [9], "cpu_time_ns": 17})").get<Samples>();
+  Samples all;
+  all.append(with);
+  all.append(with);
+  CHECK(all.cpu_time == Duration(34));
+  all.append(Json::parse(R"({"samples_ns": [9]})").get<Samples>());
+  all.append(with);
+  CHECK_FALSE(all.cpu_time);
 }

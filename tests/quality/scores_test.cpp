@@ -4,6 +4,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "wisdom/core/json.hpp"
+
 using namespace wisdom;
 
 namespace {
@@ -20,8 +22,8 @@ record::Case scored(record::Case result, const std::vector<protocol::Answer>& an
 }
 
 record::Case task(const char* name) { return {.model = {.info = {.task = name}}}; }
-protocol::Answer text(const std::string& output) { return {.output = {.text = output}}; }
-protocol::Answer labels(std::vector<std::string> names) { return {.output = {.labels = std::move(names)}}; }
+protocol::Answer text(const std::string& output) { return {.output = protocol::Text{output}}; }
+protocol::Answer labels(std::vector<std::string> names) { return {.output = protocol::Ranking{std::move(names)}}; }
 bool warns(const record::Case& result, std::string_view words) {
   return result.warnings.size() == 1 && result.warnings.front().find(words) != std::string::npos;
 }

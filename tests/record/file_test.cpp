@@ -5,6 +5,8 @@
 
 #include "support/cases.hpp"
 #include "support/scratch.hpp"
+#include "wisdom/core/json.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/record/json.hpp"
 
@@ -13,7 +15,7 @@ using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("a record holds the contract's keys, and reads back as it was written", "[record]") {
   const test::Scratch folder;
-  write_run(record::Run{.cases = {test::made_up_case()}}, folder / "run.json");
+  metrics::write_run(record::Run{.cases = {test::made_up_case()}}, folder / "run.json");
   const auto json = read_json(folder / "run.json", Fault::input);
   const auto& written = json["cases"][0];
   CHECK(json["format"] == 1);
@@ -24,7 +26,9 @@ TEST_CASE("a record holds the contract's keys, and reads back as it was written"
   CHECK(written["sentences"][1]["samples_ns"][0] == Json{40'000'000, 40'000'000, 40'000'000});
   CHECK(written["sentences"][0]["output"]["labels"][0] == "가는 날이 장날");
   CHECK(written["summary"]["load_ns"]["median"] == 512'500'000);
-  CHECK(Json(record::read_run(folder.path()).cases.front()) == written);
+  auto underived = written;
+  underived.erase("summary");
+  CHECK(Json(record::read_run(folder.path()).cases.front()) == underived);
 }
 
 TEST_CASE("a file that is no whole record is refused with the cause", "[record]") {
@@ -71,7 +75,7 @@ TEST_CASE("a hub token never reaches a record", "[record]") {
   const std::string other = "hf_" + std::string(34, 'Q');
   auto result = test::made_up_case();
   result.warnings = {"got a-mirror's-own-secret in hf_hub_download"};
-  write_run(record::Run{{.command = {"--worker", "w " + other}}, {result}}, folder / "run.json");
+  metrics::write_run(record::Run{{.command = {"--worker", "w " + other}}, {result}}, folder / "run.json");
   const auto run = record::read_run(folder.path());
   CHECK(run.origin.command.back() == "w [token]");
   CHECK(run.cases.front().warnings.front() == "got [token] in hf_hub_download");

@@ -1,9 +1,12 @@
-#include "wisdom/report/comparison_view.hpp"
+#include "wisdom/report/views/comparison_view.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 
 #include "support/cases.hpp"
 #include "support/golden.hpp"
+#include "wisdom/report/exports.hpp"
+#include "wisdom/report/render/markdown.hpp"
+#include "wisdom/report/render/terminal.hpp"
 
 using namespace wisdom;
 using namespace std::chrono_literals;

@@ -8,6 +8,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "support/cases.hpp"
+#include "wisdom/core/json.hpp"
 
 using namespace wisdom;
 using Catch::Approx;
@@ -43,11 +44,29 @@ TEST_CASE("the JSON has a row for each process of each figure, and their median"
 TEST_CASE("the medians have one row for each name, with the keys that the format's readers need", "[report]") {
   const auto document = Json::parse(report::to_gbench_medians({.cases = {test::made_up_case()}}));
   CHECK(document.at("context").at("caches").is_array());
-  CHECK(document.at("benchmarks").size() == 3 + protocol::kStages.size());
+  CHECK(document.at("benchmarks").size() == 3 + protocol::kStages.size() + 3);
   for (const auto& row : document.at("benchmarks")) {
-    CHECK_THAT(row.at("name").get<std::string>(), EndsWith("_median"));
+    CHECK_THAT(row.at("name").get<std::string>(), EndsWith(row.at("aggregate_name").get<std::string>()));
     for (const auto* key : {"real_time", "cpu_time", "iterations", "threads"}) CHECK(row.at(key).is_number());
   }
+}
+
+TEST_CASE("a figure of all calls has one row, which is the reports' own", "[report]") {
+  const auto result = test::made_up_case(2);
+  const auto rows = rows_of(result, "mean");
+  REQUIRE(rows.size() == 1);
+  CHECK(rows[0].at("real_time").get<double>() == Approx(25'125));
+  CHECK_THAT(report::to_csv({.cases = {result}}), ContainsSubstring(",false,,mean,25125000,ns,,,\r\n"));
+  CHECK(rows_of(result, "p90").empty());
+}
+
+TEST_CASE("CPU time has rows of its own, and the format's field of that name repeats the real time", "[report]") {
+  auto result = test::made_up_case(1);
+  CHECK(rows_of(result, "cpu_time").empty());
+  result.processes[0].cpu_time = std::chrono::milliseconds(18);
+  CHECK(rows_of(result, "cpu_time").at(0).at("real_time") == 3000);
+  CHECK(rows_of(result, "sentence_latency").at(0).at("cpu_time").get<double>() == Approx(20'000));
+  CHECK_THAT(report::to_csv({.cases = {result}}), ContainsSubstring(",1,cpu_time,3000000,ns,,,\r\n"));
 }
 
 TEST_CASE("a process that lacks a figure has no row, and the others keep their own memory", "[report]") {
@@ -82,7 +101,7 @@ TEST_CASE("the CSV has a row of ten columns for each value", "[report]") {
   CHECK_THAT(csv, ContainsSubstring("\n\"proverbs.ckpt\",ok,false,2,load,505000000,ns,,,\r\n"));
   CHECK_THAT(csv, ContainsSubstring(",1,peak_rss,600000000,bytes,,,\r\n"));
   CHECK_THAT(csv, ContainsSubstring(",1,sentence,10000000,ns,1,4,\"왜 하필이면 오늘이야\"\r\n"));
-  const int rows = 1 + 2 * (3 + 7 + 1 + 2);
+  const int rows = 1 + 2 * (3 + 7 + 1 + 2) + 2;
   CHECK(std::ranges::count(csv, '\n') == rows);
   CHECK(std::ranges::count(csv, ',') == rows * 9L);
 }

@@ -5,12 +5,11 @@
 #include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "runs.hpp"
 #include "support/golden.hpp"
+#include "support/runs.hpp"
 #include "support/scratch.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/record/file.hpp"
-#include "wisdom/report/comparison_view.hpp"
 
 using namespace wisdom;
 using Catch::Matchers::ContainsSubstring;
@@ -88,7 +87,8 @@ TEST_CASE("a worker that reports only latencies gets no column and no chart for 
 TEST_CASE("users' text is never markup, a template or a terminal's command", "[report]") {
   const std::string text = "</script><b \"x\">\x1b[2J{{ 1 }}";
   auto result = case_of(text, "libtorch");
-  result.sentences[0].text = result.sentences[1].answer.output.labels[0] = result.machine->cpu = text;
+  result.sentences[0].text = result.sentences[1].answer.output.get<protocol::Ranking>()->labels[0] =
+      result.machine->cpu = text;
   result.labels = {{text, text}};
   result.warnings = {text};
   auto failed = ended(Status::failed, case_of(text, text));

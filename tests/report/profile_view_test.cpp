@@ -1,4 +1,4 @@
-#include "wisdom/report/profile_view.hpp"
+#include "wisdom/report/views/profile_view.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -6,9 +6,11 @@
 #include "support/cases.hpp"
 #include "support/golden.hpp"
 #include "support/scratch.hpp"
+#include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/file.hpp"
-#include "wisdom/report/case_view.hpp"
 #include "wisdom/report/files.hpp"
+#include "wisdom/report/render/terminal.hpp"
+#include "wisdom/report/views/case_view.hpp"
 
 using namespace wisdom;
 using namespace std::chrono_literals;
@@ -38,7 +40,7 @@ record::Case profiled_case() {
 /// From the record as it is read back.
 std::string report_of(const record::Case& result, const char* file) {
   const test::Scratch folder;
-  write_run(record::Run{.cases = {result}}, folder / record::kFileName);
+  metrics::write_run(record::Run{.cases = {result}}, folder / record::kFileName);
   report::write_reports(record::read_run(folder.path()), folder.path(),
                         {nullptr, {report::Format::html, report::Format::csv}});
   return read_file(folder / file, Fault::input);

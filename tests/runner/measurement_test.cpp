@@ -16,11 +16,11 @@ using record::Status;
 
 namespace {
 
-protocol::Settings brief(const std::string& worker) {
+Settings brief(const std::string& worker) {
   return {.text = {"a", "bb", "ccc"}, .worker = worker, .processes = 1, .repeats = 2};
 }
 
-record::Case measure(const protocol::Settings& settings) { return run_case(runner::make_job(settings)); }
+record::Case measure(const Settings& settings) { return run_case(runner::make_job(settings)); }
 
 record::Case measure_worker(const std::string& orders) { return measure(brief(test::test_worker(orders))); }
 
@@ -86,7 +86,7 @@ TEST_CASE("each member of a batch gets its own answer and the batch's latency", 
   settings.batch = settings.processes = 2;
   const auto result = measure(settings);
   for (const auto& sentence : result.sentences) {
-    CHECK(sentence.answer.output.labels == std::vector{sentence.text});
+    CHECK(sentence.answer.output.get<protocol::Ranking>()->labels == std::vector{sentence.text});
     CHECK(sentence.samples.size() == 2);
     CHECK(sentence.samples.at(1).size() == 2);
   }

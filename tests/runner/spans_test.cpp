@@ -2,6 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "wisdom/core/json.hpp"
+
 using namespace wisdom;
 using namespace std::chrono_literals;
 

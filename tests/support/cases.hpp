@@ -19,11 +19,12 @@ inline record::Case made_up_case(int processes = 6) {
       .engine = protocol::EngineInfo{"libtorch", {{"libtorch", "2.14.1"}}},
       .model = {.info = {.task = "reverse-dictionary", .precision = "fp32", .parameters = 109'000'000},
                 .files = {{"proverbs.ckpt", "weights", 436'000'000, "abc"}}},
-      .sentences = {
-          {.text = "왜 하필이면 오늘이야",
-           .answer = {.token_ids = {2, 5, 6, 3}, .output = {{"가는 날이 장날", "산 넘어 산"}, {0.72, 0.2}}}},
-          {.text = "One thing after another",
-           .answer = {.token_ids = {2, 7, 8, 9, 10, 3}, .output = {{"산 넘어 산", "가는 날이 장날"}, {0.6, 0.3}}}}}};
+      .sentences = {{.text = "왜 하필이면 오늘이야",
+                     .answer = {.token_ids = {2, 5, 6, 3},
+                                .output = protocol::Ranking{{"가는 날이 장날", "산 넘어 산"}, {0.72, 0.2}}}},
+                    {.text = "One thing after another",
+                     .answer = {.token_ids = {2, 7, 8, 9, 10, 3},
+                                .output = protocol::Ranking{{"산 넘어 산", "가는 날이 장날"}, {0.6, 0.3}}}}}};
   for (int process = 0; process < processes; ++process) {
     const auto time = [&](Duration first) { return first * (100 + process) / 100; };
     result.processes.push_back({.stages = {{resolve, time(1ms)},

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "folders.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::text {
 namespace {

@@ -1,6 +1,7 @@
 #include <tuple>
 
 #include "folders.hpp"
+#include "wisdom/core/json.hpp"
 
 namespace wisdom::text {
 namespace {
@@ -33,7 +34,7 @@ Files older_files_with(Files changed) {
 }
 
 /// In the fixture, "@name" stands for a table that it stores once.
-Files files_of(const Json& folder, const Json& shared) {
+Files files_with(const Json& folder, const Json& shared) {
   Files files;
   for (const auto& [name, value] : folder.items()) {
     auto text = value.dump();
@@ -50,12 +51,12 @@ Files files_of(const Json& folder, const Json& shared) {
 
 TEST_CASE("every kind of BPE and Unigram folder gives the ids and texts that transformers gives", "[text]") {
   const auto fixture = read_json(kFixtures / "subwords.json", Fault::input);
-  check_cases(fixture, [&](const Json& folder) { return files_of(folder, fixture["shared"]); });
+  check_cases(fixture, [&](const Json& folder) { return files_with(folder, fixture["shared"]); });
 }
 
 TEST_CASE("byte-level BPE tells letters and numbers, and decodes broken characters, as transformers does", "[text]") {
   const auto fixture = read_json(kFixtures / "bytes.json", Fault::input);
-  const auto tokenizer = load(files_of(fixture["files"], Json::object()));
+  const auto tokenizer = load(files_with(fixture["files"], Json::object()));
   for (std::size_t block = 0; block < fixture["starts"].size(); ++block) {
     const auto start = fixture["starts"][block].get<char32_t>();
     std::string text;

@@ -98,7 +98,7 @@ class TestModel : public worker::Model {
     std::vector<protocol::Answer> answers;
     for (const auto& input : batch_) {
       answers.push_back({.token_ids = {input.text.begin(), input.text.end()},
-                         .output = {.labels = {input.text}, .scores = {input.text == "nan" ? std::nan("") : 1.0}}});
+                         .output = protocol::Ranking{{input.text}, {input.text == "nan" ? std::nan("") : 1.0}}});
       if (input.tokens) answers.back().token_ids.resize(static_cast<std::size_t>(*input.tokens));
     }
     return answers;
@@ -145,7 +145,7 @@ class GeneratingModel final : public worker::Model {
     std::vector<protocol::Answer> answers;
     answers.reserve(outputs_.size());
     for (const auto& words : outputs_) {
-      answers.push_back({.output = {.text = fmt::format("{}", fmt::join(words, " "))},
+      answers.push_back({.output = protocol::Text{fmt::format("{}", fmt::join(words, " "))},
                          .output_tokens = static_cast<int>(words.size())});
     }
     return answers;

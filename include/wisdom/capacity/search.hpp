@@ -36,6 +36,6 @@ using Serve = std::function<Served(const Traffic& traffic, const std::string& pu
 
 /// Measures the split's workers idle and saturated, and then at the plan's rates or at those of a bisection below the
 /// ceiling. It stops after any traffic that doesn't end whole, since the workers are then no longer the same.
-void explore(record::Split& split, const Plan& plan, const Serve& serve);
+void explore(record::CapacityCase& capacity_case, const Plan& plan, const Serve& serve);
 
 }  // namespace wisdom::capacity

@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "wisdom/compare/figure.hpp"
 #include "wisdom/compare/rules.hpp"
-#include "wisdom/record/metrics.hpp"
+#include "wisdom/metrics/metric.hpp"
 
 /// docs/ci-gate.md has the rules.
 namespace wisdom::compare {
@@ -23,8 +22,8 @@ enum class Verdict { pass, inconclusive, not_comparable, regression };
   return std::array{"pass", "inconclusive", "not_comparable", "regression"}[static_cast<std::size_t>(verdict)];
 }
 
-/// Two medians, in nanoseconds or bytes.
-struct Step {
+/// A figure on both sides, in nanoseconds or bytes. Of a metric that is no median, its value for the whole case.
+struct Medians {
   std::string name;
   double before = 0;
   double after = 0;
@@ -32,8 +31,8 @@ struct Step {
 
 /// How a gated figure changed. Changes are shares: 0.1 is 10% slower.
 struct Change {
-  Step medians;
-  Quantity quantity = Quantity::time;
+  Medians medians;
+  metrics::Quantity quantity = metrics::Quantity::time;
   double threshold = 0;
   double estimate = 0;
   std::optional<stats::Interval> interval;
@@ -42,8 +41,8 @@ struct Change {
 };
 
 /// A figure of generation or a score that both sides have. It is shown, whether or not it is gated.
-struct Contrast {
-  const record::Metric* metric = nullptr;
+struct Delta {
+  const metrics::Metric* metric = nullptr;
   double before = 0;
   double after = 0;
 
@@ -57,14 +56,14 @@ struct CaseComparison {
   std::vector<std::string> reasons;  ///< For the verdict, the weightiest first. A plain pass has none.
   std::vector<std::string> notes;
   std::vector<Change> changes;
-  std::vector<Step> stages;
-  std::vector<Step> sentences;  ///< The few that slowed most, if latency didn't pass.
+  std::vector<Medians> stages;
+  std::vector<Medians> sentences;  ///< The few that slowed most, if latency didn't pass.
   std::size_t processes_before = 0;
   std::size_t processes_after = 0;
   bool paired = false;
   bool failed = false;     ///< The new side has the case, and it failed unexpectedly.
   bool generated = false;  ///< Its model has random weights.
-  std::vector<Contrast> contrasts;
+  std::vector<Delta> deltas;
 };
 
 struct Comparison {

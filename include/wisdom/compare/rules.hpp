@@ -21,8 +21,11 @@ struct Rules {
 /// Throws `Fault::input`.
 void check(const Rules& rules);
 
-/// By the name of each gated figure, as shares. "10%" sets the three that are always gated; "load=20%" sets one, and
+/// As shares, by the key of each gated metric.
+using Thresholds = std::map<std::string, double, std::less<>>;
+
+/// "10%" sets the three that are always gated; "load=20%" sets one, and
 /// gates it if it wasn't. Throws `Fault::input`.
-[[nodiscard]] std::map<std::string, double, std::less<>> parse_thresholds(std::span<const std::string> texts);
+[[nodiscard]] Thresholds parse_thresholds(std::span<const std::string> texts);
 
 }  // namespace wisdom::compare

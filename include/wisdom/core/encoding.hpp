@@ -1,20 +1,19 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 
 namespace wisdom {
 
-/// The encoding that a byte-order mark at the start names, for `to_utf8`.
-[[nodiscard]] std::optional<std::string> marked_encoding(std::string_view bytes);
-
-struct Decoded {
-  std::string text;
-  bool whole = false;  ///< If not, `text` ends before the first bytes that don't decode.
+struct DecodedText {
+  std::string text;      ///< Without its byte-order mark.
+  std::string encoding;  ///< The one that it was read in.
+  bool marked = false;   ///< A byte-order mark named that encoding.
+  bool whole = true;     ///< If not, `text` ends with 0xFF, which is no UTF-8, where the bytes stopped decoding.
 };
 
-/// A byte-order mark becomes UTF-8's. Throws `Fault::input` if iconv doesn't know `encoding`.
-[[nodiscard]] Decoded to_utf8(std::string_view bytes, const std::string& encoding);
+/// The content of a file that people type or save, in UTF-8. A byte-order mark overrules `encoding`. UTF-8 itself is
+/// neither copied nor checked: each format's reader refuses stray bytes, since it knows where its lines end.
+/// Throws `Fault::input` if iconv doesn't know `encoding`.
+[[nodiscard]] DecodedText decode_text(std::string bytes, const std::string& encoding = "UTF-8");
 
 }  // namespace wisdom

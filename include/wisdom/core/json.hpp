@@ -7,11 +7,17 @@
 #include <nlohmann/json.hpp>
 
 #include "wisdom/core/files.hpp"
+#include "wisdom/core/json_fwd.hpp"
+#include "wisdom/core/units.hpp"
+
+/// In messages and records alike, a duration is a whole number of nanoseconds.
+template <>
+struct nlohmann::adl_serializer<wisdom::Duration> {
+  static void to_json(json& value, wisdom::Duration duration);
+  static void from_json(const json& value, wisdom::Duration& duration);
+};
 
 namespace wisdom {
-
-/// Keys are sorted, so look-ups in a large object are quick and output has one order.
-using Json = nlohmann::json;
 
 inline constexpr int kMaxJsonDepth = 100;
 /// Of a model's config or its index of shards.
@@ -20,7 +26,11 @@ inline constexpr std::size_t kMaxConfigBytes = 16'000'000;
 /// `source` names the text in the error, which gives the line and column. A byte-order mark is skipped.
 [[nodiscard]] Json parse_json(std::string_view text, std::string_view source, Fault fault);
 
-/// The same for JSON that people type: comments are allowed, and a key that stands twice in an object is refused.
+/// Empty if it is none.
+[[nodiscard]] std::optional<Json> as_json(std::string_view text);
+
+/// As `parse_json`, for JSON that people type: comments are allowed, and a key that stands twice in an object is
+/// refused.
 [[nodiscard]] Json parse_typed_json(std::string_view text, std::string_view source, Fault fault);
 
 [[nodiscard]] Json read_json(const fs::path& path, Fault fault, std::size_t limit_bytes = 1U << 30U);

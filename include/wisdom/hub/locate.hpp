@@ -59,8 +59,8 @@ struct Located {
 /// Called as a download goes on.
 using Progress = std::function<void(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes)>;
 
-/// How long to bear with a hub in trouble.
-struct Patience {
+/// How often a request to the hub is tried again, and how long it may take.
+struct RetryPolicy {
   int retries = 5;
   Duration wait_unit = std::chrono::seconds(1);  ///< Waits are 1, 2, 4, 8, 8 of these, or what the hub asks for plus 1.
   Duration brief_connect = std::chrono::seconds(2);       ///< The time to connect, when the cache would do.
@@ -71,7 +71,7 @@ struct Patience {
 /// Throws `Fault::model_missing` when there is no such model or no way to get it, `Fault::model_files` when it lacks
 /// a part or a file that names others is damaged, and `Interrupted`.
 [[nodiscard]] Located locate(const Request& request, Network network, const Progress& progress = {},
-                             const Patience& patience = {});
+                             const RetryPolicy& retry_policy = {});
 
 /// The file's etag, else the SHA-256 of its content, which is remembered by inode, size and time of change.
 [[nodiscard]] std::string identify(const File& file);

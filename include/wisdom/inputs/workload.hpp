@@ -17,7 +17,7 @@ struct Workload {
 };
 
 /// Reads the files that the settings name. Throws `Fault::input`.
-[[nodiscard]] Workload read_workload(const protocol::Settings& settings);
+[[nodiscard]] Workload read_workload(const Settings& settings);
 
 /// In the order of the inputs. A short last batch is filled from the start.
 [[nodiscard]] std::vector<protocol::Batch> make_batches(std::span<const protocol::Input> inputs, std::size_t size);

@@ -9,12 +9,12 @@ namespace wisdom::paired {
 
 /// Side B's settings, and the keys in which they differ.
 struct Variation {
-  protocol::Settings settings;
+  Settings settings;
   std::vector<std::string> keys;
 };
 
 /// Applies texts such as "threads=1". Throws `Fault::input`.
-[[nodiscard]] Variation vary(protocol::Settings settings, std::span<const std::string> texts);
+[[nodiscard]] Variation vary(Settings settings, std::span<const std::string> texts);
 
 struct Plan {
   std::array<runner::Job, 2> jobs;

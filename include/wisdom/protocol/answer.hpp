@@ -1,25 +1,84 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
-#include "wisdom/core/json.hpp"
+#include "wisdom/core/json_fwd.hpp"
 
 namespace wisdom::protocol {
 
 inline constexpr std::size_t kMostLabels = 10;
 
-/// One of: labels with their scores, best first; a label and its score for each token; a text; a vector.
-struct Output {
+/// The best labels, best first.
+struct Ranking {
   std::vector<std::string> labels;
   std::vector<double> scores;
-  std::vector<std::string> token_labels;
-  std::vector<double> token_scores;
-  std::optional<std::string> text;
-  std::vector<float> vector;
+
+  bool operator==(const Ranking&) const = default;
+};
+
+/// The best label of each token.
+struct TokenLabels {
+  std::vector<std::string> labels;
+  std::vector<double> scores;
+
+  bool operator==(const TokenLabels&) const = default;
+};
+
+struct Text {
+  std::string text;
+
+  bool operator==(const Text&) const = default;
+};
+
+struct Vector {
+  std::vector<float> values;
+
+  bool operator==(const Vector&) const = default;
+};
+
+using Prediction = std::variant<Ranking, TokenLabels, Text, Vector>;
+
+/// What a model gave for one input. Our engines give one prediction; a user's worker may give none, or one of each
+/// kind.
+class Output {
+ public:
+  Output() = default;
+  template <std::convertible_to<Prediction> Kind>
+  Output(Kind prediction) {
+    set(std::move(prediction));
+  }
+
+  /// In place of any other of its kind. An empty list is no prediction, but an empty text is one.
+  void set(Prediction prediction);
+
+  /// Null where there is none of that kind.
+  template <class Kind>
+  [[nodiscard]] const Kind* get() const {
+    for (const auto& prediction : predictions_) {
+      if (const auto* found = std::get_if<Kind>(&prediction)) return found;
+    }
+    return nullptr;
+  }
+  template <class Kind>
+  [[nodiscard]] Kind* get() {
+    return const_cast<Kind*>(std::as_const(*this).get<Kind>());
+  }
+
+  /// In the order of the variant's kinds.
+  [[nodiscard]] const std::vector<Prediction>& predictions() const { return predictions_; }
+  [[nodiscard]] bool empty() const { return predictions_.empty(); }
+
+  bool operator==(const Output&) const = default;
+
+ private:
+  std::vector<Prediction> predictions_;
 };
 
 /// What a model received for one input, and what it gave. A worker leaves out what it cannot know.

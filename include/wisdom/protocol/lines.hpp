@@ -4,12 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "wisdom/core/json.hpp"
+#include "wisdom/core/json_fwd.hpp"
 
 namespace wisdom::protocol {
 
 /// The line that carries `body` as a message of this type.
-[[nodiscard]] std::string to_line(std::string_view type, Json body = Json::object());
+[[nodiscard]] std::string to_line(std::string_view type, Json body);
 
 /// Collects what is read from the other side, and hands it out line by line.
 class LineBuffer {

@@ -7,9 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "wisdom/protocol/duration_json.hpp"
-#include "wisdom/protocol/settings.hpp"
 #include "wisdom/protocol/tensor.hpp"
+#include "wisdom/settings/settings.hpp"
 
 /// The bodies of the messages that docs/worker-protocol.md describes.
 namespace wisdom::protocol {
@@ -59,7 +58,7 @@ inline constexpr std::string_view kTensorTask = "tensors";
 struct Input {
   std::string text;
   std::optional<int> tokens;               ///< The text is repeated or cut to exactly this many, special ones included.
-  std::shared_ptr<const Tensors> tensors;  ///< For a model that takes them. The text then only describes the item.
+  std::shared_ptr<const Tensors> tensors;  ///< For a model that takes them. The text then only describes the input.
   std::optional<std::string> pair;         ///< The second text.
   std::optional<std::string> reference;    ///< For a reverse dictionary, the candidate whose rank is wanted.
 };
@@ -80,7 +79,8 @@ struct Samples {
   /// Of a model that generates: `first_token` and `last_token` from the start of the call, and any `encoder` and
   /// `decoder` as lengths of time.
   std::map<std::string, std::vector<Duration>> generation;
-  std::vector<int> steps;  ///< Of its decoder, the first included.
+  std::vector<int> steps;            ///< Of its decoder, the first included.
+  std::optional<Duration> cpu_time;  ///< Of the whole worker, for all the calls together.
 
   /// Throws `std::invalid_argument` if those have other parts, or only one of the two has `elapsed`.
   void append(const Samples& later);

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "wisdom/protocol/duration_json.hpp"
+#include "wisdom/core/json_fwd.hpp"
+#include "wisdom/core/units.hpp"
 
 /// What a profiled worker tells, as docs/worker-protocol.md describes it.
 namespace wisdom::protocol {

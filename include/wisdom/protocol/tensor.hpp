@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "wisdom/core/json.hpp"
+#include "wisdom/core/json_fwd.hpp"
 
 namespace wisdom::protocol {
 

@@ -15,8 +15,8 @@ inline constexpr double kLeastCosine = 0.9999;
 [[nodiscard]] std::optional<double> cosine(const protocol::Output& one, const protocol::Output& other);
 
 /// The position of the first token whose label or score differs by more than rounding, or that one of them lacks.
-[[nodiscard]] std::optional<std::size_t> first_differing_token(const protocol::Output& one,
-                                                               const protocol::Output& other);
+[[nodiscard]] std::optional<std::size_t> first_differing_token(const protocol::TokenLabels& one,
+                                                               const protocol::TokenLabels& other);
 
 /// Whether they are the same answer, up to rounding. Labels that all but tie may change places.
 [[nodiscard]] bool agree(const protocol::Output& one, const protocol::Output& other);

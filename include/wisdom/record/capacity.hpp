@@ -1,10 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 #include "wisdom/record/run.hpp"
@@ -55,25 +52,14 @@ struct Capacity {
 };
 
 /// One way to deal the cores to workers and threads.
-struct Split {
+struct CapacityCase {
   Case result;  ///< Its samples are those of one process by itself; its status is that of the whole split.
   Capacity capacity;
 };
 
 struct CapacityRun {
   Origin origin;
-  std::vector<Split> splits;
+  std::vector<CapacityCase> cases;
 };
-
-/// Adds the summary, which reading ignores.
-void to_json(Json& json, const Split& split);
-/// Throws `std::invalid_argument`, naming the key, where the split isn't whole.
-void from_json(const Json& json, Split& split);
-
-void stream_run(const CapacityRun& run, const std::function<void(std::string_view)>& write);
-void write_run(const CapacityRun& run, const fs::path& file);
-
-/// As `read_run`, which refuses a capacity test's record.
-[[nodiscard]] std::variant<Run, CapacityRun> read_either(const fs::path& path);
 
 }  // namespace wisdom::record

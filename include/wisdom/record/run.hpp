@@ -85,6 +85,7 @@ struct Process {
   std::optional<double> resident_share;  ///< Of the model's files, in the page cache just before it began.
   std::optional<Duration> probe;         ///< A fixed piece of work, timed just after it ended.
   std::optional<Duration> elapsed;       ///< Where its timed calls overlapped, the time that they took together.
+  std::optional<Duration> cpu_time;      ///< Of all its threads, during all its timed calls.
 };
 
 struct Sentence {
@@ -116,7 +117,7 @@ struct Attempt {
 
 /// What it takes to run a case of a suite or matrix again.
 struct Source {
-  Json settings;  ///< As they were written.
+  JsonText settings;  ///< As they were written.
   std::string directory;
   std::string fingerprint;  ///< Of the settings and the inputs' content, so that a change shows.
 };
@@ -127,7 +128,7 @@ struct Case {
   std::optional<std::string> expect_failure;  ///< Why the suite expects it not to end ok.
   Status status = Status::not_run;
   std::optional<Failure> failure;
-  protocol::Settings settings;  ///< With the threads and repeats that were used.
+  Settings settings;  ///< With the threads and repeats that were used.
   std::optional<std::string> started;
   std::optional<Duration> elapsed;
   std::optional<Machine> machine;

@@ -3,6 +3,8 @@
 #include <set>
 #include <span>
 
+#include "wisdom/compare/comparison.hpp"
+#include "wisdom/record/capacity.hpp"
 #include "wisdom/record/run.hpp"
 
 namespace wisdom::report {
@@ -24,5 +26,14 @@ void write_trend(std::span<const record::Run> runs, const fs::path& folder, cons
 
 /// Of one run, or the trend of several: the Markdown, or the CSV of the cases.
 [[nodiscard]] std::string report_text(std::span<const record::Run> runs, Format format, const record::Run* baseline);
+
+void write_reports(const record::CapacityRun& run, const fs::path& folder,
+                   const std::set<Format>& formats = ReportOptions().formats);
+
+/// The Markdown, or the CSV of the trials.
+[[nodiscard]] std::string report_text(const record::CapacityRun& run, Format format);
+
+/// One HTML file, with each change drawn against its threshold.
+[[nodiscard]] std::string comparison_page(const compare::Comparison& comparison);
 
 }  // namespace wisdom::report

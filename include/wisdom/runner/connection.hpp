@@ -6,7 +6,7 @@
 
 #include "wisdom/protocol/lines.hpp"
 #include "wisdom/record/run.hpp"
-#include "wisdom/runner/subprocess.hpp"
+#include "wisdom/system/subprocess.hpp"
 
 namespace wisdom::runner {
 
@@ -34,7 +34,7 @@ struct WorkerLost : std::runtime_error {
 /// Lines to and from a worker. Every wait drains its log, and throws `WorkerLost` or `Interrupted`.
 class Connection {
  public:
-  Connection(const Command& command, Limits limits);
+  Connection(const system::Command& command, Limits limits);
 
   /// The line leaves during the next `receive`.
   void send(std::string line);
@@ -46,7 +46,7 @@ class Connection {
   /// Gives the worker a moment to leave by itself.
   void close();
 
-  [[nodiscard]] const Subprocess& process() const { return *process_; }
+  [[nodiscard]] const system::Subprocess& process() const { return *process_; }
   /// The process that speaks to us, which a wrapper script may have started.
   [[nodiscard]] pid_t speaker() const { return speaker_; }
   /// Of the speaker.
@@ -65,7 +65,7 @@ class Connection {
 
   Limits limits_;
   std::optional<std::int64_t> kills_before_;
-  std::optional<Subprocess> process_;
+  std::optional<system::Subprocess> process_;
   pid_t speaker_ = 0;
   protocol::LineBuffer incoming_;
   std::string outgoing_;

@@ -4,22 +4,22 @@
 #include <memory>
 #include <span>
 
+#include "wisdom/backends/resolve.hpp"
 #include "wisdom/inputs/workload.hpp"
-#include "wisdom/runner/machine.hpp"
-#include "wisdom/runner/resolve.hpp"
 #include "wisdom/runner/session.hpp"
+#include "wisdom/system/machine.hpp"
 
 namespace wisdom::runner {
 
 /// A case that is ready to run: what could be checked without its model has been.
 struct Job {
   std::string id;
-  protocol::Settings settings;
+  Settings settings;
   std::shared_ptr<const inputs::Workload> workload;
 };
 
 /// Throws `Fault::input`.
-[[nodiscard]] Job make_job(const protocol::Settings& settings);
+[[nodiscard]] Job make_job(const Settings& settings);
 
 /// Told what is going on, always between timings.
 struct Observer {
@@ -60,7 +60,7 @@ class Measurement {
   [[nodiscard]] record::Case finish();
 
  private:
-  [[nodiscard]] Resolved time_resolve();
+  [[nodiscard]] backends::Resolved time_resolve();
   void check_unchanged() const;
   void launch(const protocol::ModelPaths& paths);
   void time_at_once(std::size_t first, std::size_t count, int passes);
@@ -74,7 +74,7 @@ class Measurement {
   record::Case result_;
   Limits limits_;
   std::optional<Clock::time_point> paused_;
-  NeighbourWatch neighbours_;
+  system::NeighbourWatch neighbours_;
   std::vector<fs::path> files_;
   std::string stamps_;                 ///< Of those files, when they were identified.
   std::optional<std::string> choice_;  ///< What `--backend auto` chose, as a note.

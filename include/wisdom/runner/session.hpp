@@ -18,7 +18,7 @@ class Session {
  public:
   using Handler = std::function<void(const std::string& type, const Json& message)>;
 
-  Session(const Command& command, const Limits& limits) : connection_(command, limits) {}
+  Session(const system::Command& command, const Limits& limits) : connection_(command, limits) {}
 
   /// From now on `listener` hears each message too.
   void listen(Handler listener) { listener_ = std::move(listener); }

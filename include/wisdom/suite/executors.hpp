@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "wisdom/suite/ledger.hpp"
+#include "wisdom/suite/case_store.hpp"
 
-/// Ways to run cases. Each keeps every result in the ledger, and returns early at an interrupt.
+/// Ways to run cases. Each keeps every result in the store, and returns early at an interrupt.
 namespace wisdom::suite {
 
 struct Progress {
@@ -24,7 +24,7 @@ struct Watcher {
 };
 
 /// One at a time, each with its retries.
-void run_here(std::span<const Planned> cases, Ledger& ledger, const Watcher& watcher);
+void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher);
 
 struct SlurmOptions {
   std::size_t most_tasks = 1000;   ///< Slurm's default limit on an array.
@@ -33,13 +33,14 @@ struct SlurmOptions {
 
 /// As a job array on exclusive nodes, a model's cases in one task. A case whose task was lost is `not_run`.
 /// Throws `Fault::input` if the job is refused.
-void run_on_slurm(std::span<const Planned> cases, Ledger& ledger, const Watcher& watcher, const SlurmOptions& options);
+void run_on_slurm(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher,
+                  const SlurmOptions& options);
 
 /// Whether a front end that was killed left a job's files in the folder.
 [[nodiscard]] bool has_slurm_job(const ResultsFolder& folder);
 
 /// Waits for that job, and takes its results.
-void collect_slurm_job(Ledger& ledger, const Watcher& watcher);
+void collect_slurm_job(CaseStore& store, const Watcher& watcher);
 
 /// Cancels that job, and drops its results.
 void discard_slurm_job(const ResultsFolder& folder);

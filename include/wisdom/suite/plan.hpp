@@ -27,12 +27,15 @@ struct Plan {
   std::vector<std::string> warnings;
 };
 
-/// Expands a suite, as docs/suites.md describes it, whose paths are relative to `directory`. The `overrides` replace
-/// settings of every case. `name` is for messages, and empty for a suite that flags gave. Throws `Fault::input`.
-[[nodiscard]] Plan make_plan(const Json& suite, const fs::path& directory, std::string_view name,
-                             const Json& overrides = Json::object());
+/// What was typed for each option, by its name.
+using FlagValues = std::map<std::string, std::vector<std::string>>;
 
-[[nodiscard]] Plan read_plan(const fs::path& file, const Json& overrides = Json::object());
+/// Expands a suite, as docs/suites.md describes it. The `overrides` replace settings of every case.
+/// Throws `Fault::input`.
+[[nodiscard]] Plan read_plan(const fs::path& file, const FlagValues& overrides = {});
+
+/// The same for a suite of one entry, in which an option with several values is an axis.
+[[nodiscard]] Plan plan_flags(const FlagValues& flags);
 
 /// A suite of these cases alone, with their ids, that runs from any directory. Each must have its source.
 [[nodiscard]] Json suite_of(std::span<const record::Case* const> cases);

@@ -16,31 +16,31 @@ namespace wisdom::libtorch {
 namespace {
 
 /// [1, heads, queries, keys]
-at::Tensor spread(const at::Tensor& distance_bias, const Sight::Group& group) {
+at::Tensor bias_of_group(const at::Tensor& distance_bias, const AttentionMask::Group& group) {
   const auto places = [&](std::int64_t count) { return at::arange(count, distance_bias.options().dtype(at::kLong)); };
   const auto columns = places(group.keys).sub(places(group.queries).unsqueeze(1)).add_(distance_bias.size(1) / 2);
   return distance_bias.index_select(1, columns.view(-1)).view({1, -1, group.queries, group.keys});
 }
 
 at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries, const at::Tensor& keys_values,
-                          const Sight& sight) {
+                          const AttentionMask& mask) {
   const auto by_head = [&](const at::Tensor& rows, std::int64_t column) {
     return rows.narrow(1, column, attention.width).view({1, rows.size(0), attention.heads, -1}).transpose(1, 2);
   };
-  std::vector<at::Tensor> mixed;
-  for (const auto& group : sight.groups()) {
-    const auto rows = sight.key_rows(group);
+  std::vector<at::Tensor> attended;
+  for (const auto& group : mask.groups()) {
+    const auto rows = mask.key_rows(group);
     const bool adjacent =
         std::ranges::adjacent_find(rows, [](auto row, auto next) { return next != row + 1; }) == rows.end();
     const auto seen = adjacent ? keys_values.narrow(0, rows.front(), group.keys) : select_rows(keys_values, rows);
     std::optional<at::Tensor> bias;
-    if (attention.distance_bias.defined()) bias = spread(attention.distance_bias, group);
+    if (attention.distance_bias.defined()) bias = bias_of_group(attention.distance_bias, group);
     const auto heads = at::scaled_dot_product_attention(
         by_head(queries.narrow(0, group.first_query, group.queries), 0), by_head(seen, -2 * attention.width),
         by_head(seen, -attention.width), bias, 0, group.masking == Masking::causal, attention.scale);
-    mixed.push_back(heads.transpose(1, 2).reshape({group.queries, -1}));
+    attended.push_back(heads.transpose(1, 2).reshape({group.queries, -1}));
   }
-  return mixed.size() == 1 ? mixed.front() : at::cat(mixed);
+  return attended.size() == 1 ? attended.front() : at::cat(attended);
 }
 
 }  // namespace
@@ -51,8 +51,9 @@ Attention::Attention(const Compute& compute, std::int64_t total_width, std::int6
       scale(std::sqrt(static_cast<double>(heads) / static_cast<double>(width))),
       packed(compute.packed) {}
 
-at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& keys_values, const Sight& sight) const {
-  if (!packed) return attend_plainly(*this, queries, keys_values, sight);
+at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& keys_values,
+                                 const AttentionMask& mask) const {
+  if (!packed) return attend_plainly(*this, queries, keys_values, mask);
   RECORD_FUNCTION("wisdom::attention", c10::ArrayRef<const c10::IValue>{});
   auto output = scratch_rows(queries.size(0), width);
   kernels::attend({.queries = queries.const_data_ptr<float>(),
@@ -65,7 +66,7 @@ at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& ke
                    .distance_bias = distance_bias.defined() ? distance_bias.const_data_ptr<float>() : nullptr,
                    .reach = distance_bias.defined() ? distance_bias.size(1) / 2 : 0,
                    .output = output.data_ptr<float>()},
-                  sight);
+                  mask);
   return output;
 }
 

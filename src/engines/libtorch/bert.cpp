@@ -5,11 +5,11 @@ namespace wisdom::libtorch {
 EncoderSpec bert_spec(const ConfigFile& config) {
   return {
       .prefix = "bert",
-      .vocabulary = read_extent(config, "vocab_size", 30522),
-      .width = read_extent(config, "hidden_size", 768),
-      .inner_width = read_extent(config, "intermediate_size", 3072),
-      .positions = read_extent(config, "max_position_embeddings", 512),
-      .segments = read_extent(config, "type_vocab_size", 2),
+      .vocabulary = read_dimension(config, "vocab_size", 30522),
+      .width = read_dimension(config, "hidden_size", 768),
+      .inner_width = read_dimension(config, "intermediate_size", 3072),
+      .positions = read_dimension(config, "max_position_embeddings", 512),
+      .segments = read_dimension(config, "type_vocab_size", 2),
       .layers = config.size("num_hidden_layers").value_or(12),
       .heads = config.size("num_attention_heads").value_or(12),
       .norm_epsilon = config.get("layer_norm_eps", 1e-12),

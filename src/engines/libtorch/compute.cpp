@@ -67,7 +67,7 @@ void describe_gpu(protocol::ModelInfo& info) {
 
 }  // namespace
 
-Compute::Compute(const protocol::Settings& settings) : precision(settings.precision) {
+Compute::Compute(const Settings& settings) : precision(settings.precision) {
   if (settings.device == "cuda") device = {c10::kCUDA, 0};
   if (device.is_cuda()) require_cuda_build();
   if (precision == "bf16") type = c10::kBFloat16;

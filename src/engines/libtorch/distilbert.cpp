@@ -5,10 +5,10 @@ namespace wisdom::libtorch {
 EncoderSpec distilbert_spec(const ConfigFile& config) {
   return {
       .prefix = "distilbert",
-      .vocabulary = read_extent(config, "vocab_size", 30522),
-      .width = read_extent(config, "dim", 768),
-      .inner_width = read_extent(config, "hidden_dim", 3072),
-      .positions = read_extent(config, "max_position_embeddings", 512),
+      .vocabulary = read_dimension(config, "vocab_size", 30522),
+      .width = read_dimension(config, "dim", 768),
+      .inner_width = read_dimension(config, "hidden_dim", 3072),
+      .positions = read_dimension(config, "max_position_embeddings", 512),
       .layers = config.size("n_layers").value_or(6),
       .heads = config.size("n_heads").value_or(12),
       .activation = read_activation(config, "activation"),

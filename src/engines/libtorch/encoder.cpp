@@ -34,10 +34,11 @@ Layer take_layer(Weights& weights, const EncoderSpec& spec, std::int64_t index, 
 
 }  // namespace
 
-void TokenBatch::add(const text::Encoding& sentence, Stretch wanted, const EncoderSpec& spec) {
-  for (std::int64_t row = 0; row < wanted.count; ++row) kept.push_back(std::ssize(ids) + wanted.first + row);
-  kept_counts.push_back(wanted.count);
-  sight.add_sentence(std::ssize(sentence.ids));
+void TokenBatch::add(const engines::TokenizedInput& input, const EncoderSpec& spec) {
+  const auto& sentence = input.encoding;
+  const auto first = ids.size() + input.read.first;
+  for (auto row = first; row < first + input.read.count; ++row) kept.push_back(static_cast<std::int64_t>(row));
+  mask.add_sentence(std::ssize(sentence.ids));
   auto position = spec.padding_id.value_or(-1);
   for (std::size_t place = 0; const auto id : sentence.ids) {
     ids.push_back(id);
@@ -47,8 +48,8 @@ void TokenBatch::add(const text::Encoding& sentence, Stretch wanted, const Encod
 }
 
 void TokenBatch::clear() {
-  for (auto* values : {&ids, &positions, &segments, &kept, &kept_counts}) values->clear();
-  sight.clear();
+  for (auto* values : {&ids, &positions, &segments, &kept}) values->clear();
+  mask.clear();
 }
 
 Encoder::Encoder(Weights& weights, const EncoderSpec& spec)
@@ -72,8 +73,8 @@ at::Tensor Encoder::embed(const TokenBatch& batch) const {
 
 at::Tensor Encoder::operator()(const TokenBatch& batch) const {
   auto hidden = embed(batch);
-  for (const auto& layer : std::span(layers_).first(layers_.size() - 1)) hidden = layer(hidden, batch.sight);
-  return layers_.back()(hidden, batch.sight, batch.kept);
+  for (const auto& layer : std::span(layers_).first(layers_.size() - 1)) hidden = layer(hidden, batch.mask);
+  return layers_.back()(hidden, batch.mask, batch.kept);
 }
 
 MaskedLmHead::MaskedLmHead(Weights& weights, const EncoderSpec& spec, const ConfigFile& config)

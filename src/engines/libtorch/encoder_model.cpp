@@ -1,105 +1,52 @@
-#include <ATen/record_function.h>
-#include <fmt/format.h>
-
-#include "wisdom/core/units.hpp"
-#include "wisdom/engines/libtorch/network_model.hpp"
-#include "wisdom/engines/libtorch/task.hpp"
+#include "encoder_network.hpp"
+#include "wisdom/engines/libtorch/native_model.hpp"
+#include "wisdom/engines/tasks/pipeline.hpp"
 
 namespace wisdom::libtorch {
 namespace {
 
-using protocol::Stage;
-
 /// An encoder with a task's head.
-class EncoderModel final : public NetworkModel {
+class EncoderModel final : public NativeModel {
  public:
   EncoderModel(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage)
-      : NetworkModel(request.settings) {
-    time_stage(Stage::config, [&] {
-      auto spec = read_encoder_spec(config);
-      blueprint_ = {{request, config}, std::move(spec)};
-      facts = {.task = blueprint_->task, .architecture = config.get<std::string>("model_type", "bert")};
+      : NativeModel(request.settings) {
+    time_stage(protocol::Stage::config, [&] {
+      spec_ = read_encoder_spec(config);
+      engines::require_pipeline_task(setup_.emplace(request, config), config.path(), "an encoder");
+      facts = {.task = setup_->task, .architecture = config.get<std::string>("model_type", "bert")};
     });
-    time_stage(Stage::tokenizer, [&] {
-      blueprint_->read_tokenizer();
-      check_vocabulary(*blueprint_->tokenizer, blueprint_->spec.vocabulary);
+    time_stage(protocol::Stage::tokenizer, [&] {
+      setup_->read_tokenizer();
+      check_vocabulary(*setup_->tokenizer, spec_.vocabulary);
     });
     load_weights(
         time_stage, [&] { return build(*request.paths.weights); },
-        [&](Weights& weights) { task_->prepare(weights, facts); });
+        [&](Weights& weights) {
+          pipeline_->prepare(facts);
+          network_->prepare(weights, facts);
+        });
   }
 
-  void stage(const protocol::Batch& batch) override {
-    references_.clear();
-    for (const auto& input : batch) references_.push_back(input.reference);
-  }
-
-  void tokenize(const protocol::Batch& batch) override {
-    inputs_.clear();
-    tokens_.clear();
-    for (const auto& input : batch) {
-      const auto& framed = inputs_.emplace_back((*framer_)(input));
-      engines::require_tokens(framed, input);
-      tokens_.add(framed.encoding, task_->wanted(framed), blueprint_->spec);
-    }
-  }
-
-  void decode() override {
-    outputs_.clear();
-    translating_errors([&] {
-      // A head gives a row for each input, or for each row that it read.
-      entries_ =
-          result_.size(0) == std::ssize(inputs_) ? result_.split(1) : result_.split_with_sizes(tokens_.kept_counts);
-      for (const auto& entry : entries_) outputs_.push_back(task_->decode(entry));
-    });
-  }
-
-  std::vector<protocol::Answer> answers() const override {
-    std::vector<protocol::Answer> answers;
-    for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      auto& answer = answers.emplace_back(framer_->answer(inputs_[index], outputs_[index]));
-      if (index < references_.size() && references_[index])
-        answer.reference_rank = task_->rank_of(*references_[index], entries_[index]);
-    }
-    return answers;
-  }
+  void stage(const protocol::Batch& batch) override { pipeline_->stage(batch); }
+  void tokenize(const protocol::Batch& batch) override { pipeline_->tokenize(batch); }
+  void decode() override { pipeline_->decode(); }
+  std::vector<protocol::Answer> answers() const override { return pipeline_->answers(); }
 
  private:
   Weights build(const fs::path& path) {
-    const auto& spec = blueprint_->spec;
     auto file = checkpoint::open_checkpoint(path);
-    auto names = name_weights(file, spec);
-    Weights weights(std::move(file), compute, std::move(names));
-    encoder_.emplace(weights, spec);
-    task_ = make_task(*blueprint_, weights);
-    framer_.emplace(*blueprint_->tokenizer, blueprint_->task, blueprint_->max_length(),
-                    [this](std::string_view text, std::size_t most) { return task_->frame(text, most); });
-    weights.check_all_taken(
-        fmt::format("the encoder of {} that {} describes", counted(static_cast<std::size_t>(spec.layers), "layer"),
-                    blueprint_->config.path().string()),
-        [&](const std::string& name) { return belongs_to_head(name, spec) || name == kCandidateTable; });
-    return weights;
+    auto names = name_weights(file, spec_);
+    network_.emplace(Weights(std::move(file), compute, std::move(names)), spec_, setup_->config);
+    pipeline_.emplace(*setup_, *network_);
+    return network_->release_weights();
   }
 
-  void run() override {
-    entries_.clear();
-    result_.reset();
-    const auto hidden = (*encoder_)(tokens_);
-    RECORD_USER_SCOPE("head");
-    result_ = to_host(task_->head(hidden, tokens_));
-  }
+  void run() override { network_->forward(); }
 
-  std::optional<Blueprint> blueprint_;
-  std::optional<Encoder> encoder_;
-  std::unique_ptr<Task> task_;
-  std::optional<engines::Framer> framer_;
-
-  std::vector<std::optional<std::string>> references_;
-  std::vector<Framed> inputs_;
-  TokenBatch tokens_;
-  at::Tensor result_;
-  std::vector<at::Tensor> entries_;
-  std::vector<protocol::Output> outputs_;
+  EncoderSpec spec_;
+  std::optional<engines::TextSetup> setup_;
+  std::optional<EncoderNetwork> network_;
+  std::optional<engines::Pipeline> pipeline_;
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/json.hpp"
+
 namespace wisdom::libtorch {
 
 EncoderSpec read_encoder_spec(const ConfigFile& config) {
@@ -23,7 +25,7 @@ EncoderSpec read_encoder_spec(const ConfigFile& config) {
   return spec;
 }
 
-void check_transformer(const ConfigFile& config, const Extent& width, std::int64_t heads) {
+void check_transformer(const ConfigFile& config, const Dimension& width, std::int64_t heads) {
   config.allow("auto_map", {});
   config.allow("quantization_config", {});
   config.allow("add_cross_attention", {false});

@@ -6,13 +6,13 @@
 namespace wisdom::libtorch {
 namespace {
 
-Extent times(std::int64_t factor, const Extent& extent) {
+Dimension times(std::int64_t factor, const Dimension& extent) {
   return {factor * extent.size, fmt::format("{}, and this is to be {} times that", extent.source, factor)};
 }
 
 Layer take_layer(Weights& weights, const Gpt2Spec& spec, std::int64_t index) {
   const auto in = [&](std::string_view name) { return fmt::format("h.{}.{}", index, name); };
-  const auto linear = [&](std::string_view name, const Extent& inputs, const Extent& outputs,
+  const auto linear = [&](std::string_view name, const Dimension& inputs, const Dimension& outputs,
                           Activation activation = Activation::none) {
     return Linear(weights, in(name), inputs, outputs, activation, Layout::inputs_first);
   };
@@ -24,11 +24,11 @@ Layer take_layer(Weights& weights, const Gpt2Spec& spec, std::int64_t index) {
            attention,
            linear("attn.c_proj", spec.width, spec.width),
            {weights, in("ln_1"), spec.width, spec.norm_epsilon},
-           Norming::before},
+           NormPlacement::before},
           {linear("mlp.c_fc", spec.width, spec.inner_width, spec.activation),
            linear("mlp.c_proj", spec.inner_width, spec.width),
            {weights, in("ln_2"), spec.width, spec.norm_epsilon},
-           Norming::before}};
+           NormPlacement::before}};
 }
 
 Linear take_head(Weights& weights, const Gpt2Spec& spec) {
@@ -39,10 +39,10 @@ Linear take_head(Weights& weights, const Gpt2Spec& spec) {
 }  // namespace
 
 Gpt2Spec::Gpt2Spec(const ConfigFile& config)
-    : vocabulary(read_extent(config, "vocab_size", 50257)),
-      width(read_extent(config, "n_embd", 768)),
-      inner_width(config.size("n_inner") ? read_extent(config, "n_inner", 0) : times(4, width)),
-      positions(read_extent(config, "n_positions", 1024)),
+    : vocabulary(read_dimension(config, "vocab_size", 50257)),
+      width(read_dimension(config, "n_embd", 768)),
+      inner_width(config.size("n_inner") ? read_dimension(config, "n_inner", 0) : times(4, width)),
+      positions(read_dimension(config, "n_positions", 1024)),
       layers(config.size("n_layer").value_or(12)),
       heads(config.size("n_head").value_or(12)),
       norm_epsilon(config.get("layer_norm_epsilon", 1e-5)),
@@ -69,7 +69,7 @@ WeightNames name_gpt2_weights(const checkpoint::Checkpoint& file) {
 
 void Step::clear() {
   for (auto* values : {&ids, &positions, &last}) values->clear();
-  sight.clear();
+  mask.clear();
 }
 
 Gpt2::Gpt2(Weights& weights, const Gpt2Spec& spec)
@@ -81,7 +81,7 @@ Gpt2::Gpt2(Weights& weights, const Gpt2Spec& spec)
   caches_.resize(layers_.size());
 }
 
-void Gpt2::forget() {
+void Gpt2::clear_cache() {
   for (auto& cache : caches_) cache.clear();
 }
 
@@ -92,7 +92,7 @@ at::Tensor Gpt2::operator()(const Step& step) {
   }();
   for (std::size_t index = 0; index < layers_.size(); ++index) {
     const auto kept = std::span(step.last).first(index + 1 == layers_.size() ? step.last.size() : 0);
-    hidden = layers_[index](hidden, step.sight, kept, &caches_[index]);
+    hidden = layers_[index](hidden, step.mask, kept, &caches_[index]);
   }
   RECORD_USER_SCOPE("head");
   return head_(norm_(hidden));

@@ -10,7 +10,7 @@ struct Gpt2Spec {
   /// Refuses options that we don't implement.
   explicit Gpt2Spec(const ConfigFile& config);
 
-  Extent vocabulary, width, inner_width, positions;
+  Dimension vocabulary, width, inner_width, positions;
   std::int64_t layers, heads;
   double norm_epsilon;
   Activation activation;
@@ -25,7 +25,7 @@ struct Step {
   void clear();
 
   std::vector<std::int64_t> ids, positions;
-  Sight sight;                     ///< Of all tokens since `Gpt2::forget`, in the order in which they were read.
+  AttentionMask mask;              ///< Of all tokens since `Gpt2::clear_cache`, in the order in which they were read.
   std::vector<std::int64_t> last;  ///< The rows whose logits are wanted.
 };
 
@@ -34,12 +34,12 @@ class Gpt2 {
   Gpt2(Weights& weights, const Gpt2Spec& spec);
 
   /// Empties the key-value cache.
-  void forget();
+  void clear_cache();
   /// Logits [step.last, vocabulary].
   [[nodiscard]] at::Tensor operator()(const Step& step);
 
  private:
-  Table words_, positions_;
+  EmbeddingTable words_, positions_;
   std::vector<Layer> layers_;
   std::vector<KeyValueCache> caches_;
   LayerNorm norm_;

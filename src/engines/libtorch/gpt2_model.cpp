@@ -6,28 +6,26 @@
 #include <fmt/format.h>
 
 #include "gpt2.hpp"
-#include "wisdom/engines/common/framing.hpp"
-#include "wisdom/engines/common/generation_rules.hpp"
-#include "wisdom/engines/libtorch/network_model.hpp"
+#include "wisdom/engines/libtorch/native_model.hpp"
+#include "wisdom/engines/tasks/generation_rules.hpp"
+#include "wisdom/engines/tasks/preprocessor.hpp"
 
 namespace wisdom::libtorch {
 namespace {
 
-using engines::Framed;
+using engines::TokenizedInput;
 using protocol::Stage;
 
 /// Continues each prompt greedily. An answer that has ended costs nothing in its batch's later steps.
-class Gpt2Model final : public NetworkModel {
+class Gpt2Model final : public NativeModel {
  public:
   Gpt2Model(const protocol::LoadRequest& request, const ConfigFile& config, const worker::TimeStage& time_stage)
-      : NetworkModel(request.settings) {
+      : NativeModel(request.settings) {
     time_stage(Stage::config, [&] { read_config(request, config); });
     time_stage(Stage::tokenizer, [&] {
       setup_->read_tokenizer();
       check_vocabulary(*setup_->tokenizer, spec_->vocabulary);
-      framer_.emplace(
-          *setup_->tokenizer, setup_->task, setup_->max_length(),
-          [this](std::string_view text, std::size_t most) { return Framed{setup_->tokenizer->encode(text, most)}; });
+      preprocessor_.emplace(*setup_->tokenizer, setup_->task, setup_->max_length());
     });
     load_weights(time_stage, [&] {
       auto file = checkpoint::open_checkpoint(*request.paths.weights);
@@ -40,18 +38,18 @@ class Gpt2Model final : public NetworkModel {
   }
 
   void tokenize(const protocol::Batch& batch) override {
-    drafts_.resize(batch.size());
+    sequences_.resize(batch.size());
     for (std::size_t index = 0; const auto& input : batch) {
-      auto& prompt = drafts_[index++].prompt = (*framer_)(input);
+      auto& prompt = sequences_[index++].prompt = (*preprocessor_)(input);
       if (prompt.encoding.ids.empty() && rules_.start) prompt.encoding.ids = {*rules_.start};
       engines::require_tokens(prompt, input);
     }
   }
 
   void decode() override {
-    for (auto& draft : drafts_) {
-      draft.text =
-          setup_->tokenizer->decode(std::span(draft.tokens).first(draft.tokens.size() - (has_ended(draft) ? 1 : 0)));
+    for (auto& sequence : sequences_) {
+      sequence.text = setup_->tokenizer->decode(
+          std::span(sequence.tokens).first(sequence.tokens.size() - (has_ended(sequence) ? 1 : 0)));
     }
   }
 
@@ -59,16 +57,16 @@ class Gpt2Model final : public NetworkModel {
 
   std::vector<protocol::Answer> answers() const override {
     std::vector<protocol::Answer> answers;
-    for (const auto& draft : drafts_) {
-      answers.push_back(framer_->answer(draft.prompt, {.text = draft.text}));
-      answers.back().output_tokens = static_cast<int>(draft.tokens.size());
+    for (const auto& sequence : sequences_) {
+      answers.push_back(preprocessor_->answer(sequence.prompt, protocol::Text{sequence.text}));
+      answers.back().output_tokens = static_cast<int>(sequence.tokens.size());
     }
     return answers;
   }
 
  private:
-  struct Draft {
-    Framed prompt;
+  struct Sequence {
+    TokenizedInput prompt;
     std::vector<std::int64_t> rows;  ///< Of its tokens in the key-value cache.
     text::Ids tokens;
     std::string text;
@@ -91,17 +89,17 @@ class Gpt2Model final : public NetworkModel {
     facts.notes.push_back(fmt::format("Each answer is at most {} new tokens, found greedily.", rules_.most_tokens));
   }
 
-  bool has_ended(const Draft& draft) const {
-    return !draft.tokens.empty() && std::ranges::count(rules_.ends, draft.tokens.back()) > 0;
+  bool has_ended(const Sequence& sequence) const {
+    return !sequence.tokens.empty() && std::ranges::count(rules_.ends, sequence.tokens.back()) > 0;
   }
 
-  void read_next(Draft& draft, std::span<const std::int32_t> ids) {
+  void read_next(Sequence& sequence, std::span<const std::int32_t> ids) {
     for (const auto id : ids) {
       step_.ids.push_back(id);
-      step_.positions.push_back(std::ssize(draft.rows));
-      draft.rows.push_back(cached_rows_++);
+      step_.positions.push_back(std::ssize(sequence.rows));
+      sequence.rows.push_back(cached_rows_++);
     }
-    step_.sight.add(std::ssize(ids), draft.rows, ids.size() > 1 ? Masking::causal : Masking::none);
+    step_.mask.add(std::ssize(ids), sequence.rows, ids.size() > 1 ? Masking::causal : Masking::none);
     step_.last.push_back(std::ssize(step_.ids) - 1);
   }
 
@@ -116,23 +114,23 @@ class Gpt2Model final : public NetworkModel {
   }
 
   void run() override {
-    network_->forget();
+    network_->clear_cache();
     cached_rows_ = 0;
     generation_ = {};
     step_.clear();
-    for (auto& draft : drafts_) {
-      draft.rows.clear();
-      draft.tokens.clear();
-      read_next(draft, draft.prompt.encoding.ids);
+    for (auto& sequence : sequences_) {
+      sequence.rows.clear();
+      sequence.tokens.clear();
+      read_next(sequence, sequence.prompt.encoding.ids);
     }
     while (!step_.ids.empty() && generation_.steps < rules_.most_tokens) {
       const auto logits = to_host((*network_)(step_));
       step_.clear();
-      for (std::span row(logits.data_ptr<float>(), logits.numel()); auto& draft : drafts_) {
-        if (has_ended(draft)) continue;
-        draft.tokens.push_back(choose(row.first(logits.size(1))));
+      for (std::span row(logits.data_ptr<float>(), logits.numel()); auto& sequence : sequences_) {
+        if (has_ended(sequence)) continue;
+        sequence.tokens.push_back(choose(row.first(logits.size(1))));
         row = row.subspan(logits.size(1));
-        if (!has_ended(draft)) read_next(draft, std::span(draft.tokens).last(1));
+        if (!has_ended(sequence)) read_next(sequence, std::span(sequence.tokens).last(1));
       }
       if (++generation_.steps == 1) generation_.first_token = Clock::now();
     }
@@ -141,10 +139,10 @@ class Gpt2Model final : public NetworkModel {
   std::optional<Gpt2Spec> spec_;
   std::optional<engines::TextSetup> setup_;
   engines::GenerationRules rules_;
-  std::optional<engines::Framer> framer_;
+  std::optional<engines::Preprocessor> preprocessor_;
   std::optional<Gpt2> network_;
 
-  std::vector<Draft> drafts_;
+  std::vector<Sequence> sequences_;
   Step step_;
   std::int64_t cached_rows_ = 0;
   worker::Generation generation_;

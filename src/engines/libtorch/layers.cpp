@@ -13,7 +13,7 @@ Linear::Linear(std::shared_ptr<Matrix> matrix, at::Tensor bias, Activation activ
   matrix_->use_in_products();
 }
 
-Linear::Linear(Weights& weights, const std::string& name, const Extent& inputs, const Extent& outputs,
+Linear::Linear(Weights& weights, const std::string& name, const Dimension& inputs, const Dimension& outputs,
                Activation activation, Layout layout)
     : Linear(weights.matrix(
                  {weights.take(name + ".weight", layout == Layout::outputs_first ? std::vector{outputs, inputs}
@@ -23,8 +23,8 @@ Linear::Linear(Weights& weights, const std::string& name, const Extent& inputs, 
   bias_ = weights.take(name + ".bias", {outputs});
 }
 
-Linear Linear::side_by_side(Weights& weights, const std::vector<std::string>& names, const Extent& inputs,
-                            const Extent& outputs) {
+Linear Linear::side_by_side(Weights& weights, const std::vector<std::string>& names, const Dimension& inputs,
+                            const Dimension& outputs) {
   std::vector<at::Tensor> parts, biases;
   for (const auto& name : names) {
     parts.push_back(weights.take(name + ".weight", {outputs, inputs}));
@@ -33,12 +33,13 @@ Linear Linear::side_by_side(Weights& weights, const std::vector<std::string>& na
   return {weights.matrix(std::move(parts)), weights.adopt(at::cat(biases))};
 }
 
-Table::Table(std::shared_ptr<Matrix> matrix) : matrix_(std::move(matrix)) { matrix_->use_as_table(); }
+EmbeddingTable::EmbeddingTable(std::shared_ptr<Matrix> matrix) : matrix_(std::move(matrix)) { matrix_->use_as_table(); }
 
-Table::Table(Weights& weights, const std::string& name, const Extent& count, const Extent& width)
-    : Table(weights.matrix({weights.take(name + ".weight", {count, width})})) {}
+EmbeddingTable::EmbeddingTable(Weights& weights, const std::string& name, const Dimension& count,
+                               const Dimension& width)
+    : EmbeddingTable(weights.matrix({weights.take(name + ".weight", {count, width})})) {}
 
-LayerNorm::LayerNorm(Weights& weights, const std::string& name, const Extent& width, double epsilon)
+LayerNorm::LayerNorm(Weights& weights, const std::string& name, const Dimension& width, double epsilon)
     : weight_(weights.take(name + ".weight", {width})),
       bias_(weights.take(name + ".bias", {width})),
       epsilon_(epsilon),

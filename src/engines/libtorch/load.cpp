@@ -3,9 +3,9 @@
 #include <torch/version.h>
 
 #include "torchscript.hpp"
-#include "wisdom/engines/common/text_setup.hpp"
-#include "wisdom/engines/common/tokenizing.hpp"
-#include "wisdom/engines/libtorch/network_model.hpp"
+#include "wisdom/engines/libtorch/native_model.hpp"
+#include "wisdom/engines/tasks/text_setup.hpp"
+#include "wisdom/engines/tasks/tokenizing.hpp"
 
 namespace wisdom::libtorch {
 namespace {

@@ -19,10 +19,10 @@ EncoderSpec mpnet_spec(const ConfigFile& config) {
   config.allow("relative_attention_num_buckets", {32});
   auto spec = roberta_spec(config);
   spec.prefix = "mpnet";
-  spec.vocabulary = read_extent(config, "vocab_size", 30527);
+  spec.vocabulary = read_dimension(config, "vocab_size", 30527);
   spec.segments.reset();
   spec.distance_bias = {".encoder.relative_attention_bias.weight",
-                        read_extent(config, "relative_attention_num_buckets", 32), bucket_of};
+                        read_dimension(config, "relative_attention_num_buckets", 32), bucket_of};
   spec.layer.query = "attention.attn.q";
   spec.layer.key = "attention.attn.k";
   spec.layer.value = "attention.attn.v";

@@ -1,5 +1,5 @@
-#include "wisdom/engines/common/text_setup.hpp"
 #include "wisdom/engines/libtorch/family.hpp"
+#include "wisdom/engines/tasks/text_setup.hpp"
 
 namespace wisdom::libtorch {
 
@@ -7,7 +7,7 @@ EncoderSpec roberta_spec(const ConfigFile& config) {
   auto spec = bert_spec(config);
   spec.prefix = "roberta";
   spec.vocabulary =
-      read_extent(config, "vocab_size", config.get<std::string>("model_type", "") == "roberta" ? 50265 : 30522);
+      read_dimension(config, "vocab_size", config.get<std::string>("model_type", "") == "roberta" ? 50265 : 30522);
   spec.padding_id = engines::padding_before_positions(config);
   spec.masked_lm = {.transform = "lm_head.dense",
                     .norm = "lm_head.layer_norm",

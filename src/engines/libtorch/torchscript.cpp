@@ -38,7 +38,7 @@ std::string words_of(const std::exception& error) {
 }
 
 /// What a module's weights are made of.
-struct Census {
+struct WeightCounts {
   void add(const c10::IValue& value) {
     if (value.isObject()) quantised |= value.type()->repr_str().find("classes.quantized") != std::string::npos;
     if (!value.isTensor() || !value.toTensor().defined()) return;
@@ -104,18 +104,18 @@ class ScriptGraph final : public engines::Graph {
   }
 
   void describe(protocol::ModelInfo& info) const override {
-    Census census;
-    for (const auto& attribute : module_.attributes()) census.add(attribute);
+    WeightCounts counts;
+    for (const auto& attribute : module_.attributes()) counts.add(attribute);
     // A frozen module has its weights as constants.
     for (const auto* node : forward_->graph()->nodes()) {
       if (node->kind() != c10::prim::Constant || node->output()->type()->kind() == c10::FunctionType::Kind) continue;
-      if (const auto value = torch::jit::toIValue(node->output())) census.add(*value);
+      if (const auto value = torch::jit::toIValue(node->output())) counts.add(*value);
     }
     info.architecture = "torchscript";
-    info.precision = census.precision();
+    info.precision = counts.precision();
     info.warm_up_passes = kWarmUpPasses;
-    if (census.quantised) return;  // Its packed weights cannot be counted.
-    for (const auto& [type, count] : census.elements) info.parameters = info.parameters.value_or(0) + count;
+    if (counts.quantised) return;  // Its packed weights cannot be counted.
+    for (const auto& [type, count] : counts.elements) info.parameters = info.parameters.value_or(0) + count;
   }
 
   void bind(std::span<protocol::Tensor> tensors) override {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wisdom/engines/common/graph.hpp"
+#include "wisdom/engines/tasks/graph.hpp"
 
 namespace wisdom::libtorch {
 

@@ -15,11 +15,9 @@
 namespace wisdom::libtorch {
 namespace {
 
-using checkpoint::Dtype;
-
-const std::map<Dtype, at::ScalarType> kScalarTypes{
-    {Dtype::f64, at::kDouble},    {Dtype::f32, at::kFloat}, {Dtype::f16, at::kHalf},
-    {Dtype::bf16, at::kBFloat16}, {Dtype::i64, at::kLong},  {Dtype::i32, at::kInt},
+const std::map<checkpoint::Dtype, at::ScalarType> kStoredTypes{
+    {checkpoint::Dtype::f64, at::kDouble},    {checkpoint::Dtype::f32, at::kFloat}, {checkpoint::Dtype::f16, at::kHalf},
+    {checkpoint::Dtype::bf16, at::kBFloat16}, {checkpoint::Dtype::i64, at::kLong},  {checkpoint::Dtype::i32, at::kInt},
 };
 
 }  // namespace
@@ -34,7 +32,7 @@ Weights::Weights(checkpoint::Checkpoint opened, Compute compute, std::optional<W
 }
 
 Error Weights::fault(std::string_view cause, std::string_view advice) const {
-  return {Fault::model_files, fmt::format("cannot load the checkpoint {}", file_->path.string()), cause, advice};
+  return engines::checkpoint_fault(file_->path, cause, advice);
 }
 
 const checkpoint::TensorView& Weights::find(const std::string& name) {
@@ -46,7 +44,7 @@ const checkpoint::TensorView& Weights::find(const std::string& name) {
   return file_->tensors.at(names_.at(name));
 }
 
-at::Tensor Weights::take(const std::string& name, const std::vector<Extent>& shape) {
+at::Tensor Weights::take(const std::string& name, const std::vector<Dimension>& shape) {
   const auto& view = find(name);
   const auto described = [&] { return fmt::format("tensor \"{}\" has shape {}", names_.at(name), view.shape); };
   if (view.shape.size() != shape.size()) {
@@ -79,8 +77,8 @@ std::shared_ptr<Matrix> Weights::matrix(std::vector<at::Tensor> parts, Layout la
 at::Tensor Weights::take_ids(const std::string& name) { return convert(find(name), at::kLong); }
 
 at::Tensor Weights::convert(const checkpoint::TensorView& view, at::ScalarType wanted) const {
-  const auto stored = kScalarTypes.find(view.dtype);
-  if (stored == kScalarTypes.end() || at::isFloatingType(stored->second) != at::isFloatingType(wanted)) {
+  const auto stored = kStoredTypes.find(view.dtype);
+  if (stored == kStoredTypes.end() || at::isFloatingType(stored->second) != at::isFloatingType(wanted)) {
     throw unsupported(file_->path,
                       fmt::format("it stores weights as {}; implemented: fp64, fp32, fp16 and bf16", view.dtype_name));
   }

@@ -8,9 +8,9 @@
 #include <onnxruntime_cxx_api.h>
 
 #include "profile.hpp"
-#include "wisdom/engines/common/graph.hpp"
-#include "wisdom/engines/common/text_setup.hpp"
-#include "wisdom/engines/common/tokenizing.hpp"
+#include "wisdom/engines/tasks/graph.hpp"
+#include "wisdom/engines/tasks/text_setup.hpp"
+#include "wisdom/engines/tasks/tokenizing.hpp"
 #include "wisdom/graph/onnx.hpp"
 
 namespace wisdom::onnxruntime {

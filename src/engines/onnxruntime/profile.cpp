@@ -7,6 +7,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "wisdom/core/json.hpp"
 #include "wisdom/engines/onnxruntime/load.hpp"
 
 namespace wisdom::onnxruntime {

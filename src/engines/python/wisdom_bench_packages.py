@@ -1,10 +1,8 @@
-"""Tells `wisdom-bench doctor` whether this interpreter has a back end's packages. Importing them would take seconds."""
+"""Tells `wisdom-bench doctor` whether this interpreter has the packages named. Importing them would take seconds."""
 
 import json
 import sys
 from importlib import metadata, util
-
-NEEDS = {"transformers": ["torch", "transformers"], "openvino": ["openvino"], "script": []}
 
 
 def version_of(package: str) -> str:
@@ -14,9 +12,9 @@ def version_of(package: str) -> str:
         return "of unknown version"
 
 
-def describe(backend: str) -> object:
-    found = [package for package in NEEDS[backend] if util.find_spec(package)]
-    missing = [package for package in NEEDS[backend] if package not in found]
+def describe(needs: list[str]) -> object:
+    found = [package for package in needs if util.find_spec(package)]
+    missing = [package for package in needs if package not in found]
     versions = {"python": sys.version.split()[0], **{package: version_of(package) for package in found}}
     if not missing:
         return {"versions": versions}
@@ -27,4 +25,4 @@ def describe(backend: str) -> object:
 if __name__ == "__main__":
     if sys.version_info[:2] < (3, 9):  # noqa: UP036
         sys.exit(f"it is Python {sys.version.split()[0]}")
-    print(json.dumps(describe(sys.argv[1])))
+    print(json.dumps(describe(sys.argv[1:])))

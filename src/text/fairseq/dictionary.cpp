@@ -9,7 +9,7 @@ namespace {
 constexpr std::array<std::string_view, 4> kImplicit{"<s>", "<pad>", "</s>", "<unk>"};
 constexpr std::string_view kOverwrite = " #fairseq:overwrite";
 
-bool is_integer(std::string_view text) {
+bool is_count(std::string_view text) {
   if (text.starts_with('-')) text.remove_prefix(1);
   return !text.empty() && std::ranges::all_of(text, [](char digit) { return digit >= '0' && digit <= '9'; });
 }
@@ -30,7 +30,7 @@ Dictionary::Dictionary(const fs::path& path)
     const auto word = entry.substr(0, gap);
     // No text yields a token with a blank in it, so such a file would turn every word into <unk>.
     const bool has_blank = word.size() > 1 && word.find_first_of(" \t") != std::string_view::npos;
-    if (gap == std::string_view::npos || has_blank || !is_integer(entry.substr(gap + 1))) {
+    if (gap == std::string_view::npos || has_blank || !is_count(entry.substr(gap + 1))) {
       throw file_.fault(line, "is not a token, one space and a count");
     }
     if (!overwrites && ids_.find(word)) throw file_.fault(line, "repeats a token, and lacks #fairseq:overwrite");

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "wisdom/engines/libtorch/attention_mask.hpp"
 #include "wisdom/engines/libtorch/compute.hpp"
 #include "wisdom/engines/libtorch/rows.hpp"
-#include "wisdom/engines/libtorch/sight.hpp"
 
 namespace wisdom::libtorch {
 
@@ -16,7 +16,7 @@ struct Attention {
   /// The queries are the first `width` columns of theirs, and keys and values the last 2 × `width` of theirs, so a
   /// fused projection serves as both.
   [[nodiscard]] at::Tensor operator()(const at::Tensor& queries, const at::Tensor& keys_values,
-                                      const Sight& sight) const;
+                                      const AttentionMask& mask) const;
 
   std::int64_t width, heads;
   double scale;

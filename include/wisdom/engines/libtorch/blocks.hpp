@@ -6,23 +6,24 @@
 /// The halves of a transformer's layer, each with its residual and its norm. Every family is built from these.
 namespace wisdom::libtorch {
 
-enum class Norming {
+enum class NormPlacement {
   before,  ///< x + f(norm(x))
   after,   ///< norm(x + f(x))
 };
 
 struct AttentionBlock {
-  /// Self-attention, where `project` gives queries, keys and values. With a cache, `sight` names the cache's rows.
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight,
+  /// Self-attention, where `project` gives queries, keys and values. With a cache, `mask` names the cache's rows.
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const AttentionMask& mask,
                                       KeyValueCache* cache = nullptr) const;
   /// Attention to another stack's keys and values, where `project` gives the queries alone.
-  [[nodiscard]] at::Tensor across(const at::Tensor& hidden, const at::Tensor& keys_values, const Sight& sight) const;
+  [[nodiscard]] at::Tensor across(const at::Tensor& hidden, const at::Tensor& keys_values,
+                                  const AttentionMask& mask) const;
 
   Linear project;
   Attention attention;
   Linear out;
   LayerNorm norm;
-  Norming norming = Norming::after;
+  NormPlacement norm_placement = NormPlacement::after;
 };
 
 struct FeedForwardBlock {
@@ -30,13 +31,13 @@ struct FeedForwardBlock {
 
   Linear expand, contract;
   LayerNorm norm;
-  Norming norming = Norming::after;
+  NormPlacement norm_placement = NormPlacement::after;
 };
 
 /// Self-attention, then feed-forward.
 struct Layer {
   /// Of the last layer, a head needs only some rows: if `kept` isn't empty, it returns those.
-  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const Sight& sight,
+  [[nodiscard]] at::Tensor operator()(const at::Tensor& hidden, const AttentionMask& mask,
                                       std::span<const std::int64_t> kept = {}, KeyValueCache* cache = nullptr) const;
 
   std::string name;  ///< In a profile.

@@ -16,7 +16,7 @@ namespace wisdom::libtorch {
 /// Where and how a model computes.
 struct Compute {
   /// Throws `Fault::unsupported` for what this build or processor cannot do.
-  explicit Compute(const protocol::Settings& settings);
+  explicit Compute(const Settings& settings);
 
   /// The first thing in `prepare`: creates a GPU's context, and adds the precision to `info`.
   void open(protocol::ModelInfo& info) const;

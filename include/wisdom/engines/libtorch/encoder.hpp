@@ -5,26 +5,19 @@
 #include <vector>
 
 #include "wisdom/engines/libtorch/blocks.hpp"
-#include "wisdom/text/tokenizer.hpp"
+#include "wisdom/engines/tasks/tokenized_input.hpp"
 
 namespace wisdom::libtorch {
 
-/// Some adjacent tokens of a sentence.
-struct Stretch {
-  std::int64_t first = 0, count = 0;
-};
-
 /// A batch with its sentences end to end, so that no work goes into padding.
 struct TokenBatch {
-  /// `wanted` is what the head reads.
-  void add(const text::Encoding& sentence, Stretch wanted, const EncoderSpec& spec);
+  void add(const engines::TokenizedInput& input, const EncoderSpec& spec);
   /// Keeps the memory.
   void clear();
 
   std::vector<std::int64_t> ids, positions, segments;
-  Sight sight;
-  std::vector<std::int64_t> kept;         ///< The rows that the head reads.
-  std::vector<std::int64_t> kept_counts;  ///< How many of those each sentence has.
+  AttentionMask mask;
+  std::vector<std::int64_t> kept;  ///< The rows that the head reads.
 };
 
 /// A post-norm transformer encoder, from ids to the hidden states of the rows that are kept.
@@ -37,8 +30,8 @@ class Encoder {
  private:
   [[nodiscard]] at::Tensor embed(const TokenBatch& batch) const;
 
-  Table words_, positions_;
-  std::optional<Table> segments_;
+  EmbeddingTable words_, positions_;
+  std::optional<EmbeddingTable> segments_;
   LayerNorm norm_;
   std::vector<Layer> layers_;
 };

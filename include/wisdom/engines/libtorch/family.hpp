@@ -6,14 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "wisdom/engines/common/config_file.hpp"
+#include "wisdom/engines/tasks/config_file.hpp"
 
 namespace wisdom::libtorch {
 
 using engines::Activation;
 using engines::ConfigFile;
-using engines::Extent;
-using engines::read_extent;
+using engines::Dimension;
+using engines::read_dimension;
 using engines::unsupported;
 
 /// The names of a layer's weights, after the layer's own prefix and without ".weight" or ".bias".
@@ -30,7 +30,7 @@ struct MaskedLmNames {
 /// A learned addition to attention's scores, which all layers share.
 struct DistanceBias {
   std::string name;
-  Extent buckets;
+  Dimension buckets;
   std::int64_t (*bucket_of)(std::int64_t distance) = nullptr;  ///< For a key's place less its query's.
 };
 
@@ -38,8 +38,8 @@ struct DistanceBias {
 /// any other stands beside it.
 struct EncoderSpec {
   std::string_view prefix;  ///< Of the encoder in a model with a head: "bert".
-  Extent vocabulary, width, inner_width, positions;
-  std::optional<Extent> segments;
+  Dimension vocabulary, width, inner_width, positions;
+  std::optional<Dimension> segments;
   std::optional<std::int64_t> padding_id;  ///< Where positions count on from it, and not from zero.
   std::optional<DistanceBias> distance_bias;
   std::int64_t layers = 0;
@@ -63,7 +63,7 @@ struct EncoderSpec {
 [[nodiscard]] Activation read_activation(const ConfigFile& config, std::string_view key, std::string fallback = "gelu");
 
 /// Refuses what no family of ours implements.
-void check_transformer(const ConfigFile& config, const Extent& width, std::int64_t heads);
+void check_transformer(const ConfigFile& config, const Dimension& width, std::int64_t heads);
 
 [[nodiscard]] EncoderSpec bert_spec(const ConfigFile& config);
 [[nodiscard]] EncoderSpec distilbert_spec(const ConfigFile& config);

@@ -14,14 +14,14 @@ namespace wisdom::libtorch {
 /// activation(x Wᵀ + b) + residual, from [rows, inputs] to [rows, outputs].
 class Linear {
  public:
-  Linear(Weights& weights, const std::string& name, const Extent& inputs, const Extent& outputs,
+  Linear(Weights& weights, const std::string& name, const Dimension& inputs, const Dimension& outputs,
          Activation activation = Activation::none, Layout layout = Layout::outputs_first);
   /// `bias` may be undefined.
   Linear(std::shared_ptr<Matrix> matrix, at::Tensor bias, Activation activation = Activation::none);
 
   /// Several layers of one shape as one, such as query, key and value.
   [[nodiscard]] static Linear side_by_side(Weights& weights, const std::vector<std::string>& names,
-                                           const Extent& inputs, const Extent& outputs);
+                                           const Dimension& inputs, const Dimension& outputs);
 
   [[nodiscard]] at::Tensor operator()(const at::Tensor& input, const at::Tensor& residual = {}) const {
     return matrix_->multiply(input, bias_, activation_, residual);
@@ -34,10 +34,10 @@ class Linear {
 };
 
 /// From ids to rows, which the caller may change.
-class Table {
+class EmbeddingTable {
  public:
-  Table(Weights& weights, const std::string& name, const Extent& count, const Extent& width);
-  explicit Table(std::shared_ptr<Matrix> matrix);
+  EmbeddingTable(Weights& weights, const std::string& name, const Dimension& count, const Dimension& width);
+  explicit EmbeddingTable(std::shared_ptr<Matrix> matrix);
 
   [[nodiscard]] at::Tensor operator()(std::span<const std::int64_t> ids) const { return matrix_->look_up(ids); }
 
@@ -47,7 +47,7 @@ class Table {
 
 class LayerNorm {
  public:
-  LayerNorm(Weights& weights, const std::string& name, const Extent& width, double epsilon);
+  LayerNorm(Weights& weights, const std::string& name, const Dimension& width, double epsilon);
 
   [[nodiscard]] at::Tensor operator()(const at::Tensor& input) const;
 

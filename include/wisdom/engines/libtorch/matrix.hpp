@@ -7,7 +7,7 @@
 
 #include <ATen/core/Tensor.h>
 
-#include "wisdom/engines/common/activation.hpp"
+#include "wisdom/engines/tasks/activation.hpp"
 
 namespace wisdom::libtorch {
 

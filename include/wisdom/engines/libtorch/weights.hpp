@@ -28,7 +28,7 @@ class Weights {
 
   /// Dense fp32 with all its pages in memory: where it lies in the file if it can be, else a copy.
   /// `prepare` changes this very tensor, and no view of it.
-  [[nodiscard]] at::Tensor take(const std::string& name, const std::vector<Extent>& shape);
+  [[nodiscard]] at::Tensor take(const std::string& name, const std::vector<Dimension>& shape);
   /// A small table of ids, of any shape.
   [[nodiscard]] at::Tensor take_ids(const std::string& name);
   /// Lets `prepare` treat a dense fp32 tensor that a layer made as it treats those taken.

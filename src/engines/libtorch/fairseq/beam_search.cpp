@@ -5,7 +5,7 @@
 
 namespace wisdom::libtorch::fairseq {
 
-BeamSearch::BeamSearch(std::size_t sentences, SearchLimits limits) : limits_(limits), steps_(1), endings_(sentences) {
+BeamSearch::BeamSearch(std::size_t sentences, SearchLimits limits) : limits_(limits), steps_(1), best_(sentences) {
   steps_[0].reserve(sentences);
   for (std::size_t sentence = 0; sentence < sentences; ++sentence) steps_[0].push_back({sentence, sentence});
 }
@@ -55,7 +55,7 @@ void BeamSearch::choose(std::span<const Beam> candidates, std::vector<Beam>& nex
     if (candidate.token != kEnd) {
       if (next.size() - first < limits_.beam) next.push_back(candidate);
     } else if (rank < limits_.beam) {
-      auto& ending = endings_[candidate.sentence];
+      auto& ending = best_[candidate.sentence];
       const auto score = candidate.score / static_cast<float>(length);
       if (score > ending.score) ending = {ending.finished, score, length - 1, candidate.parent};
       // fairseq stops here even if a live beam could still win.
@@ -68,7 +68,7 @@ void BeamSearch::choose(std::span<const Beam> candidates, std::vector<Beam>& nex
 }
 
 std::vector<std::int32_t> BeamSearch::best(std::size_t sentence) const {
-  const auto& ending = endings_[sentence];
+  const auto& ending = best_[sentence];
   if (ending.finished == 0) return {};
   std::vector<std::int32_t> tokens(ending.step + 1, kEnd);
   for (auto step = ending.step, row = ending.row; step > 0; --step) {

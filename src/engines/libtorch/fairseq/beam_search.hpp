@@ -43,7 +43,7 @@ class BeamSearch {
 
  private:
   /// The best of a sentence's finished hypotheses.
-  struct Ending {
+  struct BestHypothesis {
     std::size_t finished = 0;
     float score = -std::numeric_limits<float>::infinity();
     std::size_t step = 0, row = 0;
@@ -54,7 +54,7 @@ class BeamSearch {
 
   SearchLimits limits_;
   std::vector<std::vector<Beam>> steps_;
-  std::vector<Ending> endings_;
+  std::vector<BestHypothesis> best_;
 };
 
 }  // namespace wisdom::libtorch::fairseq

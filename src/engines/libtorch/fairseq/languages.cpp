@@ -38,8 +38,7 @@ void complete_from_files(Languages& languages, const fs::path& data) {
 
 }  // namespace
 
-Languages choose_languages(const protocol::Settings& settings, const engines::ConfigFile& config,
-                           const fs::path& data) {
+Languages choose_languages(const Settings& settings, const engines::ConfigFile& config, const fs::path& data) {
   const Languages saved{config.get<std::string>("source_lang", ""), config.get<std::string>("target_lang", "")};
   // With two dictionaries of one size, nothing else would notice.
   if (saved.source != saved.target && (settings.source_lang == saved.target || settings.target_lang == saved.source)) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "wisdom/engines/common/config_file.hpp"
+#include "wisdom/engines/tasks/config_file.hpp"
 #include "wisdom/protocol/messages.hpp"
 
 namespace wisdom::libtorch::fairseq {
@@ -12,7 +12,7 @@ struct Languages {
 };
 
 /// From the flags, else the checkpoint's settings, else the names of the files in `data`, where those leave no doubt.
-[[nodiscard]] Languages choose_languages(const protocol::Settings& settings, const engines::ConfigFile& config,
+[[nodiscard]] Languages choose_languages(const Settings& settings, const engines::ConfigFile& config,
                                          const fs::path& data);
 
 /// Throws if there is none.

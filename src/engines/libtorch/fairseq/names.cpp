@@ -37,7 +37,7 @@ std::string replaced(std::string name, std::string_view from, std::string_view t
   return name;
 }
 
-std::string modern_name(std::string name) {
+std::string current_name(std::string name) {
   if (name == "decoder.embed_out") return kOutput;
   const bool in_decoder = name.starts_with("decoder.");
   name = replaced(name, ".layer_norms.0.", ".self_attn_layer_norm.");
@@ -71,7 +71,7 @@ checkpoint::Checkpoint with_modern_names(checkpoint::Checkpoint file, const Spec
         add(replaced(name, ".in_proj_", part), third_of(view, index++));
       }
     } else {
-      add(modern_name(name), view);
+      add(current_name(name), view);
     }
   }
   tie_embeddings(tensors, spec);

@@ -32,9 +32,11 @@ struct Blocks {
     return fmt::format("{}.layers.{}.{}{}", stack.name, index, part, suffix);
   }
 
-  [[nodiscard]] Norming norming() const { return stack.norm_first ? Norming::before : Norming::after; }
+  [[nodiscard]] NormPlacement norm_placement() const {
+    return stack.norm_first ? NormPlacement::before : NormPlacement::after;
+  }
 
-  [[nodiscard]] Linear projections(std::string_view block, std::string_view letters, const Extent& inputs) const {
+  [[nodiscard]] Linear projections(std::string_view block, std::string_view letters, const Dimension& inputs) const {
     std::vector<std::string> names;
     names.reserve(letters.size());
     for (const auto letter : letters) names.push_back(in(block, fmt::format(".{}_proj", letter)));
@@ -46,14 +48,14 @@ struct Blocks {
             {weights.compute(), stack.width.size, stack.heads},
             {weights, in(block, ".out_proj"), stack.width, stack.width},
             {weights, in(block, "_layer_norm"), stack.width, kNormEpsilon},
-            norming()};
+            norm_placement()};
   }
 
   [[nodiscard]] FeedForwardBlock feed_forward(Activation activation) const {
     return {{weights, in("fc1"), stack.width, stack.inner_width, activation},
             {weights, in("fc2"), stack.inner_width, stack.width},
             {weights, in("final_layer_norm"), stack.width, kNormEpsilon},
-            norming()};
+            norm_placement()};
   }
 
   Weights& weights;
@@ -77,7 +79,7 @@ Embedding::Embedding(Weights& weights, const Spec& spec, const StackSpec& stack)
       scale_(spec.scales_embeddings ? std::sqrt(static_cast<double>(stack.width.size)) : 1),
       position_kind_(stack.position_kind) {
   if (position_kind_ == Positions::learned) {
-    const Extent rows{stack.positions.size + kFirstPosition, stack.positions.source + ", and this is to be 2 more"};
+    const Dimension rows{stack.positions.size + kFirstPosition, stack.positions.source + ", and this is to be 2 more"};
     learned_.emplace(weights, stack.name + ".embed_positions", rows, stack.width);
   }
   if (spec.norms_embeddings) norm_.emplace(weights, stack.name + ".layernorm_embedding", stack.width, kNormEpsilon);
@@ -108,15 +110,15 @@ SourceEncoder::SourceEncoder(Weights& weights, const Spec& spec)
 
 at::Tensor SourceEncoder::operator()(std::span<const text::Ids> sentences) {
   std::vector<std::int64_t> ids, places;
-  Sight sight;
+  AttentionMask mask;
   for (const auto& sentence : sentences) {
     ids.insert(ids.end(), sentence.begin(), sentence.end());
     places.resize(ids.size());
     std::iota(places.end() - std::ssize(sentence), places.end(), 0);
-    sight.add_sentence(std::ssize(sentence));
+    mask.add_sentence(std::ssize(sentence));
   }
   auto hidden = embedding_(ids, std::move(places));
-  for (const auto& layer : layers_) hidden = layer(hidden, sight);
+  for (const auto& layer : layers_) hidden = layer(hidden, mask);
   return norm_ ? (*norm_)(hidden) : hidden;
 }
 
@@ -156,7 +158,7 @@ at::Tensor TargetDecoder::step(std::span<const BeamSearch::Beam> beams) {
   std::vector<Rows> past_rows;
   ids.reserve(beams.size());
   past_rows.reserve(beams.size());
-  Sight own, across;
+  AttentionMask own, across;
   for (std::int64_t together = 0; const auto& beam : beams) {
     ids.push_back(beam.token);
     past_rows.emplace_back(past_rows_[beam.parent]).push_back(cached_rows_++);

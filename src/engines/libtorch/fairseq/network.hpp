@@ -18,10 +18,10 @@ class Embedding {
   [[nodiscard]] at::Tensor operator()(std::span<const std::int64_t> ids, std::vector<std::int64_t> places);
 
  private:
-  Table tokens_;
+  EmbeddingTable tokens_;
   double scale_;
   Positions position_kind_;
-  std::optional<Table> learned_;
+  std::optional<EmbeddingTable> learned_;
   at::Tensor sinusoids_;  ///< Grows with the longest sentence so far.
   std::optional<LayerNorm> norm_;
 };

@@ -14,7 +14,7 @@ namespace {
 
 using engines::Activation;
 using engines::ConfigFile;
-using engines::read_extent;
+using engines::read_dimension;
 
 constexpr int kUsualBeam = 5;
 constexpr int kUsualFewestTokens = 2;  // fairseq's --min-len 1 and --max-len-b 200, with the closing token.
@@ -64,9 +64,9 @@ constexpr std::array kNotImplemented{
 StackSpec read_stack(const ConfigFile& config, const std::string& name, const StackSpec& usual) {
   const auto positions = name == "encoder" ? "max_source_positions" : "max_target_positions";
   StackSpec stack{.name = name,
-                  .width = read_extent(config, name + "_embed_dim", usual.width.size),
-                  .inner_width = read_extent(config, name + "_ffn_embed_dim", usual.inner_width.size),
-                  .positions = read_extent(config, positions, kUsualPositions),
+                  .width = read_dimension(config, name + "_embed_dim", usual.width.size),
+                  .inner_width = read_dimension(config, name + "_ffn_embed_dim", usual.inner_width.size),
+                  .positions = read_dimension(config, positions, kUsualPositions),
                   .layers = config.size(name + "_layers").value_or(6),
                   .heads = config.size(name + "_attention_heads").value_or(config.choose("arch", kArchitectures, "")),
                   .norm_first = config.get(name + "_normalize_before", false)};
@@ -96,7 +96,7 @@ text::FairseqTextOptions read_text_options(const ConfigFile& config, const proto
           .lowercase = settings.lowercase};
 }
 
-SearchLimits read_search(const protocol::Settings& settings, const engines::Extent& positions) {
+SearchLimits read_search(const Settings& settings, const engines::Dimension& positions) {
   const auto asked = settings.max_new_tokens.value_or(settings.min_new_tokens.value_or(0));
   if (asked > positions.size) {
     throw Error(Fault::unsupported, fmt::format("cannot generate {} tokens", asked), positions.source,

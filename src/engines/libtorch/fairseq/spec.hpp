@@ -3,7 +3,7 @@
 #include <string>
 
 #include "beam_search.hpp"
-#include "wisdom/engines/common/config_file.hpp"
+#include "wisdom/engines/tasks/config_file.hpp"
 #include "wisdom/protocol/messages.hpp"
 #include "wisdom/text/fairseq.hpp"
 
@@ -17,9 +17,9 @@ enum class Positions { sinusoidal, learned, none };
 /// The encoder or the decoder.
 struct StackSpec {
   std::string name;  ///< As its weights start.
-  engines::Extent width, inner_width;
-  engines::Extent vocabulary;  ///< Known once the dictionary is read.
-  engines::Extent positions;   ///< The most tokens that it takes.
+  engines::Dimension width, inner_width;
+  engines::Dimension vocabulary;  ///< Known once the dictionary is read.
+  engines::Dimension positions;   ///< The most tokens that it takes.
   std::int64_t layers = 0;
   std::int64_t heads = 0;
   Positions position_kind = Positions::sinusoidal;

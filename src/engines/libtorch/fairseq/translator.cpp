@@ -7,8 +7,9 @@
 
 #include "names.hpp"
 #include "network.hpp"
+#include "wisdom/core/encoding.hpp"
 #include "wisdom/core/unicode.hpp"
-#include "wisdom/engines/libtorch/network_model.hpp"
+#include "wisdom/engines/libtorch/native_model.hpp"
 
 namespace wisdom::libtorch {
 namespace fairseq {
@@ -19,22 +20,22 @@ using protocol::Stage;
 /// Without its subwords, such a model would run on `<unk>` and be timed on too few tokens.
 void require_subwords(const text::FairseqTextOptions& options) {
   if (options.bpe_codes || options.sentencepiece_model || !options.moses) return;
-  const auto dictionary = read_file(options.source_dictionary, Fault::model_files);
+  const auto dictionary = decode_text(read_file(options.source_dictionary, Fault::model_files)).text;
   if (dictionary.find("@@ ") == std::string::npos && dictionary.find("\n▁") == std::string::npos) return;
   throw Error(Fault::model_files, fmt::format("cannot cut words as {} needs", options.source_dictionary.string()),
               "it holds pieces of words, and no codes were found",
               "Name them with --bpe-codes or --sentencepiece-model, or give --pretokenized if the inputs are cut.");
 }
 
-Extent vocabulary_of(const fs::path& dictionary, std::size_t size) {
+Dimension vocabulary_of(const fs::path& dictionary, std::size_t size) {
   return {static_cast<std::int64_t>(size),
           fmt::format("{} has {} symbols, with the 4 special ones", dictionary.string(), size)};
 }
 
-class Translator final : public NetworkModel {
+class Translator final : public NativeModel {
  public:
   Translator(const protocol::LoadRequest& request, const worker::TimeStage& time_stage)
-      : NetworkModel(request.settings) {
+      : NativeModel(request.settings) {
     time_stage(Stage::config, [&] { spec_ = read_spec(request); });
     time_stage(Stage::tokenizer, [&] { read_text_files(); });
     load_weights(time_stage, [&] {
@@ -83,7 +84,7 @@ class Translator final : public NetworkModel {
     for (const auto& ids : sources_) {
       const auto index = answers.size();
       answers.push_back({.token_ids = ids,
-                         .output = {.text = texts_[index]},
+                         .output = protocol::Text{texts_[index]},
                          .cut_tokens = cut_tokens_[index],
                          .text_tokens = static_cast<int>(ids.size() - 1),
                          .unknown_tokens = static_cast<int>(std::ranges::count(ids, kUnknown)),

@@ -30,8 +30,8 @@ void softmax(float* row, std::int64_t seen, std::int64_t count, float scale, con
 }
 
 /// Keys and values are packed as weights are, so that both products are sweeps.
-void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<const std::int64_t> rows,
-                      std::int64_t head) {
+void attend_with_head(const DotProductAttention& job, const AttentionMask::Group& group,
+                      std::span<const std::int64_t> rows, std::int64_t head) {
   thread_local std::vector<Line> key_memory, value_memory, score_memory;
   const auto size = job.head_width;
   const auto width = job.heads * size;
@@ -78,13 +78,13 @@ void attend_with_head(const Mixing& job, const Sight::Group& group, std::span<co
 
 }  // namespace
 
-void attend(const Mixing& job, const Sight& sight) {
-  const auto groups = sight.groups();
+void attend(const DotProductAttention& job, const AttentionMask& mask) {
+  const auto groups = mask.groups();
   // By head first, so that sentences of different lengths are shared evenly.
 #pragma omp parallel for schedule(static)
   for (std::int64_t task = 0; task < job.heads * std::ssize(groups); ++task) {
     const auto& group = groups[task % std::ssize(groups)];
-    attend_with_head(job, group, sight.key_rows(group), task / std::ssize(groups));
+    attend_with_head(job, group, mask.key_rows(group), task / std::ssize(groups));
   }
 }
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "wisdom/engines/common/activation.hpp"
-#include "wisdom/engines/libtorch/sight.hpp"
+#include "wisdom/engines/libtorch/attention_mask.hpp"
+#include "wisdom/engines/tasks/activation.hpp"
 
 /// The loops behind `--optimize full`, on dense rows of floats. They need AVX2 and FMA.
 ///
@@ -53,7 +53,7 @@ struct Normalization {
 
 void normalize(const Normalization& job);
 
-struct Mixing {
+struct DotProductAttention {
   const float* queries = nullptr;
   std::int64_t query_stride = 0;
   const float* keys = nullptr;  ///< In each row, the value follows the key.
@@ -65,6 +65,6 @@ struct Mixing {
   float* output = nullptr;
 };
 
-void attend(const Mixing& job, const Sight& sight);
+void attend(const DotProductAttention& job, const AttentionMask& mask);
 
 }  // namespace wisdom::libtorch::kernels

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "wisdom/engines/common/activation.hpp"
+#include "wisdom/engines/tasks/activation.hpp"
 
 /// Arithmetic on eight floats at a time.
 namespace wisdom::libtorch::kernels {

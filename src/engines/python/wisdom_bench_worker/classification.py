@@ -8,7 +8,8 @@ import numpy as np
 
 from .channel import Json, token_labels
 from .errors import failed
-from .task import Array, Network, Task, Tokens, rank, softmax
+from .task import Array, Checkpoint, Network, Task, Tokens, rank, softmax
+from .text_setup import TextSetup
 from .tokenizer import Tokenizer
 
 
@@ -17,9 +18,15 @@ def label_names(config: Json) -> Callable[[int], str]:
     return lambda index: names.get(index, f"LABEL_{index}")
 
 
+def count_labels(config: Json) -> int | None:
+    return len(config.get("id2label") or {}) or None
+
+
 class Classification(Task):
-    def __init__(self, tokenizer: Tokenizer, limit: int, config: Json) -> None:
-        super().__init__(tokenizer, limit)
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
+        super().__init__(setup, tokenizer)
+        config = setup.config
+        self.output_width = count_labels(config)
         self._name = label_names(config)
         self._problem = config.get("problem_type")
         # A decoder finds its last token by the config's padding id, and XLNet reads the last position.
@@ -45,8 +52,10 @@ class Classification(Task):
 
 
 class TokenClassification(Task):
-    def __init__(self, tokenizer: Tokenizer, limit: int, config: Json) -> None:
-        super().__init__(tokenizer, limit)
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
+        super().__init__(setup, tokenizer)
+        config = setup.config
+        self.output_width = count_labels(config)
         self._name = label_names(config)
 
     def forward(self, network: Network, tokens: Tokens) -> list[Array]:

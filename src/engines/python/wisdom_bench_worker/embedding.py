@@ -5,15 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
 from .channel import Json, vector
 from .errors import failed
-from .request import Request
-from .sentence_modules import Dense, SentenceModules
-from .task import Array, Network, Task, Tokens
+from .sentence_modules import Dense
+from .task import Array, Checkpoint, Network, Task, Tokens
+from .text_setup import TextSetup
 from .tokenizer import Ids, Tokenizer
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
@@ -37,32 +36,28 @@ def load_dense(dense: Dense, tensors: dict[str, Array]) -> Callable[[Array], Arr
     return lambda rows: activate(np.einsum("bi,oi->bo", rows, weight) + bias)
 
 
-def share_out(shares: Array, mode: str, first: int, end: int) -> None:
+def write_pooling_weights(weights: Array, mode: str, first: int, end: int) -> None:
     """Writes the weight that one of the linear poolings gives to each token."""
     if mode == "cls":
-        shares[first] = 1
+        weights[first] = 1
     elif mode == "lasttoken":
-        shares[end - 1] = 1
+        weights[end - 1] = 1
     elif mode == "weightedmean":
         places = np.arange(first + 1, end + 1)
-        shares[first:end] = places / places.sum()
+        weights[first:end] = places / places.sum()
     else:
-        shares[first:end] = 1 / (end - first if mode == "mean" else math.sqrt(end - first))
+        weights[first:end] = 1 / (end - first if mode == "mean" else math.sqrt(end - first))
 
 
 class Embedding(Task):
-    def __init__(
-        self,
-        tokenizer: Tokenizer,
-        limit: int,
-        modules: SentenceModules,
-        request: Request,
-        read_tensors: Callable[[Path], dict[str, Array]],
-    ) -> None:
-        super().__init__(tokenizer, limit)
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
+        super().__init__(setup, tokenizer)
+        self.output_width = setup.size("hidden_size", "dim", "d_model", "n_embd")
+        request, modules = setup.request, setup.modules
         self._modules = modules
         self._later = [
-            load_dense(step, read_tensors(step.weights)) if step else normalize for step in modules.after_pooling
+            load_dense(step, checkpoint.read_tensors(step.weights)) if step else normalize
+            for step in modules.after_pooling
         ]
         self._special_tokens = None
         if modules.lower_case:
@@ -74,15 +69,15 @@ class Embedding(Task):
         if modules.prompt:
             request.notes.append(f'The model\'s prompt "{modules.prompt}" goes before each input.')
         if modules.prompt and not modules.pool_prompt:
-            ids = self.frame([""], limit)[0]
+            ids = self.encode([""], self.limit)[0]
             self._skipped = len(ids) - (ids[-1] in tokenizer.special_ids())
 
-    def frame(self, texts: list[str], limit: int) -> list[Ids]:
+    def encode(self, texts: list[str], limit: int) -> list[Ids]:
         texts = [self._modules.prompt + text for text in texts]
         if self._special_tokens:
             cut_up = map(self._special_tokens.split, texts)
             texts = ["".join(part if at % 2 else part.lower() for at, part in enumerate(parts)) for parts in cut_up]
-        return super().frame(texts, limit)
+        return super().encode(texts, limit)
 
     def forward(self, network: Network, tokens: Tokens) -> Array:
         rows = self._pool(network, tokens).reshape(len(tokens.rows), -1)
@@ -93,14 +88,14 @@ class Embedding(Task):
     def _pool(self, network: Network, tokens: Tokens) -> Array:
         modes = self._modules.pooling
         spans = [(min(self._skipped, len(ids) - 1), len(ids)) for ids in tokens.rows]
-        shares = np.zeros((len(spans), len(modes), tokens.ids.shape[1]), np.float32)
+        weights = np.zeros((len(spans), len(modes), tokens.ids.shape[1]), np.float32)
         for row, (first, end) in enumerate(spans):
             for place, mode in enumerate(modes):
-                share_out(shares[row, place], mode, first, end)
+                write_pooling_weights(weights[row, place], mode, first, end)
         if "max" not in modes:
-            return network.mixed(tokens, shares)
+            return network.weighted_sums(tokens, weights)
         hidden = network.hidden(tokens)
-        pooled = np.einsum("bst,btw->bsw", shares, hidden)
+        pooled = np.einsum("bst,btw->bsw", weights, hidden)
         pooled[:, modes.index("max")] = [hidden[row, first:end].max(0) for row, (first, end) in enumerate(spans)]
         return pooled
 

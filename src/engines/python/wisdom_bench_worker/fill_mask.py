@@ -5,32 +5,41 @@ from __future__ import annotations
 import numpy as np
 
 from .channel import Json
-from .task import Array, Network, Task, Tokens, rank, softmax
+from .errors import failed
+from .task import Array, Checkpoint, Network, Task, Tokens, rank, softmax
+from .text_setup import TextSetup
 from .tokenizer import Ids, Tokenizer
 
 
 class FillMask(Task):
-    def __init__(self, tokenizer: Tokenizer, limit: int) -> None:
-        super().__init__(tokenizer, limit)
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
+        super().__init__(setup, tokenizer)
+        if checkpoint.training.slots is not None and "task" not in setup.request.settings:
+            raise failed(
+                f"cannot load the checkpoint {setup.request.path('weights')}",
+                "it is a reverse dictionary, and holds no candidates to rank",
+                "Add --candidates FILE, or time its language model alone with --task fill-mask.",
+            )
+        self.output_width = setup.size("vocab_size")
         self._mask = tokenizer.need("mask", "fill-mask")
         self._closers = {tokenizer.special("sep"), tokenizer.special("eos")}
 
-    def frame(self, texts: list[str], limit: int) -> list[Ids]:
-        return [ids if self._mask in ids else self._append_mask(ids, limit) for ids in super().frame(texts, limit)]
+    def encode(self, texts: list[str], limit: int) -> list[Ids]:
+        return [ids if self._mask in ids else self._append_mask(ids, limit) for ids in super().encode(texts, limit)]
 
     def _append_mask(self, ids: Ids, limit: int) -> Ids:
         end = ids[-1:] if ids and ids[-1] in self._closers else []
         return [*ids[: min(len(ids), limit - 1) - len(end)], self._mask, *end]
 
-    def remarks(self, text: str, ids: Ids, limit: int) -> Json:
+    def input_facts(self, text: str, ids: Ids, limit: int) -> Json:
         appended = self._mask not in self.tokenizer.encode([text], limit)[0]
-        remarks: Json = {"cut_tokens": len(self.tokenizer.encode([text])[0]) - len(ids) + appended}
+        facts: Json = {"cut_tokens": len(self.tokenizer.encode([text])[0]) - len(ids) + appended}
         if appended:
-            ending = " before its cut" if remarks["cut_tokens"] else ""
-            remarks["note"] = f"A mask was appended to input that had none{ending}"
+            ending = " before its cut" if facts["cut_tokens"] else ""
+            facts["note"] = f"A mask was appended to input that had none{ending}"
         elif ids.count(self._mask) > 1:
-            remarks["note"] = "The answer is for the first of several masks"
-        return remarks
+            facts["note"] = "The answer is for the first of several masks"
+        return facts
 
     def forward(self, network: Network, tokens: Tokens) -> Array:
         return network.logits_at(tokens, np.array([[ids.index(self._mask)] for ids in tokens.rows]))

@@ -7,21 +7,21 @@ from typing import Any
 import torch
 from transformers import StoppingCriteria, StoppingCriteriaList
 
-from .blueprint import Blueprint
 from .channel import Json
 from .errors import failed, list_some, unsupported
 from .generation_clock import GenerationClock
-from .task import Task, Tokens
+from .task import Checkpoint, Task, Tokens
+from .text_setup import TextSetup
 from .tokenizer import Ids, Tokenizer
 from .torch_network import TorchNetwork
 
 DEFAULT_NEW_TOKENS = {"text-generation": 32, "translation": 128}
 
 
-def direct_translation(blueprint: Blueprint, raw: Any) -> tuple[str, Json]:
+def direct_translation(setup: TextSetup, raw: Any) -> tuple[str, Json]:
     """The prefix of each text and the options of `generate` that choose the languages."""
-    source, target = (blueprint.request.settings.get(f"{side}-lang") for side in ("source", "target"))
-    offered = blueprint.config.get("task_specific_params") or {}
+    source, target = (setup.request.settings.get(f"{side}-lang") for side in ("source", "target"))
+    offered = setup.config.get("task_specific_params") or {}
     prefixes = {
         tuple(name.split("_")[1::2]): options["prefix"]
         for name, options in offered.items()
@@ -48,7 +48,7 @@ def direct_translation(blueprint: Blueprint, raw: Any) -> tuple[str, Json]:
             raise unsupported("--target-lang must be one of " + list_some([code[2:-2] for code in codes]))
         return f">>{target}<< ", {}
 
-    own = blueprint.config.get("langs") or [getattr(raw, f"{side}_lang", None) for side in ("source", "target")]
+    own = setup.config.get("langs") or [getattr(raw, f"{side}_lang", None) for side in ("source", "target")]
     if any(asked not in (None, fixed) for asked, fixed in zip((source, target), own)):
         cause = f"it translates {own[0]} to {own[1]}" if all(own) else "its files name no languages"
         raise unsupported(
@@ -73,21 +73,23 @@ class StepCounter(StoppingCriteria):  # type: ignore[misc]
 class Generation(Task):
     clock: GenerationClock
 
-    def __init__(self, tokenizer: Tokenizer, blueprint: Blueprint, model: Any) -> None:
-        settings, defaults = blueprint.request.settings, model.generation_config
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
+        super().__init__(setup, tokenizer)
+        model = checkpoint.model
+        settings, defaults = setup.request.settings, model.generation_config
         fewest = settings.get("min-new-tokens", 0)
-        new_tokens = settings.get("max-new-tokens", max(DEFAULT_NEW_TOKENS[blueprint.task], fewest))
+        new_tokens = settings.get("max-new-tokens", max(DEFAULT_NEW_TOKENS[setup.task], fewest))
         beams = settings.get("beam", defaults.num_beams or 1)
         self.pads_left = self._continues = not model.config.is_encoder_decoder
         # A decoder alone has one set of positions for what it reads and what it writes.
-        room = blueprint.positions() - (new_tokens if self._continues else 0)
-        if new_tokens >= blueprint.positions():
-            cause = f"the model has {blueprint.positions()} positions"
+        room = setup.positions() - (new_tokens if self._continues else 0)
+        if new_tokens >= setup.positions():
+            cause = f"the model has {setup.positions()} positions"
             raise unsupported(f"cannot generate {new_tokens} tokens", cause, "Lower --max-new-tokens.")
-        super().__init__(tokenizer, min(blueprint.limit(tokenizer), room))
+        self.limit = min(self.limit, room)
 
-        translates = blueprint.task == "translation"
-        self._prefix, languages = direct_translation(blueprint, tokenizer.raw) if translates else ("", {})
+        translates = setup.task == "translation"
+        self._prefix, languages = direct_translation(setup, tokenizer.raw) if translates else ("", {})
         self._options = {"max_new_tokens": new_tokens, "num_beams": beams, "do_sample": False, **languages}
         self._options["num_return_sequences"] = 1
         if fewest:
@@ -107,12 +109,12 @@ class Generation(Task):
 
         search = "greedily" if beams == 1 else f"with a beam of {beams}"
         bounds = f"at least {fewest} and " if fewest else ""
-        blueprint.request.notes.append(f"Each answer is {bounds}at most {new_tokens} new tokens, found {search}.")
+        setup.request.notes.append(f"Each answer is {bounds}at most {new_tokens} new tokens, found {search}.")
         if self._prefix:
-            blueprint.request.notes.append(f'The prefix "{self._prefix}" goes before each input.')
+            setup.request.notes.append(f'The prefix "{self._prefix}" goes before each input.')
 
-    def frame(self, texts: list[str], limit: int) -> list[Ids]:
-        return [ids or self._empty for ids in super().frame([self._prefix + text for text in texts], limit)]
+    def encode(self, texts: list[str], limit: int) -> list[Ids]:
+        return [ids or self._empty for ids in super().encode([self._prefix + text for text in texts], limit)]
 
     def forward(self, network: TorchNetwork, tokens: Tokens) -> list[Ids]:
         first_new = tokens.ids.shape[1] if self._continues else 1
@@ -131,5 +133,5 @@ class Generation(Task):
     def output(self, decoded: tuple[str, int]) -> Json:
         return {"text": decoded[0]}
 
-    def findings(self, decoded: tuple[str, int], reference: str | None) -> Json:
+    def output_facts(self, decoded: tuple[str, int], reference: str | None) -> Json:
         return {"output_tokens": decoded[1]}

@@ -8,6 +8,7 @@ from time import perf_counter_ns
 from typing import Any
 
 from .channel import Channel, Json
+from .cpu_clock import cpu_clock
 from .generation_clock import GenerationClock
 from .gpu import Gpu
 from .request import Request
@@ -48,6 +49,8 @@ class Model(ABC):
         for number in range(passes):
             for job in jobs:
                 value = job
+                if not chunk:
+                    cpu_clock.start()
                 marks = [perf_counter_ns()]
                 for step in steps:
                     value = step(value)
@@ -67,13 +70,14 @@ class Model(ABC):
     def _send_samples(
         self, channel: Channel, chunk: list[list[int]], generated: list[tuple[int, dict[str, int]]]
     ) -> None:
+        cpu_time = cpu_clock.stop()
         parts = {name: [marks[at + 1] - marks[at] for marks in chunk] for at, name in enumerate(self.steps)}
         body: Json = {"samples_ns": [marks[-1] - marks[0] for marks in chunk], "parts_ns": parts}
         for steps, times in generated:
             body.setdefault("steps", []).append(steps)
             for name, time in times.items():
                 body.setdefault("generation_ns", {}).setdefault(name, []).append(time)
-        channel.send("samples", **body)
+        channel.send("samples", cpu_time_ns=cpu_time, **body)
 
 
 class Backend(ABC):

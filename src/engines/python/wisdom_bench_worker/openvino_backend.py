@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import openvino
 
-from .blueprint import GENERATIVE, Blueprint
 from .errors import ALLOCATION_FAILED, failed, need, unsupported
 from .model import Backend, Model, ObtainTokenizer
 from .openvino_compile import check_precision, compile_graph, count_weights, describe_threads
 from .openvino_models import Overlapped, TensorGraph, TextGraph
 from .request import Request, read_object
-from .reverse_dictionary import Training
 from .stages import Stages
-from .task import Array
+from .task import Array, Checkpoint, make_task
+from .task_choice import task_has
 from .text_model import TokenizerAlone
+from .text_setup import TextSetup
 from .tokenizer import adapt
 from .tokenizer_files import build_tokenizer, describe_tokenizer
 
@@ -30,13 +30,13 @@ def read_tensors(path: Path) -> dict[str, Array]:
     return {name: values.astype(np.float32) for name, values in need("safetensors.numpy").load_file(path).items()}
 
 
-def read_blueprint(request: Request) -> Blueprint:
+def read_setup(request: Request) -> TextSetup:
     folder = request.paths.get("config_folder")  # A graph needs none.
     request.paths.setdefault("folder", request.path("weights").parent)
-    blueprint = Blueprint.read(request, read_object(folder / "config.json") if folder else {})
-    if blueprint.task in GENERATIVE:
-        raise unsupported(f"the openvino back end has no task {blueprint.task}", advice="Use --backend transformers.")
-    return blueprint
+    setup = TextSetup.read(request, read_object(folder / "config.json") if folder else {})
+    if task_has(setup.task, "generates"):
+        raise unsupported(f"the openvino back end has no task {setup.task}", advice="Use --backend transformers.")
+    return setup
 
 
 class OpenVinoBackend(Backend):
@@ -55,11 +55,11 @@ class OpenVinoBackend(Backend):
         text = None
         if "tokenizer_folder" in request.paths:
             with stages.timing("config"):
-                blueprint = read_blueprint(request)
+                setup = read_setup(request)
             tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: self.build_tokenizer(request)))
             with stages.untimed():
-                blueprint.check_vocabulary(tokenizer)
-            text = blueprint, tokenizer
+                setup.check_vocabulary(tokenizer)
+            text = setup, tokenizer
         with stages.timing("checkpoint"):
             graph = self._read_graph(request.path("weights"))
         with stages.timing("prepare"):
@@ -71,11 +71,9 @@ class OpenVinoBackend(Backend):
             info = {"task": "tensors", "precision": precision, "parameters": sum(weights.values())}
             model: TextGraph | TensorGraph
             if text:
-                blueprint, tokenizer = text
-                info.update(task=blueprint.task, architecture=blueprint.config.get("model_type"))
-                model = TextGraph(
-                    compiled, blueprint.make_task(tokenizer, Training(), read_tensors), info, blueprint.output_width()
-                )
+                setup, tokenizer = text
+                info.update(task=setup.task, architecture=setup.config.get("model_type"))
+                model = TextGraph(compiled, make_task(setup, tokenizer, Checkpoint(read_tensors)), info)
             else:
                 model = TensorGraph(compiled, settings, info)
             return Overlapped(model, compiled, settings["requests"]) if "requests" in settings else model

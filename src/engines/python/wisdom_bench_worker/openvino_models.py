@@ -11,6 +11,7 @@ import numpy as np
 import openvino
 
 from .channel import Channel, Json
+from .cpu_clock import cpu_clock
 from .errors import failed, list_some, unsupported
 from .model import MOST_SAMPLES_IN_CHUNK, Batch, Model
 from .task import Array, Task, Tokens
@@ -50,7 +51,7 @@ def node_times(request: Any) -> list[tuple[str, str, int]]:
     return [(node.node_name, node.node_type, round(node.real_time.total_seconds() * 1e9)) for node in nodes]
 
 
-class Finished:
+class RequestOutput:
     """See `Network`: this one reads the first output of a request that has run."""
 
     def __init__(self, request: Any, width: int | None) -> None:
@@ -65,8 +66,8 @@ class Finished:
             raise failed("the graph doesn't fit the task", cause, "Check --task.")
         return self._output.astype(np.float32, copy=False)
 
-    def mixed(self, tokens: Tokens, shares: Array) -> Array:
-        return np.einsum("bst,btw->bsw", shares, self.hidden(tokens))
+    def weighted_sums(self, tokens: Tokens, weights: Array) -> Array:
+        return np.einsum("bst,btw->bsw", weights, self.hidden(tokens))
 
     def logits(self, tokens: Tokens) -> Array:
         return self._output.astype(np.float32)
@@ -76,9 +77,8 @@ class Finished:
 
 
 class TextGraph(TextModel):
-    def __init__(self, compiled: Any, task: Task, info: Json, width: int | None) -> None:
+    def __init__(self, compiled: Any, task: Task, info: Json) -> None:
         super().__init__(task, None, info)
-        self._width = width
         self._ports = declared_ports(compiled)
         if others := [port.name for port in self._ports if port.name not in TOKEN_INPUTS]:
             raise unsupported(f"the graph takes {list_some(others)}", f"text gives only {', '.join(TOKEN_INPUTS)}")
@@ -87,7 +87,7 @@ class TextGraph(TextModel):
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
         self._request.infer(self._feed(tokens), share_inputs=True, share_outputs=True)
-        return tokens, self.task.forward(Finished(self._request, self._width), tokens)
+        return tokens, self.task.forward(RequestOutput(self._request, self.task.output_width), tokens)
 
     def _feed(self, tokens: Tokens) -> Feed:
         if not self._masks and not tokens.mask.all():
@@ -104,11 +104,11 @@ class TextGraph(TextModel):
         return self._feed(tokens), tokens
 
     def finish(self, request: Any, tokens: Tokens) -> Any:
-        return self.decode((tokens, self.task.forward(Finished(request, self._width), tokens)))
+        return self.decode((tokens, self.task.forward(RequestOutput(request, self.task.output_width), tokens)))
 
 
 @dataclass
-class Items:
+class TensorBatch:
     feed: Feed
     count: int
 
@@ -120,23 +120,23 @@ class TensorGraph(Model):
         self._ports = want_shapes(declared_ports(compiled), settings)
         self._request = compiled.create_infer_request()
 
-    def ready(self, batch: Batch) -> Items:
-        return Items([openvino.Tensor(values) for values in make_batch(batch, self._ports)], len(batch))
+    def ready(self, batch: Batch) -> TensorBatch:
+        return TensorBatch([openvino.Tensor(values) for values in make_batch(batch, self._ports)], len(batch))
 
-    def _forward(self, job: Items) -> Any:
+    def _forward(self, job: TensorBatch) -> Any:
         self._request.infer(job.feed, share_inputs=True, share_outputs=True)
         return self._request
 
     def node_times(self) -> list[tuple[str, str, int]]:
         return node_times(self._request)
 
-    def begin(self, job: Items) -> tuple[Feed, None]:
+    def begin(self, job: TensorBatch) -> tuple[Feed, None]:
         return job.feed, None
 
     def finish(self, request: Any, _state: None) -> Any:
         return request
 
-    def answers(self, job: Items, result: Any) -> list[Json]:
+    def answers(self, job: TensorBatch, result: Any) -> list[Json]:
         return tensor_answers([tensor.data for tensor in result.output_tensors], job.count)
 
 
@@ -165,6 +165,8 @@ class Overlapped(Model):
         for call in range(calls):
             job = jobs[call % len(jobs)]
             self._queue.get_idle_request_id()
+            if not starts:
+                cpu_clock.start()
             starts[call] = perf_counter_ns()
             feed, state = self._graph.begin(job)
             self._queue.start_async(feed, (call, job, state, answers and call < len(jobs), feed), share_inputs=True)
@@ -186,12 +188,14 @@ class Overlapped(Model):
 
     def _drain(self, channel: Channel, jobs: Sequence[Any], starts: dict[int, int]) -> None:
         self._queue.wait_all()
+        cpu_time = cpu_clock.stop()
         if self._errors:
             raise self._errors.pop()
         for call in sorted(self._results):
             for answer in self.answers(jobs[call], self._results[call]):
                 channel.send("answer", **answer)
         samples = [self._ends[call] - start for call, start in starts.items()]
-        channel.send("samples", samples_ns=samples, elapsed_ns=max(self._ends.values()) - min(starts.values()))
+        elapsed = max(self._ends.values()) - min(starts.values())
+        channel.send("samples", samples_ns=samples, elapsed_ns=elapsed, cpu_time_ns=cpu_time)
         for times in (starts, self._ends, self._results):
             times.clear()

@@ -10,39 +10,31 @@ from typing import Any
 import transformers
 from transformers.dynamic_module_utils import get_class_from_dynamic_module
 
-from .blueprint import Blueprint
 from .channel import Json
 from .errors import failed, list_some, unsupported
 from .request import read_object
-from .reverse_dictionary import Training
 from .state_dict import check_may_unpickle, read_state_dict, untrusted_pickle, would_ignore
+from .task import Training
+from .task_choice import TASKS
+from .text_setup import TextSetup
 from .torch_network import DTYPES
 
 STANDARD_NAMES = re.compile(r"(model\.safetensors|pytorch_model\.bin)(\.index\.json)?")
-AUTO_CLASSES = {
-    "embedding": "AutoModel",
-    "classification": "AutoModelForSequenceClassification",
-    "token-classification": "AutoModelForTokenClassification",
-    "fill-mask": "AutoModelForMaskedLM",
-    "reverse-dictionary": "AutoModelForMaskedLM",
-    "text-generation": "AutoModelForCausalLM",
-    "translation": "AutoModelForSeq2SeqLM",
-}
 # What pre-training leaves in a checkpoint, and buffers that older versions saved.
 LEFTOVERS = re.compile(r"(^|\.)(pooler\.dense\.|cls\.seq_relationship\.|(position_ids|token_type_ids|inv_freq)$)")
 VERSION = tuple(map(int, re.findall(r"\d+", transformers.__version__)[:2]))
 
 
-def find_class(blueprint: Blueprint, config: Any) -> tuple[Any, Any]:
+def find_class(setup: TextSetup, config: Any) -> tuple[Any, Any]:
     """The model's class, and what to call `from_pretrained` on."""
-    name = AUTO_CLASSES[blueprint.task]
-    if blueprint.task == "text-generation" and config.is_encoder_decoder:
-        name = AUTO_CLASSES["translation"]
-    if blueprint.task == "embedding" and config.model_type in ("t5", "mt5", "umt5"):
+    name = TASKS[setup.task]["auto_class"]
+    if setup.task == "text-generation" and config.is_encoder_decoder:
+        name = TASKS["translation"]["auto_class"]
+    if setup.task == "embedding" and config.model_type in ("t5", "mt5", "umt5"):
         name = "AutoModelForTextEncoding"
     remote = (getattr(config, "auto_map", None) or {}).get(name)
-    if remote and blueprint.request.trusted:
-        found = get_class_from_dynamic_module(remote, str(blueprint.request.path("config_folder")))
+    if remote and setup.request.trusted:
+        found = get_class_from_dynamic_module(remote, str(setup.request.path("config_folder")))
         return found, found
     auto = getattr(transformers, name)
     if type(config) not in auto._model_mapping:
@@ -51,7 +43,7 @@ def find_class(blueprint: Blueprint, config: Any) -> tuple[Any, Any]:
             f"transformers {transformers.__version__} has no {name} for {config.model_type}", advice=advice
         )
     if remote:
-        blueprint.request.warnings.append(
+        setup.request.warnings.append(
             f"This is transformers' own {config.model_type}; --trust-remote-code would run the model's {remote}."
         )
     found = auto._model_mapping[type(config)]
@@ -60,20 +52,20 @@ def find_class(blueprint: Blueprint, config: Any) -> tuple[Any, Any]:
     return found, auto
 
 
-def load_model(blueprint: Blueprint, config: Any) -> tuple[Any, Training]:
-    request = blueprint.request
+def load_model(setup: TextSetup, config: Any) -> tuple[Any, Training]:
+    request = setup.request
     path = request.path("weights")
     if getattr(config, "quantization_config", None):
         cause = "its weights are quantised, so it would compute in none of the precisions that can be asked for"
         raise unsupported(f"cannot load the checkpoint {path}", cause, "A --script can load it.")
-    model_class, loader = find_class(blueprint, config)
+    model_class, loader = find_class(setup, config)
     options: Json = {
         "config": config,
         "dtype" if VERSION >= (4, 56) else "torch_dtype": DTYPES[request.settings["precision"]],
         "output_loading_info": True,
         "ignore_mismatched_sizes": True,  # So that we can name them.
     }
-    if blueprint.task == "embedding" and "add_pooling_layer" in inspect.signature(model_class.__init__).parameters:
+    if setup.task == "embedding" and "add_pooling_layer" in inspect.signature(model_class.__init__).parameters:
         options["add_pooling_layer"] = False
 
     training = Training()
@@ -99,12 +91,12 @@ def load_model(blueprint: Blueprint, config: Any) -> tuple[Any, Training]:
     else:
         tensors, training = read_state_dict(path, model_class.base_model_prefix, request.trusted)
         model, report = model_class.from_pretrained(None, state_dict=tensors, **options)
-    check_report(blueprint, model, report)
+    check_report(setup, model, report)
     return model, training
 
 
-def check_report(blueprint: Blueprint, model: Any, report: Json) -> None:
-    path = blueprint.request.path("weights")
+def check_report(setup: TextSetup, model: Any, report: Json) -> None:
+    path = setup.request.path("weights")
     what = f"cannot load the checkpoint {path}"
     if mismatched := sorted(key if isinstance(key, str) else key[0] for key in report["mismatched_keys"]):
         cause = f"these tensors have other shapes than the config gives them: {list_some(mismatched)}"
@@ -114,14 +106,14 @@ def check_report(blueprint: Blueprint, model: Any, report: Json) -> None:
         raise failed(what, f"it lacks these tensors of {type(model).__name__}: {list_some(missing)}", advice)
 
     ignored = sorted(key for key in report["unexpected_keys"] if not LEFTOVERS.search(key))
-    if type(model).__name__ not in (blueprint.config.get("architectures") or []):
+    if type(model).__name__ not in (setup.config.get("architectures") or []):
         # The task leaves out the checkpoint's own head, which is all that lies outside the layers that we have.
         prefix = f"{model.base_model_prefix}."
         layers = tuple(f"{name}." for name, _ in model.base_model.named_children())
         head = [key for key in ignored if not key.startswith((prefix, *layers))]
         if head:
             parts = list_some(sorted({key.partition(".")[0] for key in head}))
-            blueprint.request.notes.append(f"The task {blueprint.task} doesn't run the checkpoint's {parts}.")
+            setup.request.notes.append(f"The task {setup.task} doesn't run the checkpoint's {parts}.")
         ignored = sorted(set(ignored) - set(head))
     if ignored:
         raise would_ignore(path, ignored)

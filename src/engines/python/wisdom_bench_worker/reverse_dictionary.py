@@ -3,32 +3,24 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass
 
 import numpy as np
 
 from .channel import Json
 from .errors import Refusal, failed
-from .request import Request
 from .seeded import seeded_bits
-from .task import Array, Network, Task, Tokens, place_of, rank, softmax
-from .tokenizer import Ids, Tokenizer
+from .task import Array, Checkpoint, Network, Task, Tokens, Training, place_of, rank, softmax
+from .text_setup import TextSetup
+from .tokenizer import NO_LIMIT, Ids, Tokenizer
 
-FRAME_TOKENS = 3  # The start, and a separator after the slots and after the description.
-
-
-@dataclass
-class Training:
-    """What a checkpoint says of its training as a reverse dictionary."""
-
-    slots: int | None = None
-    table: Array = None  # [candidates, slots]
-    is_wisdomify: bool = False
+SPECIAL_TOKENS_AROUND_SLOTS = 3  # The start, and a separator after the slots and after the description.
 
 
 class ReverseDictionary(Task):
-    def __init__(self, tokenizer: Tokenizer, limit: int, request: Request, training: Training) -> None:
-        super().__init__(tokenizer, limit)
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
+        super().__init__(setup, tokenizer)
+        self.output_width = setup.size("vocab_size")
+        request, training, limit = setup.request, checkpoint.training, self.limit
         self._request = request
         self._candidates = request.candidates
         start, self._separator, self._mask = (
@@ -39,12 +31,13 @@ class ReverseDictionary(Task):
 
         spellings = tokenizer.pieces(self._candidates)
         slots = self._slots = self._choose_slots(training, spellings)
-        if slots + FRAME_TOKENS >= limit:
+        if slots + SPECIAL_TOKENS_AROUND_SLOTS >= limit:
             raise self._bad_candidates(
                 f"{slots} slots leave no room for a description in the model's {limit} positions"
             )
         self._opening = [start, *[self._mask] * slots, self._separator]
-        self.first_segment = len(self._opening)
+        # RoBERTa's kind has one segment, for pairs too.
+        self.first_segment = len(self._opening) if setup.config.get("type_vocab_size", 2) >= 2 else NO_LIMIT
 
         table = self._spell(spellings)
         self._warn_of_unknown_tokens(spellings)
@@ -54,8 +47,8 @@ class ReverseDictionary(Task):
             )
         self._table = np.ascontiguousarray(np.concatenate([table, self._generate()]).T)  # [slots, candidates]
 
-    def frame(self, texts: list[str], limit: int) -> list[Ids]:
-        room = limit - self._slots - FRAME_TOKENS
+    def encode(self, texts: list[str], limit: int) -> list[Ids]:
+        room = limit - self._slots - SPECIAL_TOKENS_AROUND_SLOTS
         return [[*self._opening, *ids[:room], self._separator] for ids in self.tokenizer.pieces(texts)]
 
     def forward(self, network: Network, tokens: Tokens) -> Array:
@@ -68,7 +61,7 @@ class ReverseDictionary(Task):
     def output(self, decoded: tuple[Json, Array]) -> Json:
         return decoded[0]
 
-    def findings(self, decoded: tuple[Json, Array], reference: str | None) -> Json:
+    def output_facts(self, decoded: tuple[Json, Array], reference: str | None) -> Json:
         # By the logits, since far from the best their softmax is 0 for all.
         return {} if reference is None else {"reference_rank": place_of(decoded[1], self._candidates.index(reference))}
 

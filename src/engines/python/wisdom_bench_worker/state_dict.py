@@ -14,7 +14,7 @@ from typing import Any
 import torch
 
 from .errors import Refusal, failed, list_some, need, unsupported
-from .reverse_dictionary import Training
+from .task import Training
 
 CANDIDATE_TABLE = "wisdom2subwords"
 CONTAINERS = ("state_dict", "model_state_dict", "model", "module")

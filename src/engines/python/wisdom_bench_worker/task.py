@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,6 +14,8 @@ import numpy as np
 from .channel import MOST_LABELS, Json, ranking
 from .errors import failed
 from .generation_clock import GenerationClock
+from .task_choice import TASKS
+from .text_setup import TextSetup
 from .tokenizer import NO_LIMIT, Ids, Tokenizer
 
 Array = Any  # NumPy's.
@@ -27,14 +31,32 @@ class Tokens:
     segments: Array
 
 
+@dataclass
+class Training:
+    """What a checkpoint says of its training as a reverse dictionary."""
+
+    slots: int | None = None
+    table: Array = None  # [candidates, slots]
+    is_wisdomify: bool = False
+
+
+@dataclass
+class Checkpoint:
+    """What a task may need of the back end that loaded the weights."""
+
+    read_tensors: Callable[[Path], dict[str, Array]]  # Of another file, such as a Dense module's.
+    training: Training = field(default_factory=Training)
+    model: Any = None  # transformers' own.
+
+
 class Network(Protocol):
     """Each result is float32 and in the host's memory, so that a device's work is over when it returns."""
 
     def hidden(self, tokens: Tokens) -> Array:
         """[inputs, longest, width]"""
 
-    def mixed(self, tokens: Tokens, shares: Array) -> Array:
-        """Sums of the hidden states: [inputs, sums, width], weighted by `shares` of [inputs, sums, longest]."""
+    def weighted_sums(self, tokens: Tokens, weights: Array) -> Array:
+        """Sums of the hidden states: [inputs, sums, width], with `weights` of [inputs, sums, longest]."""
 
     def logits(self, tokens: Tokens) -> Array:
         """[inputs, labels], or from a head on each token [inputs, longest, labels]."""
@@ -44,22 +66,25 @@ class Network(Protocol):
 
 
 class Task(ABC):
+    """A subclass takes `(setup, tokenizer, checkpoint)`, and is named in data/tasks.json."""
+
+    output_width: int | None = None  # The last size of what the network gives it, where the config says.
     first_segment = NO_LIMIT  # Its length.
     pads_left = False
     clock: GenerationClock | None = None  # If it generates.
 
-    def __init__(self, tokenizer: Tokenizer, limit: int) -> None:
+    def __init__(self, setup: TextSetup, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
-        self.limit = limit
+        self.limit = setup.limit(tokenizer)
         self._pad = tokenizer.special("pad") or 0
 
-    def frame(self, texts: list[str], limit: int) -> list[Ids]:
+    def encode(self, texts: list[str], limit: int) -> list[Ids]:
         """What the model receives."""
         return self.tokenizer.encode(texts, limit)
 
-    def remarks(self, text: str, ids: Ids, limit: int) -> Json:
+    def input_facts(self, text: str, ids: Ids, limit: int) -> Json:
         """What was done to the text to give these ids, as keys of an answer."""
-        return {"cut_tokens": len(self.frame([text], NO_LIMIT)[0]) - len(ids) if len(ids) == limit else 0}
+        return {"cut_tokens": len(self.encode([text], NO_LIMIT)[0]) - len(ids) if len(ids) == limit else 0}
 
     def pad(self, rows: list[Ids], row_segments: list[Ids] | None = None) -> Tokens:
         if not all(rows):
@@ -87,9 +112,15 @@ class Task(ABC):
         """The protocol's form of it, which isn't timed."""
         return dict(decoded)
 
-    def findings(self, decoded: Any, reference: str | None) -> Json:
+    def output_facts(self, decoded: Any, reference: str | None) -> Json:
         """What else an answer says of it, which isn't timed either."""
         return {}
+
+
+def make_task(setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> Task:
+    module, _, name = TASKS[setup.task]["python_class"].partition(".")
+    task: Task = getattr(importlib.import_module(f".{module}", __package__), name)(setup, tokenizer, checkpoint)
+    return task
 
 
 def softmax(logits: Array) -> Array:

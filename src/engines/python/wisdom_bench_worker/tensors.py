@@ -16,7 +16,7 @@ from .seeded import seeded_bits
 from .task import Array
 
 OPEN = -1
-MOST_VALUES = 4096  # Of each output, in an item's answer.
+MOST_VALUES = 4096  # Of each output, in an input's answer.
 
 
 @dataclass
@@ -36,7 +36,7 @@ def check_names(names: Any, ports: list[Port]) -> None:
 
 
 def want_shapes(declared: list[Port], settings: Json) -> list[Port]:
-    """The same inputs, with the shapes of one item."""
+    """The same inputs, with the shapes for a batch of one."""
     given = {}
     for entry in settings.get("shape", []):
         name, _, sizes = entry.rpartition("=")
@@ -100,13 +100,13 @@ def fit(tensor: Json, port: Port) -> Array:
 
 def make_batch(batch: Batch, ports: list[Port]) -> list[Array]:
     """A value for each input of the graph."""
-    items = [entry.get("tensors", {}) for entry in batch]
-    for item in items:
-        check_names(item, ports)
+    inputs = [entry.get("tensors", {}) for entry in batch]
+    for given in inputs:
+        check_names(given, ports)
     joined = []
     for number, port in enumerate(ports):
-        seeded = None if all(port.name in item for item in items) else seed(port, number)
-        values: list[Array] = [fit(item[port.name], port) if port.name in item else seeded for item in items]
+        seeded = None if all(port.name in given for given in inputs) else seed(port, number)
+        values: list[Array] = [fit(given[port.name], port) if port.name in given else seeded for given in inputs]
         if len({value.shape[1:] for value in values}) > 1:
             raise failed(
                 f'the tensors for "{port.name}" differ in shape, so they make no batch', advice="Use --batch 1."
@@ -115,11 +115,11 @@ def make_batch(batch: Batch, ports: list[Port]) -> list[Array]:
     return joined
 
 
-def tensor_answers(outputs: list[Array], items: int) -> list[Json]:
+def tensor_answers(outputs: list[Array], batch_size: int) -> list[Json]:
     shares = [
-        output.reshape(items, output.size // items)[:, :MOST_VALUES]
+        output.reshape(batch_size, output.size // batch_size)[:, :MOST_VALUES]
         for output in outputs
-        if output.dtype.kind in "biuf" and (items == 1 or (output.ndim > 0 and len(output) % items == 0))
+        if output.dtype.kind in "biuf" and (batch_size == 1 or (output.ndim > 0 and len(output) % batch_size == 0))
     ]
-    rows = np.concatenate([np.zeros((items, 0)), *shares], axis=1).astype("<f4")
+    rows = np.concatenate([np.zeros((batch_size, 0)), *shares], axis=1).astype("<f4")
     return [{"output": vector(row.tobytes())} for row in rows]

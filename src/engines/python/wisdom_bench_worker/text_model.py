@@ -22,12 +22,12 @@ class Texts:
     references: list[str | None] | None = None
 
 
-class Framer:
+class Preprocessor:
     """Turns a batch's texts into ids, and accounts for them."""
 
-    def __init__(self, tokenizer: Tokenizer, frame: Callable[[list[str], int], list[Ids]], limit: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, encode: Callable[[list[str], int], list[Ids]], limit: int) -> None:
         self._tokenizer = tokenizer
-        self._frame = frame
+        self._encode = encode
         self._limit = limit
         self._repeated: dict[tuple[str, int], str] = {}
 
@@ -45,25 +45,25 @@ class Framer:
 
     def __call__(self, job: Texts) -> list[Ids]:
         if job.lengths is None:
-            return self._frame(job.texts, self._limit)
+            return self._encode(job.texts, self._limit)
         if len(set(job.lengths)) == 1:
-            return self._frame(job.texts, job.lengths[0])
-        return [self._frame([text], length)[0] for text, length in zip(job.texts, job.lengths)]
+            return self._encode(job.texts, job.lengths[0])
+        return [self._encode([text], length)[0] for text, length in zip(job.texts, job.lengths)]
 
     def counts(self, ids: Ids) -> Json:
-        framing = {self._tokenizer.special(role) for role in ("cls", "sep", "mask", "bos", "eos")}
+        special = {self._tokenizer.special(role) for role in ("cls", "sep", "mask", "bos", "eos")}
         unknown = self._tokenizer.special("unk")
         return {
             "token_ids": ids,
-            "text_tokens": sum(number not in framing for number in ids),
-            "unknown_tokens": 0 if unknown is None or unknown in framing else ids.count(unknown),
+            "text_tokens": sum(number not in special for number in ids),
+            "unknown_tokens": 0 if unknown is None or unknown in special else ids.count(unknown),
         }
 
     def _repeat(self, text: str, length: int) -> str:
         if (text, length) in self._repeated:
             return self._repeated[text, length]
         what = f"cannot make an input of {length} tokens"
-        least = len(self._frame([""], self._limit)[0])
+        least = len(self._encode([""], self._limit)[0])
         if not least <= length <= self._limit:
             most = f"to {self._limit}" if self._limit < NO_LIMIT else "or more"
             raise unsupported(what, f"this model takes {least} {most}, special ones included")
@@ -72,7 +72,7 @@ class Framer:
         copies = max((length - least) // max(pieces, 1), 1)
         while pieces and copies <= length:
             repeated = " ".join([text] * copies)
-            found = len(self._frame([repeated], length)[0])
+            found = len(self._encode([repeated], length)[0])
             if found == length:
                 return self._repeated.setdefault((text, length), repeated)
             copies += max((length - found) // pieces, 1)
@@ -86,17 +86,17 @@ class TextModel(Model):
         self.task = task
         self.clock = task.clock
         self._network = network
-        self._framer = Framer(task.tokenizer, task.frame, task.limit)
+        self._preprocessor = Preprocessor(task.tokenizer, task.encode, task.limit)
 
     def ready(self, batch: Batch) -> Texts:
-        job = self._framer.ready(batch)
+        job = self._preprocessor.ready(batch)
         job.references = [entry.get("reference") for entry in batch]
         return job
 
     def tokenize(self, job: Texts) -> Tokens:
         if job.pairs:
             return self.task.pad(*self.task.tokenizer.encode_pairs(job.pairs, self.task.limit))
-        return self.task.pad(self._framer(job))
+        return self.task.pad(self._preprocessor(job))
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
         return tokens, self.task.forward(self._network, tokens)
@@ -111,13 +111,13 @@ class TextModel(Model):
         for index, (text, ids) in enumerate(zip(job.texts, tokens.rows)):
             if job.pairs:
                 (uncut,), _ = self.task.tokenizer.encode_pairs([job.pairs[index]])
-                remarks = {"cut_tokens": len(uncut) - len(ids)}
+                facts = {"cut_tokens": len(uncut) - len(ids)}
             else:
-                remarks = self.task.remarks(text, ids, job.lengths[index] if job.lengths else self.task.limit)
+                facts = self.task.input_facts(text, ids, job.lengths[index] if job.lengths else self.task.limit)
             if job.lengths:
-                remarks["cut_tokens"] = 0  # This cut was asked for, so it draws no warning.
-            remarks.update(self.task.findings(decoded[index], job.references[index] if job.references else None))
-            answers.append({**self._framer.counts(ids), **remarks, "output": self.task.output(decoded[index])})
+                facts["cut_tokens"] = 0  # This cut was asked for, so it draws no warning.
+            facts.update(self.task.output_facts(decoded[index], job.references[index] if job.references else None))
+            answers.append({**self._preprocessor.counts(ids), **facts, "output": self.task.output(decoded[index])})
         return answers
 
 
@@ -128,20 +128,22 @@ class TokenizerAlone(Model):
             what = f"a tokenizer cannot compute in {precision} on {device}"
             raise unsupported(what, advice="Leave out --precision and --device.")
         self._tokenizer = tokenizer
-        self._framer = Framer(tokenizer, tokenizer.encode, tokenizer.limit())
+        self._preprocessor = Preprocessor(tokenizer, tokenizer.encode, tokenizer.limit())
         self.info = {"task": "tokenize", "architecture": type(tokenizer.raw).__name__}
         self.steps = {"tokenize": self._tokenize}
         self._limit = tokenizer.limit()
 
     def ready(self, batch: Batch) -> Texts:
-        return self._framer.ready(batch)
+        return self._preprocessor.ready(batch)
 
     def _tokenize(self, job: Texts) -> list[Ids]:
-        return self._tokenizer.encode_pairs(job.pairs, self._limit)[0] if job.pairs else self._framer(job)
+        return self._tokenizer.encode_pairs(job.pairs, self._limit)[0] if job.pairs else self._preprocessor(job)
 
     def answers(self, job: Texts, result: list[Ids]) -> list[Json]:
         if job.pairs:
             uncut = self._tokenizer.encode_pairs(job.pairs)[0]
         else:
             uncut = result if job.lengths else self._tokenizer.encode(job.texts)
-        return [{**self._framer.counts(ids), "cut_tokens": len(whole) - len(ids)} for ids, whole in zip(result, uncut)]
+        return [
+            {**self._preprocessor.counts(ids), "cut_tokens": len(whole) - len(ids)} for ids, whole in zip(result, uncut)
+        ]

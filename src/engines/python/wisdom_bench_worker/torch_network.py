@@ -64,9 +64,9 @@ class TorchNetwork:
         with torch.inference_mode():
             return to_host(self._call(tokens))
 
-    def mixed(self, tokens: Tokens, shares: Array) -> Array:
+    def weighted_sums(self, tokens: Tokens, weights: Array) -> Array:
         with torch.inference_mode():
-            return to_host(self._put(shares) @ self._call(tokens).float())
+            return to_host(self._put(weights) @ self._call(tokens).float())
 
     logits = hidden
 

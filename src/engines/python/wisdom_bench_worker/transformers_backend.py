@@ -13,17 +13,16 @@ import transformers
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel  # noqa: F401
 from transformers.dynamic_module_utils import init_hf_modules
 
-from .blueprint import GENERATIVE, Blueprint
 from .errors import unsupported
-from .generation import Generation
 from .gpu import Gpu
 from .model import Backend, Model, ObtainTokenizer
 from .pretrained import load_model
 from .request import Request, read_object
 from .stages import Stages
 from .state_dict import read_file
-from .task import Task
+from .task import Checkpoint, make_task
 from .text_model import TextModel, TokenizerAlone
+from .text_setup import TextSetup
 from .tokenizer import adapt
 from .tokenizer_files import build_tokenizer, describe_tokenizer
 from .torch_network import TorchNetwork, check_precision
@@ -79,13 +78,13 @@ class TransformersBackend(Backend):
             stages.wait = gpu.wait
         with stages.timing("config"):
             config = read_config(request)
-            blueprint = Blueprint.read(request, config.to_dict())
+            setup = TextSetup.read(request, config.to_dict())
         tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request, config=config)))
         with stages.untimed():
-            blueprint.check_vocabulary(tokenizer)
+            setup.check_vocabulary(tokenizer)
         with stages.timing("checkpoint"):
             torch.set_num_threads(request.settings["threads"])
-            model, training = load_model(blueprint, config)
+            model, training = load_model(setup, config)
 
         def read_tensors(path: Any) -> dict[str, Any]:
             return {name: tensor.float().numpy() for name, tensor in read_file(path, request.trusted).items()}
@@ -93,7 +92,7 @@ class TransformersBackend(Backend):
         with stages.untimed():
             check_precision(model, request)
             info = {
-                "task": blueprint.task,
+                "task": setup.task,
                 "architecture": config.model_type,
                 "precision": request.settings["precision"],
                 "parameters": sum(weight.numel() for weight in model.parameters()),
@@ -102,13 +101,8 @@ class TransformersBackend(Backend):
             if gpu:
                 with stages.step("copy to device"):
                     model.to("cuda")
-            network = TorchNetwork(model, request, head_on_slots=blueprint.task == "reverse-dictionary")
-            task: Task
-            if blueprint.task in GENERATIVE:
-                task = Generation(tokenizer, blueprint, model)
-            else:
-                task = blueprint.make_task(tokenizer, training, read_tensors)
-            loaded = TextModel(task, network, info)
+            network = TorchNetwork(model, request, head_on_slots=setup.task == "reverse-dictionary")
+            loaded = TextModel(make_task(setup, tokenizer, Checkpoint(read_tensors, training, model)), network, info)
             if gpu:
                 loaded.gpu = gpu
                 loaded.steps["forward"] = gpu.waiting(loaded.steps["forward"])

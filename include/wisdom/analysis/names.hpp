@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "wisdom/compare/comparison.hpp"
+#include "wisdom/record/run.hpp"
+
+/// What a reader calls a case, its model, its run and its hardware.
+namespace wisdom::analysis {
+
+/// The model as written, marked if it is generated.
+[[nodiscard]] std::string model_name(const record::Case& result);
+/// "ok", "crashed in checkpoint"
+[[nodiscard]] std::string outcome(const record::Case& result);
+/// "cpu", "cuda", or with what the worker found: "cuda (NVIDIA L4, driver 570.86.15)"
+[[nodiscard]] std::string device_name(const record::Case& result);
+/// "first inference" for "first_inference"
+[[nodiscard]] std::string spaced(std::string_view name);
+
+/// "2026-01-31 10:15 UTC (commit 1a2b3c4)"
+[[nodiscard]] std::string run_name(const record::Origin& origin);
+
+/// The id, marked if the model is generated.
+[[nodiscard]] std::string case_name(const record::Case& result);
+[[nodiscard]] std::string case_name(const compare::CaseComparison& comparison);
+
+/// "Example CPU, 2 cores". As for `compare`, machines that are alike in these are the same hardware.
+[[nodiscard]] std::string hardware_name(const record::Machine& machine);
+
+/// The back end, or the command of the user's own worker.
+[[nodiscard]] std::string backend_name(const record::Case& result);
+
+}  // namespace wisdom::analysis

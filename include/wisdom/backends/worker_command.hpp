@@ -1,0 +1,18 @@
+#pragma once
+
+#include "wisdom/settings/settings.hpp"
+#include "wisdom/system/subprocess.hpp"
+
+namespace wisdom::backends {
+
+/// The user's command, split into words as a shell would and run without one; else the back end's program, which is
+/// found relative to ours. Throws `Fault::input` for a command that needs a shell.
+[[nodiscard]] system::Command worker_command(const Settings& settings);
+
+/// The digests of the programs and scripts that --worker names by their paths. Other files may be what it writes.
+[[nodiscard]] std::string identify_worker(const Settings& settings);
+
+/// Throws `Fault::unsupported` if the back end's program, or its interpreter, is not on this machine.
+void require_backend(const Settings& settings);
+
+}  // namespace wisdom::backends

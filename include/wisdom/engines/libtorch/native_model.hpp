@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <c10/core/InferenceMode.h>
+
+#include "wisdom/engines/libtorch/weights.hpp"
+#include "wisdom/worker/engine.hpp"
+
+namespace wisdom::libtorch {
+
+/// What every model that is built from our layers shares: its device, and the way of its weights through the stages.
+class NativeModel : public worker::Model {
+ public:
+  explicit NativeModel(const Settings& settings) : compute(settings), threads_(*settings.threads) {}
+
+  [[nodiscard]] protocol::ModelInfo info() const final;
+  [[nodiscard]] std::optional<std::uint64_t> peak_device_bytes() const final { return compute.peak_device_bytes(); }
+  void forward() final {
+    translating_errors([&] { run(); });
+  }
+
+ protected:
+  /// The `checkpoint` stage, in which `build` makes the layers, and `prepare`, which starts with `finish`.
+  void load_weights(const worker::TimeStage& time_stage, const std::function<Weights()>& build,
+                    const std::function<void(Weights&)>& finish = {});
+  /// It leaves its results on the CPU, so a GPU's work is done when it returns.
+  virtual void run() = 0;
+
+  const Compute compute;
+  protocol::ModelInfo facts;
+
+ private:
+  c10::InferenceMode no_gradients_;
+  int threads_;
+};
+
+[[nodiscard]] std::unique_ptr<worker::Model> load_encoder(const protocol::LoadRequest& request,
+                                                          const ConfigFile& config,
+                                                          const worker::TimeStage& time_stage);
+[[nodiscard]] std::unique_ptr<worker::Model> load_gpt2(const protocol::LoadRequest& request, const ConfigFile& config,
+                                                       const worker::TimeStage& time_stage);
+[[nodiscard]] std::unique_ptr<worker::Model> load_fairseq(const protocol::LoadRequest& request,
+                                                          const worker::TimeStage& time_stage);
+
+}  // namespace wisdom::libtorch

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+#include "wisdom/core/files.hpp"
+#include "wisdom/core/units.hpp"
+
+namespace wisdom::system {
+
+struct Command {
+  std::vector<std::string> words;
+  std::map<std::string, std::string> environment;  ///< Set on top of ours.
+};
+
+/// A child in a process group of its own, with an empty stdin. The whole group dies with this object, or with us.
+class Subprocess {
+ public:
+  /// Throws `std::system_error` if the program cannot be started.
+  explicit Subprocess(const Command& command);
+  Subprocess(const Subprocess&) = delete;
+  Subprocess& operator=(const Subprocess&) = delete;
+  ~Subprocess();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] Clock::time_point spawned() const { return spawned_; }
+  /// Our end of the socket that is its descriptor 3. It doesn't block, and tells who sent what it receives.
+  [[nodiscard]] int channel() const { return channel_.get(); }
+  /// Its stdout and stderr. It doesn't block.
+  [[nodiscard]] int output() const { return output_.get(); }
+
+  void signal_group(int number) const;
+  [[nodiscard]] bool has_ended() const;
+  /// Kills what is left of the group, and returns the child's status as `waitpid` gives it.
+  int end();
+
+ private:
+  pid_t pid_ = -1;
+  std::optional<int> status_;
+  Clock::time_point spawned_;
+  Descriptor channel_, output_, lifeline_;
+};
+
+struct Finished {
+  bool succeeded = false;
+  std::string output;  ///< Its stdout and stderr, or why it could not be started.
+};
+
+/// For a short command. It is ended after `timeout`, but not by an interrupt, since it may be what cleans up.
+[[nodiscard]] Finished run_to_end(const Command& command, Duration timeout);
+
+}  // namespace wisdom::system

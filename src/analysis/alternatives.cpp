@@ -1,0 +1,70 @@
+#include "wisdom/analysis/alternatives.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "wisdom/metrics/metric.hpp"
+#include "wisdom/metrics/samples.hpp"
+#include "wisdom/settings/options.hpp"
+
+namespace wisdom::analysis {
+namespace {
+
+using record::Case;
+
+double latency_of(const Case& result) { return stats::median(metrics::kLatency.values(result)); }
+
+std::pair<std::string, int> processor_of(const Case& result) {
+  const auto machine = result.machine.value_or(record::Machine{});
+  return {machine.cpu, machine.cores};
+}
+
+const Case* reference_for(const Case& result, const std::vector<const Case*>& peers) {
+  const Case* first = nullptr;
+  for (const auto* peer : peers) {
+    if (peer->settings.precision != "fp32") continue;
+    if (result.settings.precision != "fp32" && peer->settings.backend == result.settings.backend) return peer;
+    if (first == nullptr) first = peer;
+  }
+  return first != nullptr ? first : peers.front();
+}
+
+}  // namespace
+
+std::vector<Alternative> find_alternatives(const record::Run& run) {
+  const auto key_of = [](const Case& result) {
+    auto workload = workload_of(result.settings);
+    std::erase_if(workload, [](const auto& one) {
+      return settings::option_named(one.first).has(settings::Trait::implementation);
+    });
+    return workload;
+  };
+  std::map<settings::SettingTexts, std::vector<const Case*>> peers;
+  for (const auto& result : run.cases) {
+    if (!result.failure) peers[key_of(result)].push_back(&result);
+  }
+  std::vector<Alternative> alternatives;
+  for (const auto& result : run.cases) {
+    const auto* reference = result.failure ? &result : reference_for(result, peers[key_of(result)]);
+    if (reference == &result) continue;
+    auto& alternative =
+        alternatives.emplace_back(Alternative{&result, reference, {}, quality::agreement(*reference, result)});
+    if (processor_of(result) == processor_of(*reference))
+      alternative.speed_up = latency_of(*reference) / latency_of(result);
+  }
+  return alternatives;
+}
+
+std::string describe(const quality::Agreement& agreement) {
+  if (agreement.compared == 0) return "not compared";
+  // Rounded down, so that what falls short of a bound never reads as meeting it.
+  const auto detail =
+      agreement.least_cosine
+          ? fmt::format("least cosine {:.6f}", std::floor(*agreement.least_cosine * 1e6) / 1e6)
+          : fmt::format("same top answer for {:.0f}%", std::floor(100 * agreement.same_top_share.value_or(0)));
+  return fmt::format("{} ({})", agreement.differing == 0 ? "agree" : "differ", detail);
+}
+
+}  // namespace wisdom::analysis

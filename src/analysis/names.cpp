@@ -1,0 +1,54 @@
+#include "wisdom/analysis/names.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace wisdom::analysis {
+
+std::string model_name(const record::Case& result) {
+  return subject(result.settings) + (result.model.generated ? " (generated, random weights)" : "");
+}
+
+std::string outcome(const record::Case& result) {
+  auto status = spaced(name_of(result.status));
+  if (!result.failure || result.status == record::Status::not_run) return status;
+  return fmt::format("{} in {}", status, spaced(result.failure->stage));
+}
+
+std::string device_name(const record::Case& result) {
+  const auto& info = result.model.info;
+  if (!info.device) return result.settings.device;
+  return fmt::format("{} ({}{})", result.settings.device, *info.device, info.driver ? ", driver " + *info.driver : "");
+}
+
+std::string spaced(std::string_view name) {
+  std::string text(name);
+  std::ranges::replace(text, '_', ' ');
+  return text;
+}
+
+std::string run_name(const record::Origin& origin) {
+  const auto& time = origin.started;
+  auto name = time.empty() ? "an unknown time" : time;
+  if (time.size() == 20 && time.ends_with('Z')) name = fmt::format("{} {} UTC", time.substr(0, 10), time.substr(11, 5));
+  return origin.commit ? fmt::format("{} (commit {})", name, origin.commit->substr(0, 7)) : name;
+}
+
+std::string case_name(const record::Case& result) { return result.id + (result.model.generated ? " (generated)" : ""); }
+
+std::string case_name(const compare::CaseComparison& comparison) {
+  return comparison.id + (comparison.generated ? " (generated)" : "");
+}
+
+std::string hardware_name(const record::Machine& machine) {
+  return fmt::format("{}, {}", machine.cpu, counted(static_cast<std::size_t>(machine.cores), "core"));
+}
+
+std::string backend_name(const record::Case& result) {
+  const auto& settings = result.settings;
+  if (!settings.worker) return settings.backend;
+  return settings.model ? "worker " + *settings.worker : "own worker";
+}
+
+}  // namespace wisdom::analysis

@@ -1,0 +1,75 @@
+#include "wisdom/analysis/profile.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "wisdom/analysis/names.hpp"
+
+namespace wisdom::analysis {
+
+using record::Phase;
+using record::Profile;
+using record::SelfTime;
+using record::SelfTimes;
+
+std::vector<std::pair<std::string, const Phase*>> stages_of(const Profile& profile) {
+  std::vector<std::pair<std::string, const Phase*>> stages;
+  for (const auto name : protocol::kStageNames) {
+    const auto found = profile.stages.find(std::string(name));
+    if (found != profile.stages.end()) stages.emplace_back(spaced(name), &found->second);
+  }
+  return stages;
+}
+
+double total_ns(const Profile& profile) {
+  double total = 0;
+  for (const auto& [name, phase] : stages_of(profile)) total += static_cast<double>(phase->time.count());
+  return total;
+}
+
+std::vector<StageTime> heaviest_of_load(const Profile& profile, SelfTimes Phase::* list) {
+  std::vector<StageTime> all;
+  for (const auto& [name, phase] : stages_of(profile)) {
+    for (const auto& entry : phase->*list) {
+      if (entry.time >= kShortestSampled && phase->time > Duration()) all.push_back({name, phase->time, entry});
+    }
+  }
+  std::ranges::stable_sort(all, std::greater(), [](const StageTime& one) { return one.entry.time; });
+  return all;
+}
+
+ProfilingOverhead profiling_overhead(const Profile& profile, const metrics::Summary& summary) {
+  double timed = 0;
+  for (const auto& [stage, estimate] : summary.stages) timed += stage == protocol::Stage::resolve ? 0 : estimate.median;
+  ProfilingOverhead overhead;
+  if (profile.stages.contains("first_inference") && timed > 0) overhead.first_answer = total_ns(profile) / timed;
+  if (const auto& inference = profile.inference; inference && inference->unprofiled > Duration()) {
+    overhead.call =
+        static_cast<double>(inference->phase.time.count()) / static_cast<double>(inference->unprofiled->count());
+  }
+  return overhead;
+}
+
+SelfTimes merge_numbered(const SelfTimes& layers) {
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  std::map<std::string, SelfTime> groups;
+  for (const auto& layer : layers) {
+    // Only a number that stands alone is a place in a list: fc1 and fc2 are different layers.
+    std::string pattern;
+    for (const char letter : layer.name) {
+      const char last = pattern.empty() ? '/' : pattern.back();
+      if (is_digit(letter) && last == '*') continue;
+      pattern += is_digit(letter) && std::string_view("/. _").find(last) != std::string_view::npos ? '*' : letter;
+    }
+    const auto [group, is_new] = groups.try_emplace(pattern, layer);
+    if (!is_new) group->second = {pattern, std::min(group->second.time, Duration::max() - layer.time) + layer.time};
+  }
+  SelfTimes times;
+  times.reserve(groups.size());
+  for (auto& [pattern, group] : groups) times.push_back(std::move(group));
+  std::ranges::stable_sort(times, std::greater(), &SelfTime::time);
+  return times;
+}
+
+}  // namespace wisdom::analysis

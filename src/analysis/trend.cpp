@@ -1,0 +1,58 @@
+#include "wisdom/analysis/trend.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "wisdom/analysis/figures.hpp"
+#include "wisdom/analysis/names.hpp"
+
+namespace wisdom::analysis {
+namespace {
+
+void add_point(TrendLine& line, std::size_t run, const record::Case& result) {
+  AnalyzedCase entry{&result, metrics::summarize(result)};
+  for (const auto& earlier : line.points | std::views::reverse) {
+    if (earlier.entry.result->failure) continue;
+    entry.comparison = compare::compare_cases(std::span(&earlier.entry.result, 1), result, {});
+    entry.before = earlier.entry.summary;
+    break;
+  }
+  line.name = case_name(result);
+  line.points.push_back({run, std::move(entry)});
+}
+
+}  // namespace
+
+Trend make_trend(std::span<const record::Run> runs) {
+  Trend trend;
+  for (const auto& run : runs) trend.runs.push_back(&run);
+  std::ranges::stable_sort(trend.runs, {}, [](const record::Run* run) { return run->origin.started; });
+  const bool whatever_the_ids = std::ranges::all_of(runs, [](const auto& run) { return run.cases.size() == 1; });
+  std::map<std::string, std::size_t> places;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    for (const auto& result : trend.runs[run]->cases) {
+      const auto [place, fresh] = places.emplace(whatever_the_ids ? "" : result.id, trend.lines.size());
+      if (fresh) trend.lines.emplace_back();
+      add_point(trend.lines[place->second], run, result);
+    }
+  }
+  if (std::ranges::all_of(trend.lines, [](const TrendLine& line) { return line.points.size() == 1; })) {
+    throw Error(Fault::input, "cannot show a trend", "no two of the runs have a case with the same id",
+                "Name runs of the same cases, or one run alone.");
+  }
+  std::ranges::stable_sort(trend.lines, std::greater(), [](const TrendLine& line) {
+    const auto& comparison = line.points.back().entry.comparison;
+    return comparison ? comparison->verdict : compare::Verdict::pass;
+  });
+  return trend;
+}
+
+Metrics metrics_of(const Trend& trend) {
+  std::vector<const AnalyzedCase*> entries;
+  for (const auto& line : trend.lines) {
+    for (const auto& point : line.points) entries.push_back(&point.entry);
+  }
+  return metrics_of(entries);
+}
+
+}  // namespace wisdom::analysis

@@ -1,0 +1,95 @@
+#include "wisdom/backends/worker_command.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/hub/locate.hpp"
+#include "wisdom/protocol/profile.hpp"
+#include "wisdom/system/machine.hpp"
+
+namespace wisdom::backends {
+namespace {
+
+std::vector<std::string> split_words(const std::string& command) {
+  std::vector<std::string> words;
+  if (wordexp_t expansion{}; wordexp(command.c_str(), &expansion, WRDE_NOCMD) == 0) {
+    words.assign(expansion.we_wordv, expansion.we_wordv + expansion.we_wordc);
+    wordfree(&expansion);
+  }
+  if (!words.empty()) return words;
+  throw Error(Fault::input, fmt::format("cannot use --worker \"{}\"", command),
+              "it must be a program and its arguments, with no open quote and none of | & ; < > ( ) { } unquoted",
+              "For more than that, put it in a script.");
+}
+
+fs::path workers_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "wisdom-bench";
+}
+
+bool can_run(const fs::path& program) {
+  std::error_code ignored;
+  return fs::is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0;
+}
+
+bool is_installed(const fs::path& program) {
+  if (program.has_parent_path()) return can_run(program);
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path == nullptr ? "/bin:/usr/bin" : path);
+  for (std::string folder; getline(folders, folder, ':');) {
+    if (can_run(folder / program)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+system::Command worker_command(const Settings& settings) {
+  // Libraries size their thread pools as they load, before a worker hears of its settings.
+  const auto threads = std::to_string(settings.threads.value_or(system::this_machine().cores));
+  system::Command command{
+      .environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}, {"RAYON_NUM_THREADS", threads}}};
+  command.environment[protocol::kProfileVariable] = "0";
+  if (settings.worker) {
+    command.words = split_words(*settings.worker);
+  } else if (named(settings.backend).runs_in_python()) {
+    command.words = {settings.python.value_or("python3"), workers_folder() / "python" / "worker.py", settings.backend};
+    if (settings.script) command.words.push_back(*settings.script);  // Its imports come before the hello.
+  } else {
+    command.words = {workers_folder() / ("wisdom-worker-" + settings.backend)};
+  }
+  return command;
+}
+
+std::string identify_worker(const Settings& settings) {
+  constexpr std::array kScripts{".py", ".sh", ".js", ".rb", ".pl", ".jl", ".R", ".jar"};
+  std::string digests;
+  if (!settings.worker) return digests;
+  for (const fs::path file : split_words(*settings.worker)) {
+    std::error_code ignored;
+    const bool script = std::ranges::count(kScripts, file.extension()) > 0 && fs::is_regular_file(file, ignored);
+    if ((script || can_run(file)) && access(file.c_str(), R_OK) == 0) digests += hub::identify({.path = file});
+  }
+  return digests;
+}
+
+void require_backend(const Settings& settings) {
+  if (settings.worker) return;
+  const auto program = worker_command(settings).words.front();
+  if (is_installed(program)) return;
+  const auto what = fmt::format("cannot start --backend {}", settings.backend);
+  if (named(settings.backend).runs_in_python()) {
+    throw Error(Fault::unsupported, what, fmt::format("there is no Python interpreter called {}", program),
+                "Install Python 3, or name the interpreter of your environment with --python.");
+  }
+  throw Error(Fault::unsupported, what, fmt::format("this build has no {}", program),
+              "Build again where CMake finds that engine's library: see docs/building.md.");
+}
+
+}  // namespace wisdom::backends

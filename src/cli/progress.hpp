@@ -1,0 +1,19 @@
+#pragma once
+
+#include "wisdom/report/document.hpp"
+#include "wisdom/suite/executors.hpp"
+
+/// What goes to stderr while cases are measured.
+namespace wisdom::cli {
+
+inline constexpr std::size_t kSentencesOnScreen = 20;
+
+[[nodiscard]] runner::Observer console_observer();
+
+/// Adds a line for each case that ends, if there are several.
+[[nodiscard]] suite::Watcher console_watcher();
+
+[[nodiscard]] report::Document warnings_view(std::span<const std::string> warnings);
+void tell_warnings(std::span<const std::string> warnings);
+
+}  // namespace wisdom::cli

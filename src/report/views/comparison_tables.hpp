@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wisdom/compare/comparison.hpp"
+#include "wisdom/report/table.hpp"
+
+/// What a comparison's terminal view and its pages share.
+namespace wisdom::report {
+
+/// Of a whole line, so a pass stays plain.
+[[nodiscard]] Tone tone_of(compare::Verdict verdict);
+
+/// The id, marked if the model is generated.
+[[nodiscard]] std::string title_of(const compare::CaseComparison& comparison);
+
+/// The weightiest reason, or for a plain pass its first three changes; then the scores that moved.
+[[nodiscard]] std::string gist(const compare::CaseComparison& comparison);
+
+/// A row for each case: its name, its verdict and why.
+[[nodiscard]] Table verdict_table(std::span<const compare::CaseComparison> cases);
+
+/// The time of each stage or input before and after.
+[[nodiscard]] Table step_table(const std::string& title, const std::vector<compare::Medians>& steps);
+
+}  // namespace wisdom::report

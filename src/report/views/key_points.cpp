@@ -1,0 +1,217 @@
+#include "views/key_points.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "views/phrases.hpp"
+#include "wisdom/analysis/figures.hpp"
+
+namespace wisdom::report {
+
+using namespace analysis;
+
+namespace {
+
+using Entries = std::vector<const AnalyzedCase*>;
+
+constexpr std::string_view kGenerated = "with random weights: the times are real, but the answers mean nothing.";
+
+/// With its share of the stages' medians.
+std::optional<std::pair<protocol::Stage, double>> longest_stage(const metrics::Summary& summary) {
+  double sum = 0;
+  for (const auto& [stage, estimate] : summary.stages) sum += estimate.median;
+  if (sum <= 0) return std::nullopt;
+  const auto longest = std::ranges::max_element(summary.stages, {}, [](const auto& one) { return one.second.median; });
+  return std::pair(longest->first, longest->second.median / sum);
+}
+
+std::string first_answer_sentence(const metrics::Summary& summary) {
+  const auto longest = longest_stage(summary);
+  if (!longest) return "The worker timed no stage, so the time to the first answer is unknown.";
+  const auto [stage, share] = *longest;
+  return fmt::format("The first answer takes {} from a fresh start. {}, {:.0f}%, is {}: {}.",
+                     format_ns(summary.of(kFirstAnswer)->median), share > 0.5 ? "Most of that" : "The largest part",
+                     100 * share, spaced(name_of(stage)), meaning_of(stage));
+}
+
+std::string latency_sentence(const AnalyzedCase& entry) {
+  const auto& result = *entry.result;
+  const auto noun = input_noun(result);
+  const auto batch = static_cast<std::size_t>(result.settings.batch);
+  auto text = fmt::format("Once it is loaded, {} takes {}",
+                          batch > 1 ? "a batch of " + counted(batch, noun) : fmt::format("one {}", noun),
+                          format_ns(entry.summary.of(kLatency)->median));
+  if (result.settings.idle) text += " after a pause of " + format_duration(*result.settings.idle);
+  if (result.sentences.size() <= batch) return text + '.';
+  const auto [least, most] = std::ranges::minmax(
+      entry.summary.sentences | std::views::transform([](const auto& sentence) { return sentence.latency->median; }));
+  return fmt::format("{}: from {} for the quickest to {} for the slowest.", text, format_ns(least), format_ns(most));
+}
+
+Paragraph trust_sentence(const AnalyzedCase& entry) {
+  const auto& summary = entry.summary;
+  const auto processes = counted(entry.result->processes.size(), "fresh process");
+  const auto latency = summary.of(kLatency)->interval;
+  if (!latency) {
+    return {fmt::format("Take these as rough: they come from {}, and an interval takes --processes {} or more.",
+                        processes, stats::kFewestForInterval),
+            Tone::warning};
+  }
+  const auto between = [](const stats::Interval& interval) {
+    return fmt::format("between {} and {}", format_ns(interval.low), format_ns(interval.high));
+  };
+  const bool both = summary.of(kFirstAnswer) && summary.of(kFirstAnswer)->interval;
+  return {fmt::format(
+      "These are medians of {}. With 95% confidence, {}the latency lies {}.{}", processes,
+      both ? fmt::format("the first answer lies {}, and ", between(*summary.of(kFirstAnswer)->interval)) : "",
+      between(*latency), summary.warnings.empty() ? " No check found a reason to doubt them." : "")};
+}
+
+void add_range(std::vector<Paragraph>& lines, Entries entries, const Metric& metric, std::string_view subject,
+               std::string_view more = {}) {
+  std::erase_if(entries, [&](const AnalyzedCase* entry) { return !entry->figure(metric); });
+  if (entries.empty()) return;
+  const auto median = [&](const AnalyzedCase* entry) { return entry->figure(metric)->median; };
+  const auto [least, most] = std::ranges::minmax(entries, {}, median);
+  if (const auto text = metric.text(median(least)); text == metric.text(median(most))) {
+    const auto which = entries.size() == 1 ? case_name(*least->result) : "each case that has the figure";
+    lines.push_back({fmt::format("{} takes {} for {}.{}", subject, text, which, more)});
+    return;
+  }
+  lines.push_back({fmt::format("{} takes between {} and {}.{}", subject, metric.text(median(least)),
+                               metric.text(median(most)), more)});
+  lines.push_back(
+      {fmt::format("Quickest: {}. Slowest: {}.", case_name(*least->result), case_name(*most->result)), Tone::quiet});
+}
+
+std::string common_stage_sentence(const Entries& ok) {
+  std::map<protocol::Stage, std::size_t> counts;
+  for (const auto* entry : ok) {
+    if (const auto longest = longest_stage(entry->summary)) ++counts[longest->first];
+  }
+  if (counts.empty()) return "";
+  const auto [stage, count] = *std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; });
+  return fmt::format(" {} largest part is {}: {}.",
+                     count == ok.size() ? "Its" : fmt::format("In {} of {} measured cases, its", count, ok.size()),
+                     spaced(name_of(stage)), meaning_of(stage));
+}
+
+Paragraph trust_sentence(const Entries& ok) {
+  stats::Values reaches;
+  std::size_t warned = 0;
+  for (const auto* entry : ok) {
+    const auto [median, interval, count] = *entry->summary.of(kLatency);
+    if (interval) reaches.push_back(std::max(interval->high - median, median - interval->low) / median);
+    warned += entry->summary.warnings.empty() ? 0 : 1;
+  }
+  std::string text = "Each figure is a median over fresh processes.";
+  if (!reaches.empty()) {
+    text += fmt::format(" A typical latency is known to within {:.1f}%, the least certain to within {:.1f}%.",
+                        100 * stats::median(reaches), 100 * std::ranges::max(reaches));
+  }
+  if (reaches.size() < ok.size()) {
+    text += fmt::format(" Take {} as rough: an interval takes --processes {} or more.",
+                        counted(ok.size() - reaches.size(), "case"), stats::kFewestForInterval);
+  }
+  text += warned == 0 ? " No case has a warning." : fmt::format(" There are warnings for {}.", counted(warned, "case"));
+  return {text, warned > 0 || reaches.size() < ok.size() ? Tone::warning : Tone::plain};
+}
+
+Paragraph failure_sentence(const AnalyzedRun& analyzed) {
+  std::map<Tone, std::size_t> counts;
+  for (const auto& result : analyzed.run->cases) ++counts[marked_outcome(result).tone];
+  const auto total = analyzed.entries.size();
+  if (counts[Tone::plain] == total) return {fmt::format("Nothing failed: all {} cases are ok.", total)};
+  std::vector<std::string> parts{fmt::format("{} ended ok", counts[Tone::plain])};
+  for (const auto& [tone, words] : {std::pair{Tone::bad, "failed unexpectedly"},
+                                    {Tone::warning, "failed as the suite expects"},
+                                    {Tone::quiet, "never ran to the end"}}) {
+    if (counts[tone] > 0) parts.push_back(fmt::format("{} {}", counts[tone], words));
+  }
+  return {fmt::format("Of {} cases, {}.", total, fmt::join(parts, ", ")), counts[Tone::bad] > 0     ? Tone::bad
+                                                                          : counts[Tone::quiet] > 0 ? Tone::warning
+                                                                                                    : Tone::plain};
+}
+
+Paragraph baseline_sentence(const AnalyzedRun& analyzed) {
+  std::vector<compare::Verdict> verdicts;
+  verdicts.reserve(analyzed.entries.size() + analyzed.gone.size());
+  for (const auto& entry : analyzed.entries) verdicts.push_back(entry.comparison->verdict);
+  for (const auto& gone : analyzed.gone) verdicts.push_back(gone.verdict);
+  const auto worst = marked_verdict(std::ranges::max(verdicts));
+  const auto& reasons = analyzed.entries.front().comparison->reasons;
+  const auto detail = verdicts.size() > 1 ? count_verdicts(verdicts) : reasons.empty() ? "no slower" : reasons.front();
+  return {fmt::format("Against the baseline of {}: {} ({}).", *analyzed.baseline, worst.text, detail), worst.tone};
+}
+
+std::vector<Paragraph> suite_key_points(const AnalyzedRun& analyzed) {
+  Entries ok;
+  for (const auto& entry : analyzed.entries) {
+    if (!entry.result->failure) ok.push_back(&entry);
+  }
+  std::vector<Paragraph> lines;
+  if (!ok.empty()) {
+    const bool batches =
+        std::ranges::any_of(ok, [](const AnalyzedCase* entry) { return entry->result->settings.batch > 1; });
+    add_range(lines, ok, kFirstAnswer, "From a fresh start, the first answer", common_stage_sentence(ok));
+    add_range(lines, ok, kLatency, batches ? "Once loaded, one input or batch" : "Once loaded, one input");
+    lines.push_back(trust_sentence(ok));
+  }
+  lines.push_back(failure_sentence(analyzed));
+  if (std::ranges::any_of(analyzed.run->cases, [](const auto& result) { return result.model.generated; }))
+    lines.push_back({fmt::format("A model marked as generated was made up, {}", kGenerated)});
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Paragraph> key_points(const AnalyzedCase& entry) {
+  const auto& result = *entry.result;
+  std::vector<Paragraph> lines;
+  if (result.failure) {
+    const auto [status, tone] = marked_outcome(result);
+    lines.push_back({fmt::format("{}: {}", status, result.failure->message), tone});
+    if (result.expect_failure) lines.push_back({"The suite expects it to fail: " + *result.expect_failure});
+    lines.push_back({result.processes.empty()
+                         ? "So there are no figures."
+                         : "So there are no figures. What it had measured by then is in run.json."});
+  } else {
+    lines = {{first_answer_sentence(entry.summary)}, {latency_sentence(entry)}, trust_sentence(entry)};
+  }
+  for (const auto& warning : entry.summary.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
+  if (result.model.generated) lines.push_back({fmt::format("The model is generated, {}", kGenerated)});
+  if (!result.failure) {
+    lines.push_back({result.attempts.empty()
+                         ? "Nothing failed."
+                         : fmt::format("It ended ok after {}.", counted(result.attempts.size(), "failed attempt"))});
+  }
+  return lines;
+}
+
+std::vector<Paragraph> key_points(const AnalyzedRun& analyzed) {
+  auto lines = analyzed.entries.size() == 1 ? key_points(analyzed.entries.front()) : suite_key_points(analyzed);
+  if (analyzed.baseline) lines.push_back(baseline_sentence(analyzed));
+  for (const auto& warning : analyzed.run->origin.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
+  if (const auto& shard = analyzed.run->origin.shard)
+    lines.push_back({fmt::format("This is shard {} of {}, so only a part of its suite.",
+                                 fmt::join(shard->indices, ", "), shard->count)});
+  return lines;
+}
+
+std::string count_verdicts(std::span<const compare::Verdict> verdicts) {
+  std::map<compare::Verdict, std::size_t, std::greater<>> counts;
+  for (const auto verdict : verdicts) ++counts[verdict];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts) {
+    parts.push_back(verdict == compare::Verdict::regression ? counted(count, "regression")
+                    : verdict == compare::Verdict::pass     ? counted(count, "pass")
+                                                            : fmt::format("{} {}", count, spaced(name_of(verdict))));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace wisdom::report

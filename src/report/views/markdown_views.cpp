@@ -1,0 +1,95 @@
+#include "views/markdown_views.hpp"
+
+#include <utility>
+
+#include "views/key_points.hpp"
+#include "views/phrases.hpp"
+#include "views/tables.hpp"
+
+namespace wisdom::report {
+
+using namespace analysis;
+
+namespace {
+
+void add_titled(Document& document, std::string title, Table table) {
+  if (table.rows.empty() || table.columns.empty()) return;
+  document.emplace_back(Heading{std::move(title)});
+  document.emplace_back(std::move(table));
+}
+
+void add_summary(Document& document, const AnalyzedRun& analyzed) {
+  const auto matrix = make_matrix(analyzed);
+  const std::span figures = matrix.figures;
+  // Across several columns, one table of all figures would be too wide to read.
+  const bool one_by_one = matrix.columns.size() > 1;
+  const auto step = one_by_one ? 1 : figures.size();
+  for (std::size_t at = 0; at < figures.size() && !matrix.rows.empty(); at += step) {
+    auto table = summary_table(analyzed, matrix, figures.subspan(at, step));
+    if (auto legend = std::exchange(table.caption, ""); at == 0 && !legend.empty())
+      document.emplace_back(Paragraph{std::move(legend)});
+    if (one_by_one) document.emplace_back(Heading{figures[at]->header()});
+    if (one_by_one && !analyzed.baseline) {
+      for (auto& column : table.columns) column.above.erase(column.above.begin());
+    }
+    document.emplace_back(std::move(table));
+  }
+  for (const auto& note : matrix.notes) document.emplace_back(Paragraph{note});
+}
+
+void add_case_tables(Document& document, const AnalyzedRun& analyzed) {
+  auto load = load_table(analyzed);
+  std::erase_if(load.columns, [](const Column& column) {
+    return column.unit.name != kInMilliseconds.name || column.name.find("95%") != std::string::npos;
+  });
+  add_titled(document, "Load", std::move(load));
+  add_titled(
+      document, "Sentences",
+      select_columns(
+          inputs_table(analyzed),
+          {{"sentence"}, {"tokens"}, {"latency"}, {"output tokens"}, {"answer"}, {"reference"}, {"reference's rank"}}));
+}
+
+Table timed_calls_table(const AnalyzedRun& analyzed) {
+  auto entries = entries_of(analyzed);
+  std::erase_if(entries, [](const AnalyzedCase* entry) { return entry->result->failure.has_value(); });
+  std::vector<Selected> wanted{{"case"}};
+  for (const auto* metric : metrics::shown_in({Group::calls}))
+    wanted.push_back({std::string(metric->term()), std::string(metric->brief())});
+  return select_columns(cases_table(entries), wanted);
+}
+
+Table remarks_table(const AnalyzedRun& analyzed) {
+  auto entries = entries_of(analyzed);
+  std::erase_if(entries, [](const AnalyzedCase* entry) {
+    return entry->summary.warnings.empty() && notes(*entry->result).empty();
+  });
+  return select_columns(cases_table(entries), {{"case"}, {"warnings"}, {"notes"}});
+}
+
+}  // namespace
+
+Document document_of(const AnalyzedRun& analyzed) {
+  Document document{Heading{"wisdom-bench, " + run_name(analyzed.run->origin)}};
+  for (auto& line : key_points(analyzed)) document.emplace_back(std::move(line));
+  add_summary(document, analyzed);
+  if (analyzed.entries.size() == 1 && !analyzed.run->cases.front().failure) add_case_tables(document, analyzed);
+  add_titled(document, "All timed calls", timed_calls_table(analyzed));
+  add_titled(document, "Failures", failures_table(analyzed));
+  add_titled(document, "Warnings and notes", remarks_table(analyzed));
+  return document;
+}
+
+Document document_of(const Trend& trend) {
+  Document document{Heading{"wisdom-bench, trend"}};
+  for (auto& line : key_points(trend)) document.emplace_back(std::move(line));
+  std::vector<Selected> wanted{{"case"}, {"run"}, {"status"}};
+  for (const auto* metric : metrics_of(trend)) {
+    if (metric != &kThroughput && metric != &kFirstAnswer) wanted.push_back({std::string(metric->name)});
+  }
+  wanted.insert(wanted.end(), {{"verdict"}, {"reason"}});
+  document.emplace_back(select_columns(cases_table(trend), wanted));
+  return document;
+}
+
+}  // namespace wisdom::report

@@ -1,0 +1,100 @@
+#include "wisdom/report/views/profile_view.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "views/phrases.hpp"
+#include "views/profile_tables.hpp"
+#include "wisdom/analysis/profile.hpp"
+#include "wisdom/core/unicode.hpp"
+
+namespace wisdom::report {
+
+using namespace analysis;
+
+namespace {
+
+constexpr std::size_t kMostScreens = 4;
+constexpr std::size_t kHeaviest = 10;
+constexpr std::size_t kPackages = 4;
+constexpr std::size_t kFunctions = 5;
+constexpr std::size_t kLayerColumns = 42;
+constexpr std::size_t kOperatorColumns = 30;
+constexpr std::size_t kWideColumns = 90;
+
+Table clipped_table(Table table, std::size_t name_columns = kWideColumns) {
+  for (auto& column : table.columns) column.most_columns = kWideColumns;
+  table.columns.front().most_columns = name_columns;
+  return table;
+}
+
+Table side_by_side(Table left, Table right) {
+  if (left.rows.empty() || right.rows.empty()) return left.rows.empty() ? right : left;
+  left.rows.resize(std::max(left.rows.size(), right.rows.size()));
+  left.columns.emplace_back();
+  std::ranges::move(right.columns, std::back_inserter(left.columns));
+  for (auto& column : left.columns) column.cells.resize(left.rows.size());
+  return left;
+}
+
+/// Paths differ at their ends.
+void keep_end(std::string& path) {
+  for (auto cut = path.find('/'); display_width(path) > kLayerColumns && cut != std::string::npos;) {
+    path.replace(0, cut, "…");
+    cut = path.find('/', path.find('/') + 1);
+  }
+}
+
+Table calls_side_by_side(const record::Inference& inference) {
+  if (inference.layers.empty() && inference.operators.empty()) {
+    return clipped_table(call_table("A call, by function", inference.phase.functions, inference, kHeaviest));
+  }
+  auto layers = merge_numbered(inference.layers);
+  for (auto& layer : layers) keep_end(layer.name);
+  return side_by_side(
+      clipped_table(call_table("A call, by layer", layers, inference, kHeaviest), kLayerColumns),
+      clipped_table(call_table("A call, by operator", inference.operators, inference, kHeaviest), kOperatorColumns));
+}
+
+Document profile_view(const record::Case& result, std::string_view of_what, const fs::path& folder) {
+  const auto& profile = *result.profile;
+  Paragraph opening{fmt::format("Profile{}, from one extra process", of_what)};
+  for (const auto& line : profile_key_points(profile, metrics::summarize(result))) {
+    opening.text += fmt::format("\n  {}", line.text);
+    opening.tone = std::max(opening.tone, line.tone);
+  }
+  if (profile.trace_file) {
+    opening.text += fmt::format("\n  Trace for Perfetto: {}", (folder / *profile.trace_file).string());
+  }
+  Document document{std::move(opening)};
+  for (const auto& table : {clipped_table(usage_table(profile)), clipped_table(package_table(profile, kPackages)),
+                            clipped_table(function_table(profile, kFunctions)),
+                            profile.inference ? calls_side_by_side(*profile.inference) : Table()}) {
+    if (!table.rows.empty()) document.emplace_back(table);
+  }
+  return document;
+}
+
+}  // namespace
+
+Document profiles_view(const record::Run& run, const fs::path& folder) {
+  const auto count = static_cast<std::size_t>(
+      std::ranges::count_if(run.cases, [](const record::Case& result) { return result.profile.has_value(); }));
+  Document document;
+  for (const auto& result : run.cases) {
+    if (!result.profile) continue;
+    if (count <= kMostScreens) {
+      append(document, profile_view(result, run.cases.size() > 1 ? " of " + result.id : "", folder));
+    } else if (const auto& failure = result.profile->failure) {
+      document.emplace_back(Paragraph{fmt::format("The profile of {} failed {}", result.id, *failure), Tone::warning});
+    }
+  }
+  if (count > kMostScreens) {
+    document.emplace_back(
+        Paragraph{fmt::format("The {} profiles are on the models' pages, each under its case.", count)});
+  }
+  return document;
+}
+
+}  // namespace wisdom::report

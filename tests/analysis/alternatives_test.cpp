@@ -1,0 +1,26 @@
+#include "wisdom/analysis/alternatives.hpp"
+
+#include <algorithm>
+
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include "support/runs.hpp"
+
+using namespace wisdom;
+using test::with_flags;
+
+TEST_CASE("a precision is set against its own back end's fp32, and a back end against the first", "[analysis]") {
+  record::Run run{.cases = {with_flags({{"backend", "libtorch"}}, 4), with_flags({{"backend", "onnxruntime"}}, 2),
+                            with_flags({{"backend", "onnxruntime"}, {"precision", "int8"}})}};
+  std::ranges::reverse(run.cases[2].sentences[0].answer.output.get<protocol::Ranking>()->labels);
+  const auto found = analysis::find_alternatives(run);
+  REQUIRE(found.size() == 2);
+  CHECK(found[0].reference == run.cases.data());
+  CHECK(found[1].reference == &run.cases[1]);
+  CHECK(found[1].speed_up.value() == Catch::Approx(2));
+  CHECK(analysis::describe(found[0].agreement) == "agree (same top answer for 100%)");
+  CHECK(analysis::describe(found[1].agreement) == "differ (same top answer for 50%)");
+  ++run.cases[2].machine->cores;
+  CHECK_FALSE(analysis::find_alternatives(run)[1].speed_up);
+}
