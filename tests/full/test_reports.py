@@ -90,6 +90,7 @@ def test_a_real_run_s_page_is_rebuilt_from_its_record_and_shows_its_figures(benc
     (result,) = json.loads((tmp_path / "run/run.json").read_text())["cases"]
     tiles = browser.evaluate('[...document.querySelectorAll(".tiles li")].map((tile) => tile.innerText.split("\\n"))')
     expected = {re.sub(r" \(.*", "", header): shown(value) for header, value in figures(result).items()}
+    expected["inputs per second"] = expected.pop("items per second")
     assert {name: read_figure(figure) for figure, name, _ in tiles} == expected
     text = browser.evaluate("document.body.innerText")
     assert all(words in text for words in [*made_up.TEXTS, "generated, random weights"])
