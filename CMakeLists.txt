@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wisdom-bench VERSION 0.1.0 LANGUAGES CXX)
+project(wisdom-bench VERSION 0.2.0 LANGUAGES CXX)
 
 option(WISDOM_TESTS "Build the tests" ON)
 option(WISDOM_UNITY "Compile each module as one unit, with a precompiled header" ON)
@@ -67,6 +67,8 @@ wisdom_module(text PUBLIC wisdom_core PRIVATE simdjson::simdjson utf8proc)
 target_include_directories(wisdom_text PRIVATE src/text)
 wisdom_module(checkpoint PUBLIC wisdom_core PRIVATE ZLIB::ZLIB)
 wisdom_module(worker PUBLIC wisdom_protocol PRIVATE benchmark::benchmark)
+# Or every worker would load Google Benchmark as it starts.
+set_property(SOURCE src/worker/micro.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 wisdom_module(engines/tasks PUBLIC wisdom_worker wisdom_text wisdom_checkpoint wisdom_graph)
 wisdom_embed(wisdom_engines_tasks src/engines/python/wisdom_bench_worker/data)
 wisdom_module(engines/libtorch NOT_PRECOMPILED PUBLIC wisdom_engines_tasks PRIVATE torch OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
@@ -77,10 +79,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma)
 endif()
 
-add_executable(wisdom-bench src/cli/main.cpp)
+# The linker keeps the first copy of a template, which must be a fully optimised one.
+add_executable(wisdom-bench $<TARGET_OBJECTS:wisdom_core> $<TARGET_OBJECTS:wisdom_record> src/cli/main.cpp)
 target_link_libraries(wisdom-bench PRIVATE wisdom_cli wisdom_core)
 set_target_properties(wisdom-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 add_custom_target(programs DEPENDS wisdom-bench)
+
+wisdom_worker(wisdom-keeper src/system/keeper/main.cpp "")
+target_include_directories(wisdom-keeper PRIVATE include)
+add_dependencies(wisdom_system wisdom-keeper)
 
 wisdom_worker(wisdom-worker-libtorch src/engines/libtorch/main.cpp wisdom_engines_libtorch)
 # A program of its own, so that loading Google Benchmark is no part of the worker's startup.

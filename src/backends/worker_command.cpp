@@ -29,10 +29,6 @@ std::vector<std::string> split_words(const std::string& command) {
               "For more than that, put it in a script.");
 }
 
-fs::path workers_folder() {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "wisdom-bench";
-}
-
 bool can_run(const fs::path& program) {
   std::error_code ignored;
   return fs::is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0;
@@ -51,18 +47,18 @@ bool is_installed(const fs::path& program) {
 }  // namespace
 
 system::Command worker_command(const Settings& settings) {
-  // Libraries size their thread pools as they load, before a worker hears of its settings.
   const auto threads = std::to_string(settings.threads.value_or(system::this_machine().cores));
-  system::Command command{
-      .environment = {{"OMP_NUM_THREADS", threads}, {"MKL_NUM_THREADS", threads}, {"RAYON_NUM_THREADS", threads}}};
+  system::Command command;
+  for (const char* name : kThreadVariables) command.environment[name] = threads;
   command.environment[protocol::kProfileVariable] = "0";
   if (settings.worker) {
     command.words = split_words(*settings.worker);
   } else if (named(settings.backend).runs_in_python()) {
-    command.words = {settings.python.value_or("python3"), workers_folder() / "python" / "worker.py", settings.backend};
+    command.words = {settings.python.value_or("python3"), system::programs_folder() / "python" / "worker.py",
+                     settings.backend};
     if (settings.script) command.words.push_back(*settings.script);  // Its imports come before the hello.
   } else {
-    command.words = {workers_folder() / ("wisdom-worker-" + settings.backend)};
+    command.words = {system::programs_folder() / ("wisdom-worker-" + settings.backend)};
   }
   return command;
 }

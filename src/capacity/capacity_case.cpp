@@ -14,7 +14,7 @@ void put_under_load(record::CapacityCase& capacity_case, const runner::Job& job,
                     const runner::Observer& observer) {
   auto& result = capacity_case.result;
   const runner::Limits limits{.timeout = job.settings.timeout,
-                              .start = Clock::now() - *result.elapsed,
+                              .start = awake_now() - *result.elapsed,
                               .memory_bytes = parse_bytes(job.settings.memory_limit.value_or(""))};
   const system::NeighbourWatch neighbours;
   Pool pool(capacity_case, *job.workload, limits);
@@ -32,7 +32,7 @@ void put_under_load(record::CapacityCase& capacity_case, const runner::Job& job,
   }
   pool.quit();
   result.other_cores = neighbours.other_cores();
-  result.elapsed = Clock::now() - limits.start;
+  result.elapsed = awake_now() - limits.start;
 }
 
 }  // namespace

@@ -10,7 +10,6 @@
 
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
-#include "wisdom/system/system_files.hpp"
 
 namespace wisdom::capacity {
 namespace {
@@ -22,7 +21,7 @@ using runner::WorkerLost;
 constexpr std::size_t kMostWarmUpInputs = 32;
 
 /// After how long a call counts as hung. Workers that share cores can be many times slower than one alone.
-Duration patience_for(const record::CapacityCase& capacity_case) {
+Duration call_timeout_for(const record::CapacityCase& capacity_case) {
   Duration slowest{};
   for (const auto& sentence : capacity_case.result.sentences)
     slowest = std::max(slowest, std::ranges::max(sentence.samples.front()));
@@ -34,16 +33,18 @@ Duration patience_for(const record::CapacityCase& capacity_case) {
 }  // namespace
 
 Pool::Pool(record::CapacityCase& capacity_case, const inputs::Workload& workload, runner::Limits limits)
-    : case_(capacity_case), workload_(workload), limits_(std::move(limits)), patience_(patience_for(capacity_case)) {}
+    : case_(capacity_case),
+      workload_(workload),
+      limits_(std::move(limits)),
+      call_timeout_(call_timeout_for(capacity_case)) {}
 
 bool Pool::start(const protocol::ModelPaths& paths) {
   const auto& settings = case_.result.settings;
   auto& replicas = case_.capacity.replicas;
-  const protocol::LoadRequest request{settings, paths, workload_.candidates};
+  const protocol::LoadRequest request{settings, paths, workload_.candidates, static_cast<int>(replicas.size())};
   const auto command = backends::worker_command(settings);
   const auto begun = Clock::now();
   try {
-    // In this thread, since a worker dies with the thread that started it.
     while (sessions_.size() < replicas.size()) sessions_.emplace_back(command, limits_);
   } catch (const WorkerLost& lost) {
     fail(lost, std::nullopt);
@@ -103,7 +104,7 @@ Served Pool::serve(const Traffic& traffic) {
 }
 
 Duration Pool::call(runner::Session& session, protocol::Batch batch) const {
-  if (!limits_.timeout) session.connection().time_out_after(patience_);
+  if (!limits_.timeout) session.connection().time_out_after(call_timeout_);
   protocol::InferRequest request;
   request.batches.push_back(std::move(batch));
   runner::Inferred inferred;
@@ -113,7 +114,7 @@ Duration Pool::call(runner::Session& session, protocol::Batch batch) const {
     if (lost.status != Status::timeout || limits_.timeout) throw;
     throw WorkerLost(Status::timeout,
                      fmt::format("a worker gave no answer within {}\n  If it is only slow, set --timeout.",
-                                 format_duration(patience_)));
+                                 format_duration(call_timeout_)));
   }
   return inferred.samples.whole.front();
 }
@@ -126,6 +127,8 @@ Ending Pool::each(std::size_t count, const std::function<void(std::size_t)>& wor
       fail({Status::interrupted, "interrupted; what was measured until then is kept"}, worker);
     } catch (const WorkerLost& lost) {
       fail(lost, worker);
+    } catch (const std::bad_alloc&) {
+      fail({Status::out_of_memory, "wisdom-bench itself ran out of memory"}, worker);
     } catch (const std::exception& error) {
       fail({Status::failed, error.what()}, worker);
     }
@@ -155,7 +158,7 @@ void Pool::fail(const WorkerLost& lost, std::optional<std::size_t> worker) {
 
 void Pool::measure_memory() {
   for (std::size_t worker = 0; auto& replica : case_.capacity.replicas) {
-    const auto memory = system::family_shares(sessions_[worker++].connection().process().pid());
+    const auto memory = system::memory_shares(sessions_[worker++].connection().process().tree());
     if (!memory) continue;
     replica.pss_bytes = memory->pss_bytes;
     replica.private_bytes = memory->private_bytes;

@@ -35,7 +35,7 @@ class Pool {
   record::CapacityCase& case_;
   const inputs::Workload& workload_;
   runner::Limits limits_;
-  Duration patience_;
+  Duration call_timeout_;
   std::deque<runner::Session> sessions_;
   std::mutex mutex_;  ///< For the queue, the calls and the failure.
   Ending ending_ = Ending::whole;

@@ -1,5 +1,7 @@
 #include "wisdom/paired/ab.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "measuring.hpp"
@@ -50,18 +52,33 @@ report::Document troubles_of(const record::Case& side) {
 Exit run_ab(const Arguments& arguments) {
   const auto plan = read_pairs_plan(arguments);
   for (const auto& job : plan.jobs) require_model(job.settings);
-  const suite::ResultsFolder folder(arguments.one("--out"), subject(plan.jobs[0].settings));
-  const std::array sides{suite::ResultsFolder(folder.path() / "a", ""), suite::ResultsFolder(folder.path() / "b", "")};
-  remove_comparison(folder.path());
-  for (const auto& side : sides) side.clear();
+  suite::ResultsFolder folder(arguments.one("--out"), subject(plan.jobs[0].settings));
+  check_room_for_comparison(folder);
+  for (const char* name : {"a", "b"}) folder.files().check_folder(name);
+  std::array sides{suite::ResultsFolder(folder.shown() / "a", ""), suite::ResultsFolder(folder.shown() / "b", "")};
+  for (auto& side : sides) {
+    side.check_room({});
+    side.replace_earlier();
+  }
+  auto observer = console_observer();
+  observer.measuring = [&] {
+    remove_comparison(folder);
+    for (auto& side : sides) side.begin();
+  };
 
   const auto origin = origin_of(arguments);
+  const auto commits = paired::commits_of(plan, origin.commit);
+  const auto results = run_pairs(plan, observer);
+  if (std::ranges::all_of(results, suite::was_measured)) observer.measuring();
+  for (auto& side : sides) side.require_begun(results);
+  remove_comparison(folder);
   std::vector<record::Run> runs;
-  for (const auto& result : run_pairs(plan, console_observer())) runs.push_back({origin, {as_stored(result)}});
+  for (std::size_t side = 0; side < results.size(); ++side)
+    runs.emplace_back(record::Run{origin, {as_stored(results[side])}}).origin.commit = commits[side];
 
   const auto comparison = compare_runs(std::span(runs).first(1), runs.back(), plan.rules);
   // Half a comparison is no verdict.
-  auto outcome = interrupted() ? Outcome() : outcome_of(comparison, arguments, folder.shown());
+  auto outcome = interrupted() ? Outcome() : outcome_of(comparison, arguments, &folder);
   for (const auto& run : runs) append(outcome.troubles, troubles_of(run.cases.front()));
   if (runs.front().cases.front().failure) outcome.code = worse(outcome.code, Exit::case_failed);
   outcome.save = [&, save_comparison = outcome.save] {

@@ -122,17 +122,17 @@ std::vector<Planned> plan_capacity_cases(const Arguments& arguments) {
   return cases;
 }
 
-Outcome capacity_outcome(const record::CapacityRun& run, const suite::ResultsFolder& folder,
-                         const Arguments& arguments) {
+Outcome capacity_outcome(const record::CapacityRun& run, suite::ResultsFolder& folder, const Arguments& arguments) {
   Outcome outcome{.figures = report::capacity_view(run)};
   for (const auto& capacity_case : run.cases) {
     if (capacity_case.result.failure) outcome.code = Exit::case_failed;
     if (!never_ended(capacity_case.result)) append(outcome.troubles, report::failure_view(capacity_case.result));
   }
   outcome.save = [&]() -> report::Document {
-    metrics::write_run(run, folder.path() / record::kFileName);
+    metrics::write_run(run, folder.files().claim(record::kFileName));
     // From the file, so that the reports hold nothing that it doesn't, such as a credential.
-    report::write_reports(std::get<record::CapacityRun>(record::read_either(folder.path())), folder.path());
+    report::write_reports(std::get<record::CapacityRun>(record::read_either(folder.path())), folder.path(),
+                          report_options(folder));
     return {report::Paragraph{"\nWrote " + (folder.shown() / "{run.json,report.html,report.xlsx}").string()}};
   };
   if (arguments.has("--json")) outcome.print = [&] { metrics::stream_run(run, print); };
@@ -144,15 +144,17 @@ Exit run_capacity(const Arguments& arguments) {
   const auto& settings = cases.front().job.settings;
   const auto plan = read_capacity_plan(arguments, settings);
   require_model(settings);
-  const suite::ResultsFolder folder(arguments.one("--out"), subject(settings));
+  suite::ResultsFolder folder(arguments.one("--out"), subject(settings));
   if (has_slurm_job(folder)) discard_slurm_job(folder);
-  folder.clear();
+  folder.check_room({});
+  folder.replace_earlier();
 
   record::CapacityRun measured{origin_of(arguments)};
+  bool any_measured = false;
   for (const auto& planned : cases) {
     try {
       // So that a kill loses no finished split.
-      if (!measured.cases.empty()) metrics::write_run(measured, folder.path() / record::kFileName);
+      if (any_measured) metrics::write_run(measured, folder.files().claim(record::kFileName));
     } catch (const Error&) {
       std::ignore = finish(capacity_outcome(measured, folder, arguments));
       throw;
@@ -160,10 +162,14 @@ Exit run_capacity(const Arguments& arguments) {
     const auto name = analysis::capacity_case_name(planned.replicas, *planned.job.settings.threads);
     auto observer = console_observer();
     observer.activity = [&](const std::string& activity) { show_activity(fmt::format("{}: {}", name, activity)); };
+    observer.measuring = [&] { folder.begin(); };
     const bool too_late = interrupted();
     auto& capacity_case = measured.cases.emplace_back(run_capacity_case(planned.job, planned.replicas, plan, observer));
     if (too_late) capacity_case.result.status = record::Status::not_run;
+    any_measured = any_measured || suite::was_measured(capacity_case.result);
+    if (any_measured) folder.begin();
   }
+  folder.require_begun(std::span(&measured.cases.front().result, 1));
   return finish(capacity_outcome(measured, folder, arguments));
 }
 

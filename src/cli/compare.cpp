@@ -12,10 +12,10 @@ Exit run_compare(const Arguments& arguments) {
   std::vector<record::Run> runs;
   runs.reserve(paths.size());
   for (const auto& path : paths) runs.push_back(record::read_run(path));
-  const auto folder = arguments.one("--out");
-  if (folder) make_folder(*folder);
+  std::optional<suite::ResultsFolder> folder;
+  if (const auto out = arguments.one("--out")) check_room_for_comparison(folder.emplace(out, ""));
   const auto comparison = compare_runs(std::span(runs).first(runs.size() - 1), runs.back(), rules);
-  return finish(outcome_of(comparison, arguments, folder));
+  return finish(outcome_of(comparison, arguments, folder ? &*folder : nullptr));
 }
 
 }  // namespace
@@ -25,7 +25,8 @@ Command compare_command() {
       "compare", "Tell whether a stored run is slower than its baseline",
       verdict_flags(
           {{"records", "BASE... NEW", "Each a run.json or its folder; the oldest first", Times::at_least_once},
-           {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms; may repeat", Times::any},
+           {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms or p95=20ms; may repeat",
+            Times::any},
            {"--accept", "WHAT",
             "Compare despite other inputs, hardware, device, threads, batch, cache or idle; may repeat", Times::any},
            {"--out", "DIR", "Also write the comparison there, in every format"}}),

@@ -60,7 +60,7 @@ void tell(const report::Document& document) {
 void show_activity(const std::string& activity) {
   clear_activity();
   if (!is_terminal(STDERR_FILENO)) {
-    to_stderr(printable(activity) + '\n');
+    to_stderr(inert_in_logs(printable(activity)) + '\n');
     return;
   }
   winsize size{};

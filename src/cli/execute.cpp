@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -86,9 +87,30 @@ Exit dispatch(const std::vector<std::string>& words) {
   return command->run(arguments);
 }
 
+/// Without allocating.
+void say_out_of_memory() {
+  std::ignore = write_all(STDERR_FILENO,
+                          "error: wisdom-bench ran out of memory\n  Its files are not at fault. Give it more, or use "
+                          "fewer inputs, --repeats or cases.\n");
+}
+
+/// Freeing a JSON value allocates, and that cannot throw.
+[[noreturn]] void on_terminate() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    say_out_of_memory();
+    std::_Exit(static_cast<int>(Exit::nothing_ran));
+  } catch (const std::exception& error) {
+    std::ignore = write_all(STDERR_FILENO, error.what());
+  }
+  std::abort();
+}
+
 }  // namespace
 
 int execute(const std::vector<std::string>& words) {
+  std::set_terminate(on_terminate);
   auto code = Exit::nothing_ran;
   try {
     record::hide_credentials(hub::credentials());
@@ -97,6 +119,8 @@ int execute(const std::vector<std::string>& words) {
     code = result;
   } catch (const Interrupted&) {
     tell({report::Paragraph{"interrupted"}});
+  } catch (const std::bad_alloc&) {
+    say_out_of_memory();
   } catch (const std::exception& error) {
     tell({report::Paragraph{fmt::format("error: {}", error.what()), report::Tone::bad}});
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -45,6 +46,10 @@ fs::path checked_target(const fs::path& out, const fs::path& source) {
   if (fs::exists(out) && fs::equivalent(out, fs::is_directory(source) ? source / record::kFileName : source)) {
     throw Error(Fault::input, what, "it is the record that is being exported", "Name another file.");
   }
+  constexpr std::string_view kRecordStart = R"({"format":)";
+  std::string start(kRecordStart.size(), ' ');
+  std::ifstream(out).read(start.data(), std::ssize(start));
+  if (start == kRecordStart) throw Error(Fault::input, what, "it is a record of wisdom-bench", "Name another file.");
   return fs::weakly_canonical(fs::absolute(out));
 }
 

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "console.hpp"
+#include "progress.hpp"
 #include "wisdom/backends/backend.hpp"
-#include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/settings/options.hpp"
-#include "wisdom/system/subprocess.hpp"
+#include "wisdom/system/repository.hpp"
 
 namespace wisdom::cli {
 
@@ -42,7 +41,7 @@ Settings read_settings(const Arguments& arguments) {
 
 void require_model(const Settings& settings) {
   try {
-    backends::fetch(settings, show_download);
+    backends::fetch(settings, console_progress());
   } catch (const Error& error) {
     if (error.fault() == Fault::model_missing || error.fault() == Fault::input) throw;
   }
@@ -51,9 +50,7 @@ void require_model(const Settings& settings) {
 record::Origin origin_of(const Arguments& arguments) {
   record::Origin origin{.version = WISDOM_VERSION, .started = record::timestamp(), .command = {"wisdom-bench"}};
   for (const auto& word : arguments.words) origin.command.push_back(record::without_credentials(word));
-  const auto [in_repository, head] =
-      system::run_to_end({{"git", "rev-parse", "--verify", "HEAD"}}, std::chrono::seconds(2));
-  if (in_repository) origin.commit = trim(head);
+  origin.commit = system::commit_at(".");
   return origin;
 }
 

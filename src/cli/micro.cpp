@@ -42,7 +42,7 @@ void check_flag(const std::string& word) {
 }
 
 void print_on_stderr(std::string_view text) {
-  std::ignore = write_all(STDERR_FILENO, record::without_credentials(printable_lines(text)));
+  std::ignore = write_all(STDERR_FILENO, record::without_credentials(inert_in_logs(printable_lines(text))));
 }
 
 Exit failed(const std::exception& error) {

@@ -1,7 +1,5 @@
 #include "planning.hpp"
 
-#include <set>
-
 #include "console.hpp"
 #include "progress.hpp"
 #include "wisdom/compare/budget.hpp"
@@ -15,14 +13,14 @@ void check_plan(const suite::Plan& plan) {
   tell_warnings(plan.warnings);
 }
 
-void check_subfolders(const suite::ResultsFolder& folder, const suite::Plan& plan) {
-  std::set<std::string_view> names{"cases", "logs"};
+void check_room(suite::ResultsFolder& folder, const suite::Plan& plan) {
+  record::Run run;
   for (const auto& planned : plan.cases) {
-    const auto& settings = planned.job.settings;
-    if (settings.profile) names.insert("traces");
-    if (subject(settings) != subject(plan.cases.front().job.settings)) names.insert("models");
+    run.cases.push_back({.settings = planned.job.settings});
+    if (planned.job.settings.profile) folder.files().check_folder("traces");
   }
-  for (const auto name : names) folder.check_subfolder(name);
+  for (const char* name : {"cases", "logs"}) folder.files().check_folder(name);
+  folder.check_room(run);
 }
 
 Exit list_cases(std::span<const suite::Planned> cases, const Arguments& arguments) {
@@ -32,7 +30,7 @@ Exit list_cases(std::span<const suite::Planned> cases, const Arguments& argument
     listed.push_back({{"id", planned.job.id}, {"settings", planned.job.settings}, {"labels", planned.labels}});
     lines += printable(planned.job.id) + '\n';
   }
-  print(arguments.has("--json") ? dump_json({{"cases", listed}}, 2) + '\n' : lines);
+  print(arguments.has("--json") ? dump_json({{"cases", listed}}, 2) + '\n' : inert_in_logs(lines));
   tell({report::Paragraph{counted(cases.size(), "case")}});
   return Exit::ok;
 }

@@ -11,7 +11,7 @@ namespace wisdom::cli {
 void check_plan(const suite::Plan& plan);
 
 /// Throws `Fault::input` if something in the folder stands where the plan's results must go.
-void check_subfolders(const suite::ResultsFolder& folder, const suite::Plan& plan);
+void check_room(suite::ResultsFolder& folder, const suite::Plan& plan);
 
 /// Prints the cases' ids.
 [[nodiscard]] Exit list_cases(std::span<const suite::Planned> cases, const Arguments& arguments);

@@ -47,13 +47,19 @@ void show_finished(const suite::Progress& progress, const record::Case& result) 
                  failed_unexpectedly(result) ? Tone::bad : Tone::plain}});
 }
 
+void show_advice(const std::string& advice) { tell({Paragraph{advice}}); }
+
 }  // namespace
 
-runner::Observer console_observer() { return {.download = show_download, .activity = show_activity}; }
+hub::Progress console_progress() { return {show_download, show_advice}; }
+
+runner::Observer console_observer() {
+  return {.download = console_progress(), .activity = show_activity, .advice = show_advice};
+}
 
 suite::Watcher console_watcher() {
-  return {show_download, show_progress, show_finished,
-          [](const record::Case& result) { tell(report::case_view(result, kSentencesOnScreen)); }};
+  return {console_progress(), show_progress, show_finished,
+          [](const record::Case& result) { tell(report::case_view(result, kSentencesOnScreen)); }, show_advice};
 }
 
 report::Document warnings_view(std::span<const std::string> warnings) {

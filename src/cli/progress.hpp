@@ -6,6 +6,7 @@
 /// What goes to stderr while cases are measured.
 namespace wisdom::cli {
 
+[[nodiscard]] hub::Progress console_progress();
 inline constexpr std::size_t kSentencesOnScreen = 20;
 
 [[nodiscard]] runner::Observer console_observer();

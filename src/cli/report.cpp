@@ -6,6 +6,8 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "run_outcome.hpp"
+#include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
@@ -59,6 +61,7 @@ void check_folder(const fs::path& folder, const Arguments& arguments, const std:
   const auto resident = folder / record::kFileName;
   if (fs::exists(resident) && (sources.size() > 1 || !same_record(resident, record_file(sources.front()))))
     throw refusal("it holds the results of another run");
+  if (record::is_unfinished(folder)) throw refusal("it holds a run that never ended");
 
   std::set<fs::path> targets;
   if (runs.size() == 1 && by_model(runs.front()).size() > 1) {
@@ -71,9 +74,33 @@ void check_folder(const fs::path& folder, const Arguments& arguments, const std:
     if (!fs::is_regular_file(file)) continue;
     const auto path = fs::canonical(file);
     const bool named_as_a_report = path.filename().string().starts_with("report") && path.extension() != ".json";
-    if (targets.contains(path) || (named_as_a_report && fs::equivalent(path.parent_path(), folder)))
+    const bool in_models =
+        !fs::exists(resident) && path.parent_path().parent_path() == fs::canonical(folder) / "models";
+    if (targets.contains(path) || in_models || (named_as_a_report && fs::equivalent(path.parent_path(), folder)))
       throw refusal(fmt::format("that could replace the record {}", file.string()));
   }
+}
+
+/// Refuses before anything is written, and then removes the reports that an earlier call made of other runs.
+void make_room(suite::ResultsFolder& folder, const std::set<Format>& formats, const std::vector<record::Run>& runs,
+               const record::Origin& origin) {
+  auto& files = folder.files();
+  const auto models = runs.size() == 1 ? by_model(runs.front()) : std::vector<record::ModelCases>();
+  for (const auto& [name, file, format] : kFormats) {
+    if (!formats.contains(format) || format == Format::csv) continue;
+    files.check(file);
+    for (std::size_t at = 0; format != Format::markdown && models.size() > 1 && at < models.size(); ++at) {
+      for (const auto own : {file, record::kFileName}) files.check(fs::path("models") / models[at].folder / own);
+    }
+  }
+  if (fs::exists(folder.path() / record::kFileName)) return;
+  auto sources = origin.command;
+  sources.push_back(origin.started);
+  for (const auto& run : runs) sources.push_back(run.origin.started);
+  const auto purpose = "reports of " + digest(sources);
+  if (files.purpose() != purpose)
+    files.remove([](const fs::path& name) { return name.string().starts_with("report") || *name.begin() == "models"; });
+  files.set_purpose(purpose);
 }
 
 /// Beside the record, unless there are several or it came through a pipe.
@@ -106,19 +133,24 @@ Exit run_report(const Arguments& arguments) {
   std::optional<record::Run> baseline;
   if (const auto path = arguments.one("--baseline")) baseline = record::read_run(*path);
   throw_if_interrupted();
-  const report::ReportOptions options{baseline ? &*baseline : nullptr, formats, throw_if_interrupted};
+  report::ReportOptions options{baseline ? &*baseline : nullptr, formats, throw_if_interrupted};
 
   const auto out = arguments.one("--out");
   if (!out && (formats == std::set{Format::markdown} || formats == std::set{Format::csv})) {
     print(capacity ? report_text(*capacity, *formats.begin()) : report_text(runs, *formats.begin(), options.baseline));
     return Exit::ok;
   }
-  const suite::ResultsFolder folder(out ? out : default_folder(sources), runs.size() > 1 ? "trend" : "report");
+  const auto chosen = out ? out : default_folder(sources);
+  const bool resident =
+      chosen && runs.size() == 1 && same_record(fs::path(*chosen) / record::kFileName, record_file(sources.front()));
+  suite::ResultsFolder folder(chosen, runs.size() > 1 ? "trend" : "report", resident ? runs.data() : nullptr);
   check_folder(folder.shown(), arguments, runs);
+  make_room(folder, formats, runs, capacity ? capacity->origin : runs.front().origin);
+  options.claim = report_options(folder).claim;
   if (capacity) {
-    write_reports(*capacity, folder.path(), formats);
+    write_reports(*capacity, folder.path(), options);
   } else if (runs.size() > 1) {
-    write_trend(runs, folder.path(), formats);
+    write_trend(runs, folder.path(), options);
   } else {
     write_reports(runs.front(), folder.path(), options);
   }

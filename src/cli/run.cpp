@@ -30,15 +30,16 @@ Exit run_cases(const Arguments& arguments) {
   check_plan(plan);
   if (arguments.has("--dry-run")) return list_cases(plan.cases, arguments);
   for (const auto& planned : plan.cases) require_model(planned.job.settings);
-  const suite::ResultsFolder folder(arguments.one("--out"), subject(plan.cases.front().job.settings));
-  check_subfolders(folder, plan);
+  suite::ResultsFolder folder(arguments.one("--out"), subject(plan.cases.front().job.settings));
+  check_room(folder, plan);
   if (has_slurm_job(folder)) discard_slurm_job(folder);
-  folder.clear();
+  folder.replace_earlier();
 
   record::Run run{origin_of(arguments)};
   suite::CaseStore store(folder, plan.cases);
   run_here(store.pending(plan.cases, {}, run.origin.warnings), store, console_watcher());
   run.cases = store.take_cases(run.origin.warnings);
+  folder.require_begun(run.cases);
   // Its own command runs a single case again.
   if (run.cases.size() == 1) run.cases.front().source.reset();
   return finish(outcome_of(run, folder, arguments));

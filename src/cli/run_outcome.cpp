@@ -35,11 +35,11 @@ Exit judge_cases(const record::Run& run, report::Document& document) {
   return code;
 }
 
-std::string where_it_went(const record::Run& run, const suite::ResultsFolder& folder) {
+std::string where_it_went(const record::Run& run, suite::ResultsFolder& folder) {
   const auto shown = [&](const char* name) { return (folder.shown() / name).string(); };
   auto text = "\nWrote " + shown("{run.json,report.html,report.xlsx}");
   if (by_model(run).size() > 1) text += fmt::format(", and the same for each model under {}", shown("models"));
-  if (fs::exists(folder.path() / "failed.json")) {
+  if (folder.files().has(suite::kFailedName)) {
     text += fmt::format(
         "\nTo run what is not ok again, into the same record: wisdom-bench suite {} --out {} --retry-failed",
         shell_word(shown("failed.json")), shell_word(folder.shown().string()));
@@ -55,14 +55,18 @@ std::vector<Flag> output_flags(std::vector<Flag> more) {
   return more;
 }
 
-report::Document save_run(const record::Run& run, const suite::ResultsFolder& folder) {
+report::ReportOptions report_options(suite::ResultsFolder& folder) {
+  return {.claim = [&folder](const fs::path& name) { folder.files().claim(name); }};
+}
+
+report::Document save_run(const record::Run& run, suite::ResultsFolder& folder) {
   folder.write_record(run);
   if (run.cases.empty()) return {};
-  report::write_reports(run, folder.path());
+  report::write_reports(run, folder.path(), report_options(folder));
   return {Paragraph{where_it_went(run, folder)}};
 }
 
-Outcome outcome_of(const record::Run& run, const suite::ResultsFolder& folder, const Arguments& arguments) {
+Outcome outcome_of(const record::Run& run, suite::ResultsFolder& folder, const Arguments& arguments) {
   const bool single = run.cases.size() == 1;
   auto document =
       single ? report::case_view(run.cases.front(), kSentencesOnScreen) : report::run_view(run, kCasesOnScreen);

@@ -60,11 +60,11 @@ suite::SlurmOptions read_slurm_options(const Arguments& arguments) {
   return options;
 }
 
-void claim(const suite::ResultsFolder& folder, const Arguments& arguments) {
+void claim(suite::ResultsFolder& folder, const Arguments& arguments) {
   const bool used = folder.is_used() || has_slurm_job(folder);
   if (arguments.has("--overwrite")) {
     if (has_slurm_job(folder)) discard_slurm_job(folder);
-    folder.clear();
+    folder.replace_earlier();
   } else if (used && !arguments.has("--resume") && !arguments.has("--retry-failed")) {
     throw Error(Fault::input, fmt::format("{} holds an earlier run", folder.shown().string()),
                 "Add --resume, --retry-failed or --overwrite, or choose another --out.");
@@ -86,14 +86,16 @@ Exit run_suite(const Arguments& arguments) {
   if (arguments.has("--only") && !chosen.empty()) keep_only(chosen, arguments.all("--only"));
   if (arguments.has("--dry-run")) return list_cases(chosen, arguments);
 
-  const suite::ResultsFolder folder(arguments.one("--out"), file);
-  check_subfolders(folder, plan);
+  suite::ResultsFolder folder(arguments.one("--out"), file);
+  check_room(folder, plan);
   claim(folder, arguments);
   suite::CaseStore store(folder, plan.cases);
   if (!run.origin.shard) run.origin.shard = store.shard();
   std::vector<std::string> remarks;
   if (has_slurm_job(folder)) collect_slurm_job(store, console_watcher());
   const auto pending = store.pending(chosen, again, remarks);
+  // Figures that are known to be stale stay in the record, so it must say so.
+  if (!again.changed) run.origin.warnings = std::exchange(remarks, {});
   tell_warnings(std::exchange(remarks, {}));
   if (arguments.one("--executor") == "slurm") {
     run_on_slurm(pending, store, console_watcher(), slurm);
@@ -101,6 +103,7 @@ Exit run_suite(const Arguments& arguments) {
     run_here(pending, store, console_watcher());
   }
   run.cases = store.take_cases(remarks);
+  if (!run.cases.empty()) folder.require_begun(run.cases);
   if (again.changed) tell_warnings(remarks);
   return finish(outcome_of(run, folder, arguments));
 }

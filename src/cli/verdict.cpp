@@ -59,11 +59,14 @@ Exit exit_for(const compare::CaseComparison& comparison, bool strict) {
 }  // namespace
 
 std::vector<Flag> verdict_flags(std::vector<Flag> more) {
-  more.insert(more.end(), {{"--threshold", "[FIGURE=]N%",
-                            "The change that counts (default latency=5%, load=15%, memory=5%); may repeat", Times::any},
-                           {"--strict", "", "Exit with 5 if the verdict is inconclusive"},
-                           {"--format", "NAME", "For stdout: text (default), json, markdown, junit or html"},
-                           {"--json", "", "The same as --format json"}});
+  more.insert(
+      more.end(),
+      {{"--threshold", "[FIGURE=]N%",
+        "The change that counts (default latency=5%, load=15%, memory=5%), or p95=10% to gate that too; may repeat",
+        Times::any},
+       {"--strict", "", "Exit with 5 if the verdict is inconclusive"},
+       {"--format", "NAME", "For stdout: text (default), json, markdown, junit or html"},
+       {"--json", "", "The same as --format json"}});
   return more;
 }
 
@@ -74,7 +77,7 @@ compare::Rules read_rules(const Arguments& arguments) {
   return rules;
 }
 
-Outcome outcome_of(const Comparison& comparison, const Arguments& arguments, const std::optional<fs::path>& folder) {
+Outcome outcome_of(const Comparison& comparison, const Arguments& arguments, suite::ResultsFolder* folder) {
   const bool strict = arguments.has("--strict");
   Outcome outcome{.figures_alone = true};
   if (const auto* format = chosen_format(arguments)) {
@@ -82,18 +85,24 @@ Outcome outcome_of(const Comparison& comparison, const Arguments& arguments, con
   } else {
     outcome.figures = report::comparison_view(comparison, kVerdictsOnScreen);
   }
-  if (folder) {
+  if (folder != nullptr) {
     outcome.save = [&comparison, folder, strict]() -> report::Document {
-      for (const auto& format : kVerdictFormats) write_file(*folder / format.file, format.render(comparison, strict));
-      return {report::Paragraph{fmt::format("\nWrote {}", (*folder / "comparison.{html,md,xml,json}").string())}};
+      for (const auto& format : kVerdictFormats)
+        write_file(folder->files().claim(format.file), format.render(comparison, strict));
+      return {
+          report::Paragraph{fmt::format("\nWrote {}", (folder->shown() / "comparison.{html,md,xml,json}").string())}};
     };
   }
   for (const auto& one : comparison.cases) outcome.code = worse(outcome.code, exit_for(one, strict));
   return outcome;
 }
 
-void remove_comparison(const fs::path& folder) {
-  for (const auto& format : kVerdictFormats) fs::remove(folder / format.file);
+void check_room_for_comparison(suite::ResultsFolder& folder) {
+  for (const auto& format : kVerdictFormats) folder.files().check(format.file);
+}
+
+void remove_comparison(suite::ResultsFolder& folder) {
+  folder.files().remove([](const fs::path& name) { return name.stem() == "comparison"; });
 }
 
 }  // namespace wisdom::cli

@@ -3,6 +3,7 @@
 #include "outcome.hpp"
 #include "wisdom/compare/comparison.hpp"
 #include "wisdom/core/files.hpp"
+#include "wisdom/suite/results_folder.hpp"
 
 /// What the commands that give a verdict have in common.
 namespace wisdom::cli {
@@ -16,9 +17,11 @@ namespace wisdom::cli {
 /// The comparison as the flags ask for it, saved in every format to the folder, if there is one. It refers to the
 /// comparison.
 [[nodiscard]] Outcome outcome_of(const compare::Comparison& comparison, const Arguments& arguments,
-                                 const std::optional<fs::path>& folder);
+                                 suite::ResultsFolder* folder);
 
 /// Removes what such an outcome saved there.
-void remove_comparison(const fs::path& folder);
+void remove_comparison(suite::ResultsFolder& folder);
+/// Throws `Fault::input` if its files would replace the user's.
+void check_room_for_comparison(suite::ResultsFolder& folder);
 
 }  // namespace wisdom::cli

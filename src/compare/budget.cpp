@@ -30,8 +30,10 @@ std::optional<double> parse_limit(std::string_view text, const metrics::Metric& 
 }
 
 std::string why_absent(const metrics::Metric& metric, const record::Case& result) {
+  if (&metric == &metrics::kFirstCall) return "it takes inputs for two different calls, which don't overlap";
   const auto calls = metrics::timed_calls(result);
-  if (calls == 0 || calls >= metric.fewest_calls) return "this engine gives no such figure";
+  if (calls == 0 || calls >= metric.fewest_calls)
+    return "the record has no such figure: its worker, its task or its version gives none";
   const auto in_each_pass = metrics::calls_in_pass(result) * result.processes.size();
   return fmt::format("it takes {} timed calls, and the case has {}; --repeats {} gives enough", metric.fewest_calls,
                      calls, (metric.fewest_calls + in_each_pass - 1) / in_each_pass);

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "common_inputs.hpp"
 #include "deltas.hpp"
 #include "differences.hpp"
 #include "explain.hpp"
@@ -68,7 +70,8 @@ void judge_figures(const Cases& baselines, const Case& result, const Rules& rule
 
   const auto& before = *baselines.back();
   const auto& thresholds = design.paired && rules.thresholds.empty() ? result.pairing->thresholds : rules.thresholds;
-  const auto [gated, untestable] = gated_figures(baselines, result, parse_thresholds(thresholds), design.paired);
+  const auto [gated, untestable, notes] = gated_figures(baselines, result, parse_thresholds(thresholds), design.paired);
+  std::ranges::copy(notes, std::back_inserter(comparison.notes));
   for (const auto& reason : untestable) add_reason(comparison, Verdict::inconclusive, reason);
   for (const auto& [change, doubt] : judge(gated, design)) {
     comparison.changes.push_back(change);
@@ -99,7 +102,16 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
       comparison.notes.push_back(*changed);
     }
   }
-  judge_figures(baselines, result, rules, probe_differs, comparison);
+  // Under `--vs`, other inputs are what is being tested.
+  const auto common = comparison.paired ? CommonInputs() : common_inputs(baselines, result);
+  std::ranges::copy(common.notes, std::back_inserter(comparison.notes));
+  auto earlier = baselines;
+  for (std::size_t at = 0; at + 1 < common.cases.size(); ++at) earlier[at] = &common.cases[at];
+  const auto& later = common.cases.empty() ? result : common.cases.back();
+  judge_figures(earlier, later, rules, probe_differs, comparison);
+  if (common.cases.empty() && !common.notes.empty())
+    add_reason(comparison, Verdict::inconclusive, common.notes.front());
+  if (!comparison.changes.empty()) add_deltas(*earlier.back(), later, comparison);
 }
 
 }  // namespace
@@ -122,11 +134,14 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
     add_reason(comparison, Verdict::pass, "new: no baseline has it");
   }
   if (comparison.failed && measured.empty()) add_reason(comparison, Verdict::inconclusive, "it is " + ending(result));
+  if (!rules.budgets.empty() && !result.settings.budget.empty() && rules.budgets != result.settings.budget) {
+    comparison.notes.push_back(
+        fmt::format("--budget replaces the record's own: {}", fmt::join(result.settings.budget, ", ")));
+  }
   for (const auto& reason :
        exceeded(result, parse_budgets(rules.budgets.empty() ? result.settings.budget : rules.budgets))) {
     add_reason(comparison, Verdict::regression, reason);
   }
-  if (!comparison.changes.empty()) add_deltas(*measured.back(), result, comparison);
   return comparison;
 }
 

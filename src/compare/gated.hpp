@@ -11,6 +11,7 @@ namespace wisdom::compare {
 struct GatedFigures {
   std::vector<Gated> testable;
   std::vector<std::string> untestable;  ///< For each of the others, why it is.
+  std::vector<std::string> notes;
 };
 
 /// The samples of each figure that has a threshold, from ok cases.

@@ -60,7 +60,7 @@ MappedFile::~MappedFile() {
 PendingFile::PendingFile(fs::path target)
     : target_(std::move(target)),
       temporary_(target_.parent_path() / fmt::format(".{}.{}.tmp", target_.filename().string(), getpid())),
-      file_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      file_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666)) {
   if (!file_) fail();
 }
 

@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 namespace wisdom {
 namespace {
@@ -12,6 +13,14 @@ namespace {
 volatile std::sig_atomic_t signalled = 0;
 std::atomic<int> resumed = 0;
 int event = -1;
+std::atomic<Clock::time_point> last_awake = Clock::now();
+std::atomic<Duration::rep> suspended_ns = 0;
+
+void on_resume(int /*number*/) {
+  const auto now = Clock::now();
+  suspended_ns += (now - last_awake.exchange(now)).count();
+  ++resumed;
+}
 
 void on_signal(int /*number*/) {
   signalled = 1;
@@ -29,7 +38,7 @@ void catch_interrupts() {
   sigaction(SIGTERM, &action, nullptr);
   // Under `nohup` it stays ignored.
   if (signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
-  action.sa_handler = [](int /*number*/) { ++resumed; };
+  action.sa_handler = on_resume;
   sigaction(SIGCONT, &action, nullptr);
 }
 
@@ -40,6 +49,14 @@ void throw_if_interrupted() {
 }
 
 int times_resumed() { return resumed; }
+
+Clock::time_point awake_now() {
+  // Another thread may be about to learn that we were suspended.
+  if (Clock::now() - last_awake.load() > std::chrono::milliseconds(1200)) usleep(2000);
+  const auto now = Clock::now();
+  last_awake = now;
+  return now - Duration(suspended_ns);
+}
 
 int interrupt_descriptor() { return event; }
 

@@ -73,8 +73,13 @@ class JsonBuilder {
   Json build() {
     Json root;
     slot_ = &root;
-    Json::sax_parse(TrackingIterator{reached_, &reached_}, TrackingIterator{std::to_address(source_.text.end())}, this,
-                    Json::input_format_t::json, true, author_ == Author::person);
+    const auto* end = std::to_address(source_.text.end());
+    if (author_ == Author::program) {
+      Json::sax_parse(reached_, end, this);
+    } else {
+      Json::sax_parse(TrackingIterator{reached_, &reached_}, TrackingIterator{end}, this, Json::input_format_t::json,
+                      true, true);
+    }
     return root;
   }
 

@@ -134,6 +134,23 @@ std::string printable_lines(std::string_view text) {
   return result + printable(text);
 }
 
+std::string inert_in_logs(std::string_view text) {
+  std::string inert;
+  inert.reserve(text.size());
+  for (auto rest = text; !rest.empty();) {
+    const auto end = std::min(rest.find('\n'), rest.size() - 1) + 1;
+    std::string line(rest.substr(0, end));
+    rest.remove_prefix(end);
+    if (trim(line).starts_with("::")) line.insert(line.find("::"), "\\");
+    for (const std::string_view command : {"##[", "##vso[", "##teamcity["}) {
+      for (auto at = line.find(command); at != std::string::npos; at = line.find(command, at))
+        line.insert(at + command.size() - 1, "\\");
+    }
+    inert += line;
+  }
+  return inert;
+}
+
 std::string shell_word(std::string_view text) {
   const auto plain = [](unsigned char c) {
     return c >= 128 || std::isalnum(c) != 0 || std::strchr("%+,-./:=@_", c) != nullptr;

@@ -51,6 +51,12 @@ Unit size_unit(double bytes) {
   return fitting(bytes, std::to_array<Unit>({{"bytes", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}}));
 }
 
+std::string format_roughly(double ns) {
+  const double seconds = ns / 1e9;
+  if (seconds < 90) return fmt::format("{:.0f} s", seconds);
+  return seconds < 90 * 60 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
 std::string format_ns(double ns) { return time_unit(ns).format(ns); }
 
 std::string format_duration(Duration duration) { return format_ns(static_cast<double>(duration.count())); }

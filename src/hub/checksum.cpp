@@ -20,10 +20,10 @@ std::string checksum_of(const fs::path& path, Checksum kind) {
   };
   const auto file = open_to_read(path, Fault::model_files);
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  if (!context || EVP_DigestInit(context.get(), kind == Checksum::sha256 ? EVP_sha256() : EVP_sha1()) != 1) {
+  if (!context || EVP_DigestInit(context.get(), kind == Checksum::git_blob ? EVP_sha1() : EVP_sha256()) != 1) {
     throw failure("OpenSSL does not offer the digest", "Check OpenSSL's configuration.");
   }
-  if (kind == Checksum::git_blob) {
+  if (kind != Checksum::sha256) {
     const auto header = fmt::format("blob {}{}", fs::file_size(path), '\0');
     EVP_DigestUpdate(context.get(), header.data(), header.size());
   }

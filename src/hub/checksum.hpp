@@ -8,7 +8,8 @@ namespace wisdom::hub {
 
 enum class Checksum {
   sha256,
-  git_blob,  ///< The SHA-1 of a header and the content, as `git hash-object` gives it.
+  git_blob,         ///< The SHA-1 of a header and the content, as `git hash-object` gives it.
+  git_blob_sha256,  ///< The same in a repository whose commits have 64 digits.
 };
 
 /// In lower-case hex. Throws `Interrupted`.

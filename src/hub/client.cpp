@@ -7,6 +7,7 @@
 #include "environment.hpp"
 #include "names.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::hub {
 namespace {
@@ -25,10 +26,17 @@ std::string bare_etag(const Reply& reply) {
   return etag;
 }
 
+/// A missing or gated model is a 401 too, with a code of its own.
+bool refuses_token(const Reply& reply) {
+  const auto message = lower(reply.header("x-error-message"));
+  return reply.status == 401 && (reply.header("x-error-code").empty() || message.starts_with("invalid credentials") ||
+                                 message.find("expired") != std::string::npos);
+}
+
 }  // namespace
 
-Client::Client(std::string repo, const RetryPolicy& retry_policy)
-    : repo_(std::move(repo)), retry_policy_(retry_policy) {}
+Client::Client(std::string repo, const RetryPolicy& retry_policy, Waiting waiting)
+    : repo_(std::move(repo)), retry_policy_(retry_policy), waiting_(std::move(waiting)) {}
 
 Answer Client::ask(const std::string& revision, const std::string& name, Effort effort) {
   const bool brief = effort == Effort::brief;
@@ -68,7 +76,11 @@ void Client::back_off(const Reply& reply, const std::string& name, int failures)
   }
   retried_ = true;
   const auto wait = retry_policy_.wait_unit * (hint ? static_cast<int>(*hint) + 1 : 1 << std::min(failures - 1, 3));
-  sleep_for(std::min<Duration>(wait, retry_policy_.deadline - Clock::now()));
+  if (waiting_) {
+    waiting_(fmt::format("waiting {} to try again ({} of {}): {}", format_duration(wait), failures,
+                         retry_policy_.retries, cause_of(explain(reply, endpoint_, cannot_get(name)).what())));
+  }
+  sleep_for(std::min<Duration>(wait, retry_policy_.deadline - awake_now()));
 }
 
 Error Client::nonsense(const std::string& name, std::string_view cause) const {
@@ -78,8 +90,17 @@ Error Client::nonsense(const std::string& name, std::string_view cause) const {
 
 Reply Client::follow(Call call) {
   call.deadline = retry_policy_.deadline;
+  call.stalled = [&, limit = call.silence_timeout] {
+    if (waiting_)
+      waiting_(fmt::format("waiting for {} to send {}, for up to {}", endpoint_.origin, repo_, format_duration(limit)));
+  };
   for (int hops = 0; hops <= kMaxRedirects; ++hops) {
     auto reply = http_.send(call, endpoint_);
+    if (refuses_token(reply) && endpoint_.user.empty() && endpoint_.password.empty() &&
+        endpoint_.may_see_token(call.url)) {
+      endpoint_.token_refused = true;  // A public model needs none.
+      reply = http_.send(call, endpoint_);
+    }
     // A large file's facts are on the redirect to the host that stores it.
     const bool has_facts = call.receiver == nullptr && reply.headers.contains("x-linked-size");
     if (reply.redirect.empty() || has_facts) return reply;
@@ -95,8 +116,7 @@ RemoteFile Client::read_facts(const Reply& reply, const std::string& name) const
   if (!size && reply.redirect.empty()) size = leading_number(reply.header("content-length"));
   if (!is_commit(commit)) throw nonsense(name, "gave no valid commit");
   if (!is_etag(etag)) throw nonsense(name, "gave no valid checksum");
-  if (!size) throw nonsense(name, "gave no valid size");
-  return {.name = name, .commit = commit, .etag = etag, .size_bytes = *size};
+  return {.name = name, .commit = commit, .etag = etag, .size_bytes = size};
 }
 
 std::string Client::cannot_get(const std::string& name) const {

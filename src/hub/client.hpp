@@ -15,7 +15,7 @@ struct RemoteFile {
   std::string name;
   std::string commit;
   std::string etag;
-  std::uint64_t size_bytes = 0;
+  std::optional<std::uint64_t> size_bytes;  ///< Where the hub doesn't say, the download tells.
 };
 
 /// The commit and etag in it are checked, and safe as parts of a path.
@@ -32,7 +32,7 @@ enum class Effort {
 /// The hub's protocol, for one model. Failures are `Fault::model_missing`.
 class Client {
  public:
-  Client(std::string repo, const RetryPolicy& retry_policy);
+  Client(std::string repo, const RetryPolicy& retry_policy, Waiting waiting);
 
   [[nodiscard]] Answer ask(const std::string& revision, const std::string& name, Effort effort);
 
@@ -43,6 +43,8 @@ class Client {
   void back_off(const Reply& reply, const std::string& name, int failures);
 
   [[nodiscard]] bool retried() const { return retried_; }
+  /// Whether the hub answered only once the token was left out.
+  [[nodiscard]] bool token_refused() const { return endpoint_.token_refused; }
 
   /// For an answer about `name` that can't be right.
   [[nodiscard]] Error nonsense(const std::string& name, std::string_view cause) const;
@@ -54,6 +56,7 @@ class Client {
 
   std::string repo_;
   RetryPolicy retry_policy_;
+  Waiting waiting_;
   Http http_;
   Endpoint endpoint_ = read_endpoint();
   bool answered_ = false;

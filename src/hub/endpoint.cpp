@@ -48,6 +48,12 @@ std::string percent_encode(std::string_view text, std::string_view kept) {
 
 bool Endpoint::serves(const std::string& url) const { return Url(url).origin() == origin; }
 
+bool Endpoint::may_see_token(const std::string& url) const {
+  const auto target = Url(url).origin();
+  return !token.empty() && !token_refused &&
+         (target == origin || target == "https://huggingface.co" || target == "https://hf.co");
+}
+
 std::string Endpoint::file_url(const std::string& repo, const std::string& revision, const std::string& name) const {
   return fmt::format("{}{}/{}/resolve/{}/{}", origin, path, repo, percent_encode(revision, "-._~"),
                      percent_encode(name, "-._~/"));

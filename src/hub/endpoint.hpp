@@ -11,9 +11,12 @@ struct Endpoint {
   std::string user;
   std::string password;
   std::string token;
+  bool token_refused = false;  ///< It is then no longer sent.
 
   /// Whether `url` has the same scheme, host and port, and so may see the credentials.
   [[nodiscard]] bool serves(const std::string& url) const;
+  /// Also the hub itself, to which a mirror may redirect.
+  [[nodiscard]] bool may_see_token(const std::string& url) const;
   [[nodiscard]] std::string file_url(const std::string& repo, const std::string& revision,
                                      const std::string& name) const;
   /// A server's text without our credentials or control characters, cut to a line or two.

@@ -112,6 +112,13 @@ std::string token() {
   return read_token(token_file());
 }
 
+std::string token_source() {
+  for (const char* name : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
+    if (const auto given = variable({name})) return clean_token(*given).empty() ? token_file().string() : name;
+  }
+  return token_file().string();
+}
+
 Duration etag_timeout() { return timeout("HF_HUB_ETAG_TIMEOUT"); }
 
 Duration download_timeout() { return timeout("HF_HUB_DOWNLOAD_TIMEOUT"); }

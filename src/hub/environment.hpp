@@ -18,6 +18,8 @@ namespace wisdom::hub::environment {
 [[nodiscard]] std::string endpoint();
 /// Empty when there is none to send.
 [[nodiscard]] std::string token();
+/// The name of its variable, or the path of its file.
+[[nodiscard]] std::string token_source();
 
 [[nodiscard]] Duration etag_timeout();
 [[nodiscard]] Duration download_timeout();

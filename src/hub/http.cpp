@@ -15,6 +15,7 @@ namespace wisdom::hub {
 namespace {
 
 constexpr int kPollMs = 100;
+constexpr std::chrono::seconds kNoticeableSilence(2);
 
 Breakdown breakdown_of(CURLcode code) {
   // Not libcurl's longer message, which can quote a proxy's password.
@@ -66,10 +67,10 @@ class Exchange {
 
   /// There is one Authorization header, and as in Python a password in the address wins it.
   void authorize(const Endpoint& endpoint) {
-    if (!endpoint.user.empty() || !endpoint.password.empty()) {
+    if (endpoint.serves(call_.url) && (!endpoint.user.empty() || !endpoint.password.empty())) {
       set(CURLOPT_USERNAME, endpoint.user.c_str());
       set(CURLOPT_PASSWORD, endpoint.password.c_str());
-    } else if (!endpoint.token.empty()) {
+    } else if (endpoint.may_see_token(call_.url)) {
       set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       set(CURLOPT_XOAUTH2_BEARER, endpoint.token.c_str());
     }
@@ -80,16 +81,18 @@ class Exchange {
     curl_waitfd interrupt{.fd = interrupt_descriptor(), .events = CURL_WAIT_POLLIN};
     while (true) {
       throw_if_interrupted();
-      if (Clock::now() >= call_.deadline) return {.breakdown = Breakdown{Breakdown::Kind::other, "the time was up"}};
+      if (awake_now() >= call_.deadline) return {.breakdown = Breakdown{Breakdown::Kind::other, "the time was up"}};
       int count = 0;
       curl_multi_perform(pool_, &count);
       if (thrown_) std::rethrow_exception(thrown_);
       if (const auto* done = curl_multi_info_read(pool_, &count)) {
         return done->data.result == CURLE_OK ? reply() : Reply{.breakdown = breakdown_of(done->data.result)};
       }
-      if (Clock::now() - last_heard_ > call_.silence_timeout) {
+      if (awake_now() - last_heard_ > call_.silence_timeout) {
         return {.breakdown = Breakdown{.cause = "nothing came for " + format_duration(call_.silence_timeout)}};
       }
+      if (call_.stalled && awake_now() - last_heard_ > kNoticeableSilence && !std::exchange(told_, true))
+        call_.stalled();
       curl_multi_poll(pool_, &interrupt, 1, kPollMs, nullptr);
     }
   }
@@ -121,7 +124,7 @@ class Exchange {
     if (status != 200 && status != 206) return;
     if (!std::exchange(begun_, true)) call_.receiver->begin(reply());
     call_.receiver->append(bytes);
-    last_heard_ = Clock::now();
+    last_heard_ = awake_now();
   }
 
   static std::size_t on_body(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
@@ -141,8 +144,9 @@ class Exchange {
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{
       curl_slist_append(nullptr, "Accept-Encoding: identity"), curl_slist_free_all};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
-  Clock::time_point last_heard_ = Clock::now();
+  Clock::time_point last_heard_ = awake_now();
   bool begun_ = false;
+  bool told_ = false;
   std::exception_ptr thrown_;
 };
 
@@ -159,7 +163,7 @@ Http::Http() : pool_(make_pool(), curl_multi_cleanup) {}
 
 Reply Http::send(const Call& call, const Endpoint& endpoint) {
   Exchange exchange(pool_.get(), call);
-  if (endpoint.serves(call.url)) exchange.authorize(endpoint);
+  exchange.authorize(endpoint);
   return exchange.run();
 }
 

@@ -27,6 +27,7 @@ struct Call {
   const Receiver* receiver = nullptr;  ///< With one the call is a GET, without one a HEAD.
   std::uint64_t first_byte = 0;
   Clock::time_point deadline = Clock::time_point::max();
+  std::function<void()> stalled;  ///< Called once, if nothing comes for a while.
 };
 
 /// Connections that are reused for as long as this lives.
@@ -34,7 +35,7 @@ class Http {
  public:
   Http();
 
-  /// One request: redirects are not followed. Credentials go to the endpoint's own origin alone. Throws `Interrupted`.
+  /// One request: redirects are not followed. Credentials go only where the endpoint allows. Throws `Interrupted`.
   [[nodiscard]] Reply send(const Call& call, const Endpoint& endpoint);
 
  private:

@@ -30,7 +30,7 @@ bool is_repo_id(std::string_view text) {
   return is_repo_part(text.substr(0, slash)) && is_repo_part(text.substr(slash + 1));
 }
 
-bool is_commit(std::string_view text) { return is_hex(text, kSha1Digits); }
+bool is_commit(std::string_view text) { return is_etag(text); }
 
 bool is_etag(std::string_view text) { return is_hex(text, kSha1Digits) || is_hex(text, kSha256Digits); }
 

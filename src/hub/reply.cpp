@@ -6,28 +6,36 @@
 
 #include <fmt/format.h>
 
+#include "environment.hpp"
+
 namespace wisdom::hub {
 namespace {
 
-constexpr std::string_view kCheckName =
+constexpr const char* kCheckName =
     "Check the name, or the path if you meant a folder. A private model needs a token in HF_TOKEN.";
 
 struct Diagnosis {
   std::string_view meaning;
-  std::string_view advice;
+  std::string advice;
 };
 
-Diagnosis diagnose(const Reply& reply) {
+Diagnosis diagnose(const Reply& reply, const Endpoint& endpoint) {
   const auto code = reply.header("x-error-code");
   if (code == "RevisionNotFound") {
     return {"the model has no such branch, tag or commit",
             "Check --revision. If the cache points at a commit that is gone, --revalidate moves it on."};
   }
+  if (reply.status == 401 &&
+      (endpoint.token_refused || reply.header("x-error-message").starts_with("Invalid credentials"))) {
+    return {
+        "the token is not valid or has expired, and without it there is no such model, or it is private or gated",
+        fmt::format("The token came from {}. Replace it there, or run `hf auth login`.", environment::token_source())};
+  }
+  if (reply.status == 402)
+    return {"the account has used up its allowance of downloads",
+            "Wait for it to renew, raise it, or use another token."};
   if (code == "GatedRepo") {
     return {"the model is gated", "Ask for access on the model's page, and put your token in HF_TOKEN."};
-  }
-  if (reply.status == 401 && reply.header("x-error-message").starts_with("Invalid credentials")) {
-    return {"the token is not valid", "Put a valid token in HF_TOKEN, or unset it for a public model."};
   }
   if (code == "RepoNotFound" || reply.status == 401) return {"there is no such model, or it is private", kCheckName};
   if (reply.status == 403) return {"the model is not available, or not with this token", kCheckName};
@@ -76,7 +84,7 @@ Error explain(const Reply& reply, const Endpoint& endpoint, std::string_view wha
                 ? "Name a file of the certificates to trust in REQUESTS_CA_BUNDLE."
                 : "Check the network, HF_ENDPOINT and the proxy settings. `--model demo` needs no network."};
   }
-  const auto [meaning, advice] = diagnose(reply);
+  const auto [meaning, advice] = diagnose(reply, endpoint);
   auto cause = fmt::format("{} answered {}: {}", endpoint.origin, reply.status, meaning);
   if (const auto seconds = reply.hint_seconds()) cause += fmt::format("; it asks for a wait of {} s", *seconds);
   if (const auto message = reply.header("x-error-message"); !message.empty()) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "download.hpp"
+#include "environment.hpp"
 #include "names.hpp"
 
 namespace wisdom::hub {
@@ -52,12 +53,17 @@ class Repository : public Source {
     if (fetch_.network == Network::revalidate && client_ && client_->retried()) {
       located.warnings.emplace_back("a request to the hub had to be repeated, so resolve includes a wait");
     }
+    if (client_ && client_->token_refused()) {
+      located.warnings.push_back(
+          fmt::format("the hub refused the token from {}, so it was left out; replace it there, or run `hf auth login`",
+                      environment::token_source()));
+    }
     return located;
   }
 
  private:
   Answer ask(const std::string& name) {
-    if (!client_) client_.emplace(model_.repo, fetch_.retry_policy);
+    if (!client_) client_.emplace(model_.repo, fetch_.retry_policy, fetch_.progress.waiting);
     auto answer = client_->ask(commit_.value_or(model_.revision), name, downloaded_ ? Effort::full : fetch_.effort);
     if (!answer.commit) return answer;
     if (commit_ && commit_ != answer.commit) {

@@ -24,10 +24,29 @@ bool starts_with_an_object(std::string_view text) {
   return text.starts_with('{') && as_json(take_line(text));
 }
 
+/// One JSON value, as opposed to one on each line. A list that was cut off counts, so that it is refused.
+bool is_json_document(const TextFile& file) {
+  auto rest = trim(file.text);
+  auto first = trim(take_line(rest));
+  while (first.starts_with("//") && is_json_extension(extension_of(file.path))) first = trim(take_line(rest));
+  if (extension_of(file.path) == ".txt" && !is_json_list(file.text)) return false;
+  if (first == "[" || first == "{") return !rest.empty();
+  if (!first.starts_with('[') || (!is_json_list(file.text) && !is_json_extension(extension_of(file.path))))
+    return false;
+  return rest.empty() || !as_json(first);
+}
+
 Entries read_lines(const TextFile& file, const Column& column) {
   Entries entries;
   for (std::string_view rest = file.text; !rest.empty();) entries.add(trim(take_line(rest)), entries.lines.size() + 1);
   if (entries.texts.empty()) return entries;
+  const auto is_json_string = [](const std::string& text) { return text.starts_with('"') && as_json(text); };
+  if (std::ranges::all_of(entries.texts, is_json_string)) {
+    entries.warnings.push_back(
+        fmt::format("Each line of {} was read with its quotation marks. If they are JSON strings, name the file "
+                    ".jsonl, or use `jq -r`.",
+                    shown_name(file.path)));
+  }
   const TextFile first{file.path, entries.texts.front() + '\n'};
   const auto is_header = [](const Row& row) { return row.cells.size() > 1 && is_usual_header(row); };
   if (std::ranges::any_of(sniff_separators(first, "\t;,"),
@@ -44,7 +63,9 @@ Entries read_any(const TextFile& file, const Column& column) {
   const auto extension = extension_of(file.path);
   if (extension == ".csv") return read_table(file, column, "\t;,|");
   if (extension == ".tsv" || extension == ".tab") return read_table(file, column, column.name ? "\t;," : "\t");
-  if (is_json_extension(extension) || ((extension != ".txt" || column.name) && starts_with_an_object(file.text))) {
+  if (is_json_document(file)) return read_json_document(file, column);
+  if (is_json_extension(extension) || is_json_list(file.text) ||
+      ((extension != ".txt" || column.name) && starts_with_an_object(file.text))) {
     return read_json_lines(file, column);
   }
   if (column.name) return read_table(file, column, "\t;,|");
@@ -73,8 +94,8 @@ Entries read_entries(const TextFile& file, const Column& column) {
         "Put one entry on each line.");
   }
   if (!entries.holes.empty()) {
-    entries.warnings.push_back(fmt::format("Left out {} of {} with an empty cell, the first at line {}.",
-                                           counted(entries.holes.size(), "row"), shown_name(file.path),
+    entries.warnings.push_back(fmt::format("Left out {} of {} with an empty cell, the first at {} {}.",
+                                           counted(entries.holes.size(), "row"), shown_name(file.path), entries.unit,
                                            entries.holes.front()));
   }
   entries.warnings.insert(entries.warnings.end(), file.warnings.begin(), file.warnings.end());

@@ -25,6 +25,7 @@ struct Entries {
   std::vector<std::size_t> lines;  ///< Of each row, blank ones included, from 1.
   std::vector<std::size_t> holes;  ///< The lines of the rows that have something, but not in this column.
   std::vector<std::string> warnings;
+  std::string_view unit = "line";  ///< What `lines` count: in a JSON list, its entries.
 
   /// An empty `text` is a blank row.
   void add(std::string_view text, std::size_t line);
@@ -40,6 +41,8 @@ struct Entries {
 /// The formats behind `read_entries`.
 [[nodiscard]] Entries read_table(const TextFile& file, const Column& column, std::string_view separators);
 [[nodiscard]] Entries read_json_lines(const TextFile& file, const Column& column);
+/// A list, or an object with one list in it.
+[[nodiscard]] Entries read_json_document(const TextFile& file, const Column& column);
 
 /// Where `column` is among `names`, in any letter case. Throws `Fault::input` unless it is there once.
 [[nodiscard]] std::size_t place_among(const std::vector<std::string>& names, const Column& column,

@@ -27,7 +27,8 @@ std::optional<Row> Rows::next() {
   Row row{.line = line_};
   const auto before = rest_.size();
   for (char end = 0; end != '\n'; rest_.remove_prefix(1)) {
-    const auto quoted = take_quoted(row);
+    auto quoted = take_quoted(row, '"');
+    if (!quoted) quoted = take_quoted(row, '\\');
     const std::string_view plain(rest_.begin(), std::ranges::find_if(rest_, [&](char letter) {
                                    return letter == separator_ || letter == '\n';
                                  }));
@@ -49,12 +50,15 @@ std::optional<Row> Rows::next() {
   return row;
 }
 
-std::optional<std::string> Rows::take_quoted(Row& row) {
+std::optional<std::string> Rows::take_quoted(Row& row, char escape) {
   const auto open = rest_.find_first_not_of(' ');
   if (rest_[open] != '"') return std::nullopt;
   std::string cell;
   auto at = open + 1;
-  for (; at < rest_.size() && (rest_[at] != '"' || rest_[at + 1] == '"'); at += rest_[at] == '"' ? 2 : 1) {
+  for (; at < rest_.size(); ++at) {
+    const bool escaped = rest_[at] == escape && (rest_[at + 1] == '"' || rest_[at + 1] == escape);
+    if (rest_[at] == '"' && !escaped) break;
+    at += escaped ? 1 : 0;
     cell += rest_[at];
     if (at > file_->longest_row_bytes) {
       row.unclosed = true;
@@ -68,6 +72,7 @@ std::optional<std::string> Rows::take_quoted(Row& row) {
   const bool stray = separator_ == '\t' && breaks > 0 && cell.find('\t') != std::string::npos;
   if (!closed || stray) {
     row.unclosed |= breaks > 0;
+    row.stray |= closed;
     return std::nullopt;
   }
   rest_.remove_prefix(end);

@@ -18,12 +18,14 @@ struct Row {
   std::size_t width = 0;  ///< With those empty ones.
   std::size_t line = 0;   ///< Where it starts, from 1.
   bool unclosed = false;  ///< A cell opens a quotation that doesn't end with it, and was taken as it stands.
+  bool stray = false;     ///< Or that ends only after tabs and line breaks, and was likewise.
 
   [[nodiscard]] std::size_t filled() const;
 };
 
 /// The rows of a CSV or TSV file, blank ones included. A cell that is wholly in quotation marks, with any inside it
-/// doubled, may hold separators and line breaks. Any other marks are text, since corpora are seldom quoted.
+/// doubled or else after a backslash, may hold separators and line breaks. Any other marks are text, since corpora are
+/// seldom quoted.
 class Rows {
  public:
   Rows(const TextFile& file, char separator);
@@ -32,7 +34,7 @@ class Rows {
   [[nodiscard]] std::optional<Row> next();
 
  private:
-  [[nodiscard]] std::optional<std::string> take_quoted(Row& row);
+  [[nodiscard]] std::optional<std::string> take_quoted(Row& row, char escape);
 
   const TextFile* file_;
   std::string_view rest_;

@@ -27,8 +27,9 @@ void check_same_rows(const fs::path& path, const Entries& inputs, const Entries&
     const auto other_line = at < others.texts.size() ? others.line_of(at) : SIZE_MAX;
     if (input_line == other_line) continue;
     throw unusable(path,
-                   input_line < other_line ? fmt::format("line {} has an input, but no {}", input_line, other)
-                                           : fmt::format("line {} has a {}, but no input", other_line, other),
+                   input_line < other_line
+                       ? fmt::format("{} {} has an input, but no {}", inputs.unit, input_line, other)
+                       : fmt::format("{} {} has a {}, but no input", inputs.unit, other_line, other),
                    "Fill both cells, or remove the row.");
   }
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -109,6 +110,18 @@ Layout find_layout(const TextFile& file, const Column& column, const std::vector
   return {best.separator, std::nullopt, place_among(texts, column, file.path), texts.size()};
 }
 
+/// Warns of each kind of doubtful row once.
+struct Doubts {
+  const fs::path& path;
+  std::vector<std::string>& warnings;
+  std::set<std::string_view> told;
+
+  void add(const Row& row, std::string_view doubt) {
+    if (told.insert(doubt).second)
+      warnings.push_back(fmt::format("Line {} of {} {}", row.line, shown_name(path), doubt));
+  }
+};
+
 }  // namespace
 
 Entries read_table(const TextFile& file, const Column& column, std::string_view separators) {
@@ -131,6 +144,7 @@ Entries read_table(const TextFile& file, const Column& column, std::string_view 
   const auto sample = std::ranges::find(samples, separator, &Sample::separator);
   // Empty cells count too, or an unquoted comma could hide in them. A tab at a line's end is only white space.
   const auto padded_width = sample == samples.end() || separator == '\t' ? SIZE_MAX : std::max(width, sample->width);
+  Doubts doubts{file.path, entries.warnings};
   for (Rows rows(file, separator); const auto row = rows.next();) {
     // Joining files leaves their headers inside.
     if (header && (row->line <= header->line || (row->cells.size() > 1 && row->cells == header->cells))) continue;
@@ -140,12 +154,25 @@ Entries read_table(const TextFile& file, const Column& column, std::string_view 
                                  row->line, format_bytes(kLongestLineBytes)),
                      "Put the cell in quotation marks, and double those inside it.");
     }
-    if (row->cells.size() > width || (row->cells.size() > 1 && row->width > padded_width)) {
+    // A comma too many may well be inside the wanted text.
+    if (row->cells.size() > width && column.name && to_place(*column.name) && place < width && separator != ',' &&
+        separator != kNoSeparator) {
+      doubts.add(*row, "has more cells than the others. Those at the end of such rows were left out.");
+    } else if (row->cells.size() > width || (row->cells.size() > 1 && row->width > padded_width)) {
       throw unusable(file.path, fmt::format("line {} has {}, not {}", row->line, counted(row->width, "cell"), width),
                      "Put a text that holds the separator in quotation marks.");
     }
     const auto text = place < row->cells.size() ? std::string_view(row->cells[place]) : std::string_view();
     if (text.empty() && !row->cells.empty()) entries.holes.push_back(row->line);
+    if (text.find("\\\"") != std::string_view::npos)
+      doubts.add(*row,
+                 R"(has \", which was kept. If the backslash only escapes the mark, put the cell in quotation marks.)");
+    if (row->stray)
+      doubts.add(*row,
+                 "opens a quotation that spans tabs and lines, which was taken for a stray mark. If it is one cell, "
+                 "save the table as CSV.");
+    if (header && !text.empty() && row->width < width && separator != '\t')
+      doubts.add(*row, "has fewer cells than the header. If a text has a line break, put it in quotation marks.");
     entries.add(text, row->line);
   }
   return entries;

@@ -24,15 +24,27 @@ std::string read_again(const fs::path& path) {
   return piped[path];
 }
 
+/// Whether a CR by itself ends a line, as in old Macs' files. Among lines that end in LF it is part of a text.
+bool lines_end_in_cr(std::string_view text) {
+  std::ptrdiff_t surplus = -std::ranges::count(text, '\n');
+  for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1))
+    surplus += text.substr(at).starts_with("\r\n") || text.substr(at).starts_with("\r\r\n") ? 0 : 1;
+  return surplus > 0;
+}
+
 /// Gives every line the end "\n", and drops its byte-order mark: joining files leaves those inside.
 std::string even_lines(const fs::path& path, std::string_view rest, std::size_t longest_row_bytes) {
+  const bool cr_ends = lines_end_in_cr(rest);
   std::string text;
   text.reserve(rest.size() + 1);
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const auto start = rest.substr(0, longest_row_bytes + 1);
-    const std::string_view line(
-        start.begin(), std::ranges::find_if(start, [](char letter) { return letter == '\n' || letter == '\r'; }));
-    if (line.size() > longest_row_bytes) {
+    std::string_view line(start.begin(), std::ranges::find_if(start, [&](char letter) {
+                            return letter == '\n' || (cr_ends && letter == '\r');
+                          }));
+    const auto taken = line.size();
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    if (taken > longest_row_bytes) {
       throw unusable(path, fmt::format("line {} is over the limit of {}", number, format_bytes(longest_row_bytes)),
                      "Put each entry on a line of its own.");
     }
@@ -40,7 +52,7 @@ std::string even_lines(const fs::path& path, std::string_view rest, std::size_t 
       throw unusable(path, fmt::format("it has over the limit of {} lines", kMostLines), "Use a sample of them.");
     }
     text.append(line.substr(line.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0)) += '\n';
-    rest.remove_prefix(line.size());
+    rest.remove_prefix(taken);
     // Python's csv module writes the first of these on Windows.
     const std::size_t ending = rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1;
     rest.remove_prefix(std::min(ending, rest.size()));
@@ -64,7 +76,8 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
   refuse_packed_file(path, bytes);
   const auto decoded = decode_text(bytes, encoding.value_or("UTF-8"));
   // The limits first, since they are quicker to check.
-  TextFile file{path, even_lines(path, decoded.text, longest_row_bytes), longest_row_bytes};
+  const auto longest_line_bytes = is_json_list(decoded.text) ? kLargestFileBytes : longest_row_bytes;
+  TextFile file{path, even_lines(path, decoded.text, longest_line_bytes), longest_row_bytes};
   const auto zero = file.text.find('\0');
   if (const auto bad = std::min(zero, find_invalid_utf8(file.text).value_or(zero)); bad != std::string::npos) {
     const auto line = std::ranges::count(std::string_view(file.text).substr(0, bad), '\n') + 1;
@@ -76,11 +89,24 @@ TextFile read_text_file(const fs::path& path, const std::optional<std::string>& 
                        : "Name its encoding, as in --encoding cp1252 or --encoding cp949, or save it in UTF-8.");
   }
   refuse_code_fence(file);
+  if (const auto stray = file.text.find('\r'); stray != std::string::npos) {
+    file.warnings.push_back(fmt::format(
+        "Line {} of {} has a carriage return inside it, which was kept as text, since other lines end in LF.",
+        std::ranges::count(std::string_view(file.text).substr(0, stray), '\n') + 1, shown_name(path)));
+  }
   if (!decoded.marked && decoded.text != bytes && bytes.find('\0') == std::string::npos && !find_invalid_utf8(bytes)) {
     file.warnings.push_back(fmt::format("{} was read as {}, as --encoding says, but looks like UTF-8.",
                                         shown_name(path), decoded.encoding));
   }
   return file;
+}
+
+bool is_json_list(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('[') || !text.ends_with(']')) return false;
+  const auto inside = trim(text.substr(1));
+  return inside.starts_with('"') || inside.starts_with('{') || inside.starts_with("[\"") || inside.starts_with("[{") ||
+         inside == "]" || trim(take_line(text)) == "[";
 }
 
 std::string extension_of(const fs::path& path) { return lower(path.extension().string()); }

@@ -25,6 +25,9 @@ struct TextFile {
 [[nodiscard]] TextFile read_text_file(const fs::path& path, const std::optional<std::string>& encoding,
                                       std::size_t longest_row_bytes = kLongestLineBytes);
 
+/// By its two ends: "[MASK] is [MASK]" is none.
+[[nodiscard]] bool is_json_list(std::string_view text);
+
 /// In lower case, with its dot.
 [[nodiscard]] std::string extension_of(const fs::path& path);
 /// Or as TSV.

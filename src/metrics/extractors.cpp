@@ -36,6 +36,14 @@ std::optional<double> sentence_latency(const Case& result, std::size_t process) 
   return medians.empty() ? std::nullopt : std::optional(stats::geometric_mean(medians));
 }
 
+std::optional<double> first_call_latency(const Case& result, std::size_t process) {
+  stats::Values times;
+  for (const auto& sentence : result.sentences) {
+    if (process < sentence.first_calls.size()) times.push_back(in_ns(sentence.first_calls[process]));
+  }
+  return times.empty() ? std::nullopt : std::optional(stats::geometric_mean(times));
+}
+
 std::optional<double> generation_time(const Case& result, std::size_t process, std::string_view name) {
   const std::string key(name);
   stats::Values medians;

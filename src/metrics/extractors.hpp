@@ -30,6 +30,8 @@ template <auto Member>
 
 /// The geometric mean of the sentences' medians.
 [[nodiscard]] std::optional<double> sentence_latency(const record::Case& result, std::size_t process);
+/// Likewise, of their first calls.
+[[nodiscard]] std::optional<double> first_call_latency(const record::Case& result, std::size_t process);
 /// For one of `kGenerationNames`, likewise over the sentences that have it.
 [[nodiscard]] std::optional<double> generation_time(const record::Case& result, std::size_t process,
                                                     std::string_view name);

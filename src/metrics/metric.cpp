@@ -47,6 +47,14 @@ const Metric* find_metric(std::string_view key) {
   return found == table().end() ? nullptr : &*found;
 }
 
+std::size_t calls_needed(std::span<const std::string> rules) {
+  std::size_t calls = 0;
+  for (const auto& rule : rules) {
+    if (const auto* metric = find_metric(rule.substr(0, rule.find('=')))) calls = std::max(calls, metric->fewest_calls);
+  }
+  return calls;
+}
+
 Metrics in_groups(std::initializer_list<Group> groups) {
   Metrics rows;
   for (const auto group : groups) {

@@ -1,5 +1,7 @@
 #include "wisdom/metrics/samples.hpp"
 
+#include <algorithm>
+
 #include "extractors.hpp"
 
 namespace wisdom::metrics {
@@ -16,9 +18,8 @@ void for_each_batch(const Case& result, const auto& visit) {
 }  // namespace
 
 stats::Values in_ns(std::span<const Duration> times) {
-  stats::Values values;
-  values.reserve(times.size());
-  for (const auto time : times) values.push_back(in_ns(time));
+  stats::Values values(times.size());
+  std::ranges::transform(times, values.begin(), [](Duration time) { return in_ns(time); });
   return values;
 }
 
@@ -53,11 +54,11 @@ stats::Values latencies(const record::Sentence& sentence) {
 }
 
 stats::Values call_latencies(const Case& result) {
-  stats::Values times;
-  times.reserve(timed_calls(result));
+  stats::Values times(timed_calls(result));
+  auto next = times.begin();
   for_each_batch(result, [&](const auto& by_process) {
-    for (const auto& samples : by_process) {
-      for (const auto time : samples) times.push_back(in_ns(time));
+    for (const auto& samples : std::span(by_process).first(result.processes.size())) {
+      for (const auto time : samples) *next++ = in_ns(time);
     }
   });
   return times;
@@ -81,6 +82,19 @@ std::size_t timed_calls(const Case& result, std::size_t process) {
   std::size_t calls = 0;
   for_each_batch(result, [&](const auto& by_process) { calls += by_process[process].size(); });
   return calls;
+}
+
+bool memory_taken_differently(const Case& one, const Case& other) {
+  const auto counted = [](const Case& side) {
+    return std::ranges::any_of(side.processes,
+                               [](const auto& process) { return process.descendants_bytes.has_value(); });
+  };
+  const auto has_tree = [](const Case& side) {
+    return 2 * std::ranges::count_if(side.processes,
+                                     [](const auto& process) { return process.descendants_bytes > 0U; }) >=
+           std::ssize(side.processes);
+  };
+  return (has_tree(one) && !counted(other)) || (has_tree(other) && !counted(one));
 }
 
 std::size_t calls_in_pass(const Case& result) {

@@ -46,7 +46,10 @@ Summary summarize(const record::Case& result) {
     for (const auto& [name, times] : steps) summary.steps[stage][name] = *stats::estimate(times);
   }
   for (const auto& sentence : result.sentences) summary.sentences.push_back(summarize_sentence(sentence));
-  if (const auto times = call_latencies(result); !times.empty()) summary.calls = {times.size(), stats::median(times)};
+  if (const auto count = timed_calls(result); count > 0) {
+    const auto p50 = summary.of(kP50);
+    summary.calls = {count, p50 ? p50->median : stats::median(call_latencies(result))};
+  }
   summary.warnings = find_warnings(result, summary);
   return summary;
 }

@@ -181,7 +181,8 @@ constexpr auto kTable = std::to_array<Metric>({
      .short_name = "memory",
      .export_name = "peak_rss",
      .summary_key = "peak_rss_bytes",
-     .meaning = "The most main memory that the process held, with its weights and libraries.",
+     .meaning = "The most main memory that the worker held, with its weights, its libraries and the processes that it "
+                "started.",
      .floor = kMemoryFloorBytes,
      .default_threshold = 0.05,
      .of_process = stored<&record::Process::peak_rss_bytes>},
@@ -235,6 +236,16 @@ constexpr auto kTable = std::to_array<Metric>({
        const auto calls = timed_calls(result, at);
        return total && calls > 0 ? std::optional(in_ns(*total) / static_cast<double>(calls)) : std::nullopt;
      }},
+    {.key = "first_call",
+     .group = Group::calls,
+     .name = "first call of an input",
+     .export_name = "first_call",
+     .summary_key = "calls/first_call_ns",
+     .meaning =
+         "The latency when a process meets an input for the first time, its very first call aside. It is far above "
+         "the sentence latency where answers are cached.",
+     .floor = kCallFloorNs,
+     .of_process = first_call_latency},
 });
 
 /// A key that the table lacks doesn't compile.
@@ -253,6 +264,7 @@ constinit const Metric& kFirstAnswer = row_with("first_answer");
 constinit const Metric& kMemory = row_with("memory");
 constinit const Metric& kGpuMemory = row_with("gpu_memory");
 constinit const Metric& kOutputTokens = row_with("output_tokens");
+constinit const Metric& kFirstCall = row_with("first_call");
 constinit const Metric& kP50 = row_with("p50");
 
 }  // namespace wisdom::metrics

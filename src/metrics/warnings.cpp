@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "extractors.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/metrics/repeats.hpp"
 #include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::metrics {
@@ -84,10 +86,49 @@ Warning unstaged_time(const Case& result, const Summary& summary) {
   const auto unstaged = stats::estimate(unstaged_times(result));
   const auto load = summary.of(kLoad);
   if (!unstaged || !load || unstaged->median <= std::max(0.05 * load->median, *kLoad.floor)) return {};
+  // Ours put all their work in stages, so between those they only wait for a CPU.
+  if (!result.settings.worker) {
+    return fmt::format(
+        "The worker waited {} between its stages, which load leaves out. Measure again when the machine is idle.",
+        format_ns(unstaged->median));
+  }
   return fmt::format(
       "The worker spent {} of its load in no stage, so load is too short by that much. "
-      "Put all of its work inside a stage.",
-      format_ns(unstaged->median));
+      "Put all of its work inside a stage{}.",
+      format_ns(unstaged->median), busy_machine(result, summary) ? ", unless it only waited for the busy machine" : "");
+}
+
+Warning cached_calls(const Case& result, const Summary& /*summary*/) {
+  const auto times = cached_answers(result);
+  if (!times) return std::nullopt;
+  return fmt::format(
+      "An input's first call took {}, and its repeats {}. Latency, rates and capacity are those of the repeats. Either "
+      "answers "
+      "are cached, so turn that off, or the runtime compiles for each new shape, which new inputs will pay for too.{}",
+      format_ns(times->first), format_ns(times->repeated),
+      times->outlives_process ? " Most processes found them ready, as with a cache on disk, so even the first calls "
+                                "are mostly the cache's, and the next run may show no warning."
+                              : "");
+}
+
+Warning climbing_latency(const Case& result, const Summary& /*summary*/) {
+  const auto climb = latency_climb(result);
+  if (!climb) return std::nullopt;
+  return fmt::format(
+      "Latency climbed within each process: its last passes took {:.0f}% longer than its first, so the figure depends "
+      "on how long "
+      "it runs. Look for something that grows with each call, or for a processor that throttles.",
+      100 * *climb);
+}
+
+Warning climbing_memory(const Case& result, const Summary& /*summary*/) {
+  const auto gained = stats::estimate(each_process(result, stored<&record::Process::gained_bytes>));
+  if (!gained || gained->median <= *kMemory.floor) return std::nullopt;
+  return fmt::format(
+      "Memory climbed by {} during a process's timed calls, so its peak depends on how long it runs. Look for "
+      "something that "
+      "is kept from each call.",
+      kMemory.text(gained->median));
 }
 
 /// "2 of 12 inputs (the first is "…")", or nothing if none has the fault.
@@ -135,8 +176,8 @@ std::optional<double> unexpected_resident_share(const Case& result) {
 std::vector<std::string> find_warnings(const Case& result, const Summary& summary) {
   auto warnings = result.warnings;
   warnings.insert(warnings.end(), result.model.info.warnings.begin(), result.model.info.warnings.end());
-  for (const auto check : {busy_machine, too_many_threads, wide_load, wide_latency, unexpected_cache, unstaged_time,
-                           cut_inputs, unknown_inputs}) {
+  for (const auto check : {cached_calls, climbing_latency, climbing_memory, busy_machine, too_many_threads, wide_load,
+                           wide_latency, unexpected_cache, unstaged_time, cut_inputs, unknown_inputs}) {
     if (auto warning = check(result, summary)) warnings.push_back(std::move(*warning));
   }
   return warnings;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/compare/comparison.hpp"
+#include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::paired {
 namespace {
@@ -36,16 +37,23 @@ void take_turn(Measurement& side, const std::function<void()>& steps) {
 
 class Pairs {
  public:
-  explicit Pairs(const Plan& plan) : a_(plan.jobs[0]), b_(plan.jobs[1]) {}
+  explicit Pairs(const Plan& plan)
+      : a_(plan.jobs[0]),
+        b_(plan.jobs[1]),
+        fewest_calls_(std::max(
+            metrics::calls_needed(plan.rules.thresholds),
+            metrics::calls_needed(plan.rules.budgets) / static_cast<std::size_t>(plan.pairs.value_or(kLooks.front())) +
+                1)) {}
 
   Measurement& a() { return a_; }
   Measurement& b() { return b_; }
   bool failed() { return a_.result().failure || b_.result().failure; }
 
   /// A side that fails drops out, and the other ends its process alone.
-  void measure(bool a_leads) {
+  void measure(bool a_leads, const runner::Observer& observer) {
     const auto order = a_leads ? std::array{&a_, &b_} : std::array{&b_, &a_};
     load(*order[0], *order[1]);
+    if (!failed() && !turns_) observer.measuring();
     Duration pass = 1ns;
     for (auto* side : order) take_turn(*side, [&] { pass = std::max(pass, side->warm_up()); });
     if (!turns_) turns_ = plan_turns(pass);
@@ -66,7 +74,9 @@ class Pairs {
   Turns plan_turns(Duration pass) {
     auto& repeats = a_.result().settings.repeats;
     // Even, so that each batch is first in as many turns as it is second.
-    if (!repeats) repeats = 2 * ((runner::choose_repeats(kTimedPerSide, pass, a_.result().sentences.size()) + 1) / 2);
+    const int chosen = std::max(runner::choose_repeats(kTimedPerSide, pass, a_.result().sentences.size()),
+                                runner::passes_for(fewest_calls_, std::min(a_.batch_count(), b_.batch_count())));
+    if (!repeats) repeats = 2 * ((chosen + 1) / 2);
     b_.result().settings.repeats = repeats;
     return {.in_pass = std::clamp(static_cast<std::size_t>(pass / kTurn), std::size_t{1},
                                   std::min(a_.batch_count(), b_.batch_count())),
@@ -91,6 +101,7 @@ class Pairs {
   }
 
   Measurement a_, b_;
+  std::size_t fewest_calls_;  ///< In each process, for the percentiles that the rules name.
   std::optional<Turns> turns_;
 };
 
@@ -109,11 +120,16 @@ std::array<record::Case, 2> run_pairs(const Plan& plan, const runner::Observer& 
   b.result().pairing->side = "b";
   for (auto* side : {&a, &b}) take_turn(*side, [&] { side->get_files(observer); });
 
-  const auto deadline = Clock::now() + plan.time_limit;
+  const auto start = awake_now();
+  const auto deadline = start + plan.time_limit;
   const int most = plan.pairs.value_or(kLooks.back());
   for (int pair = 1; pair <= most; ++pair) {
-    observer.activity(fmt::format("pair {} of {}{}", pair, plan.pairs ? "" : "at most ", most));
-    pairs.measure(pair % 2 == 1);
+    double left_ns = pair == 1 ? 0 : metrics::in_ns(awake_now() - start) / (pair - 1) * (most - pair + 1);
+    if (!plan.pairs) left_ns = std::min(left_ns, metrics::in_ns(deadline - awake_now()));
+    const auto left = fmt::format(", {} {} left", plan.pairs ? "about" : "up to", format_roughly(left_ns));
+    observer.activity(
+        fmt::format("pair {} of {}{}{}", pair, plan.pairs ? "" : "at most ", most, left_ns < 10e9 ? "" : left));
+    pairs.measure(pair % 2 == 1, observer);
     a.result().settings.processes = b.result().settings.processes = pair;
     if (pairs.failed()) break;
     if (plan.pairs) continue;
@@ -121,7 +137,7 @@ std::array<record::Case, 2> run_pairs(const Plan& plan, const runner::Observer& 
     if (std::ranges::count(kLooks, pair) > 0 &&
         compare_cases(baseline, b.result(), plan.rules).verdict != compare::Verdict::inconclusive)
       break;
-    if (Clock::now() > deadline) {
+    if (awake_now() > deadline) {
       b.result().warnings.push_back(fmt::format("The time was up after {}; --time-limit allows more.",
                                                 counted(static_cast<std::size_t>(pair), "pair")));
       break;

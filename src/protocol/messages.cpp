@@ -94,6 +94,7 @@ void from_json(const Json& json, EngineInfo& engine) {
 
 void to_json(Json& json, const LoadRequest& request) {
   json = {{"settings", request.settings}, {"paths", Json::object()}, {"candidates", request.candidates}};
+  put_if_present(json, "replicas", request.replicas);
   auto& paths = json["paths"];
   each_path(request.paths, [&](std::string_view key, const auto& value) { put_if_present(paths, key, value); });
 }
@@ -101,6 +102,7 @@ void to_json(Json& json, const LoadRequest& request) {
 void from_json(const Json& json, LoadRequest& request) {
   json.at("settings").get_to(request.settings);
   get_if_present(json, "candidates", request.candidates);
+  get_checked(json, "replicas", request.replicas);
   const auto& paths = json.at("paths");
   each_path(request.paths, [&](std::string_view key, auto& value) { get_if_present(paths, key, value); });
 }

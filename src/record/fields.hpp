@@ -37,6 +37,8 @@ struct Reader {
     if (!json.is_object()) throw std::invalid_argument(fmt::format("{} stands for an object", json.type_name()));
     try {
       get_checked(json, key, value);
+    } catch (const std::bad_alloc&) {
+      throw;
     } catch (const std::exception& error) {
       throw std::invalid_argument(fmt::format("{}: {}", key, describe(error)));
     }

@@ -4,10 +4,12 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include "wisdom/core/encoding.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/threads.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/record/json.hpp"
 
@@ -64,6 +66,8 @@ std::vector<Entry> read_cases(const std::vector<std::string_view>& texts,
     const auto json = parse(texts[at]);
     try {
       json.get_to(cases[at]);
+    } catch (const std::bad_alloc&) {
+      throw;
     } catch (const std::exception& error) {
       throw std::invalid_argument(fmt::format("case {}: {}", at + 1, describe(error)));
     }
@@ -90,11 +94,18 @@ void stream_record(std::string_view kind, const Origin& origin, const auto& case
   write("\n]}\n");
 }
 
-std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empty_shard) {
+std::variant<Run, CapacityRun> read_record(const fs::path& path, Partial partial) {
   const auto file = fs::is_directory(path) ? path / kFileName : path;
   const auto refusal = [&](std::string_view cause, std::string_view advice) {
     return Error(Fault::input, fmt::format("cannot read the record {}", file.string()), cause, advice);
   };
+  if (const auto folder = file.has_parent_path() ? file.parent_path() : ".";
+      partial == Partial::refused && file.filename() == kFileName && is_unfinished(folder)) {
+    throw refusal(
+        fmt::format("the run in {} is under way or was killed, so that file is absent or out of date", folder.string()),
+        fmt::format("Finish a suite with --resume, or keep the cases that ended: wisdom-bench merge {0} --out {0}",
+                    shell_word(folder.string())));
+  }
   const auto text = decode_text(read_file(file, Fault::input, kLargestRecordBytes)).text;
   const auto parse = [&](std::string_view part) {
     try {
@@ -122,10 +133,12 @@ std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empt
     if (json["kind"] == "capacity" && !pieces.cases.empty())
       return CapacityRun{std::move(origin), read_cases<CapacityCase>(pieces.cases, parse)};
     Run run{std::move(origin), read_cases<Case>(pieces.cases, parse)};
-    if (run.cases.empty() && (!run.origin.shard || empty_shard == EmptyShard::refused))
+    if (run.cases.empty() && (!run.origin.shard || partial == Partial::refused))
       throw std::invalid_argument("it holds no case");
     return run;
   } catch (const Error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
     throw refusal(describe(error), "Use the file as wisdom-bench wrote it, or measure again.");
@@ -133,6 +146,15 @@ std::variant<Run, CapacityRun> read_record(const fs::path& path, EmptyShard empt
 }
 
 }  // namespace
+
+bool is_unfinished(const fs::path& folder) {
+  std::error_code absent;
+  return !fs::is_symlink(folder / kCasesFolder, absent) &&
+         std::ranges::any_of(fs::directory_iterator(folder / kCasesFolder, absent), [](const auto& entry) {
+           const auto name = entry.path().filename();
+           return name == kUnfinishedMark || fnmatch(kCasePattern, name.c_str(), 0) == 0;
+         });
+}
 
 void serialize(const Run& run, void (*annotate)(const Case&, Json&), const TextSink& write) {
   stream_record("", run.origin, run.cases, annotate, write);
@@ -146,14 +168,14 @@ Case as_stored(const Case& result) {
   return parse_json(without_credentials(dump_json(result)), result.id, Fault::input).get<Case>();
 }
 
-Run read_run(const fs::path& path, EmptyShard empty_shard) {
-  auto either = read_record(path, empty_shard);
+Run read_run(const fs::path& path, Partial partial) {
+  auto either = read_record(path, partial);
   if (auto* run = std::get_if<Run>(&either)) return std::move(*run);
   throw Error(Fault::input, fmt::format("cannot use the record {}", path.string()),
               "it is that of a capacity test, which cannot be compared, merged, resumed or exported",
               "Give it alone to `wisdom-bench report`, whose --format csv prints its trials.");
 }
 
-std::variant<Run, CapacityRun> read_either(const fs::path& path) { return read_record(path, EmptyShard::refused); }
+std::variant<Run, CapacityRun> read_either(const fs::path& path, Partial partial) { return read_record(path, partial); }
 
 }  // namespace wisdom::record

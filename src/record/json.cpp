@@ -76,6 +76,8 @@ static void fields(Is<Process> auto& process, const auto& io) {
   io.optional("probe_ns", process.probe);
   io.optional("elapsed_ns", process.elapsed);
   io.optional("cpu_time_ns", process.cpu_time);
+  io.optional("descendants_bytes", process.descendants_bytes);
+  io.optional("gained_bytes", process.gained_bytes);
 }
 
 static void fields(Is<Sentence> auto& sentence, const auto& io) {
@@ -84,6 +86,7 @@ static void fields(Is<Sentence> auto& sentence, const auto& io) {
   io.required("samples_ns", sentence.samples);
   io.optional("parts_ns", sentence.parts);
   io.optional("generation_ns", sentence.generation);
+  io.optional("first_calls_ns", sentence.first_calls);
   io.optional("reference", sentence.reference);
   io.inlined(sentence.answer);
 }
@@ -219,6 +222,7 @@ static void check_whole(const Case& result) {
       require(!ok || !samples.empty(), "it is ok, yet a process has no samples");
       require(std::ranges::count(samples, Duration::zero()) == 0, "samples_ns holds a time of 0");
     }
+    require(std::ranges::count(sentence.first_calls, Duration::zero()) == 0, "first_calls_ns holds a time of 0");
     for (const auto& [name, times] : sentence.generation)
       require(std::ranges::count(times, Duration::zero()) == 0, "generation_ns holds a time of 0");
   }

@@ -25,27 +25,37 @@ using namespace analysis;
 
 namespace {
 
-/// For a run, a trend or a capacity test.
-void write_formats(const auto& content, const fs::path& folder, const std::set<Format>& formats) {
-  if (formats.contains(Format::html)) write_file(folder / "report.html", to_html(page_of(content)));
-  if (formats.contains(Format::markdown)) write_file(folder / "report.md", to_markdown(document_of(content)));
+/// Of a file within the folder, with its own folder made.
+fs::path place_of(const fs::path& name, const fs::path& folder, const ReportOptions& options) {
+  options.claim(name);
+  make_folder(folder / name.parent_path());
+  return folder / name;
+}
+
+/// For a run, a trend or a capacity test, into the folder's `part`.
+void write_formats(const auto& content, const fs::path& folder, const ReportOptions& options,
+                   const fs::path& part = {}) {
+  const auto& formats = options.formats;
+  const auto place = [&](const std::string& name) { return place_of(part / name, folder, options); };
+  if (formats.contains(Format::html)) write_file(place("report.html"), to_html(page_of(content)));
+  if (formats.contains(Format::markdown)) write_file(place("report.md"), to_markdown(document_of(content)));
   if (!formats.contains(Format::xlsx) && !formats.contains(Format::csv)) return;
   auto book = workbook_of(content);
   if (formats.contains(Format::csv)) {
     for (const auto& sheet : book.sheets)
-      write_file(folder / fmt::format("report-{}.csv", lower(sheet.name)), to_csv(sheet));
+      write_file(place(fmt::format("report-{}.csv", lower(sheet.name))), to_csv(sheet));
   }
-  if (formats.contains(Format::xlsx)) write_workbook(std::move(book), folder / "report.xlsx");
+  if (formats.contains(Format::xlsx)) write_workbook(std::move(book), place("report.xlsx"));
 }
 
 void write_model(const AnalyzedRun& whole, const record::ModelCases& model, const fs::path& folder,
-                 const std::set<Format>& formats) {
+                 const ReportOptions& options) {
   record::Run part{whole.run->origin};
   part.cases.reserve(model.cases.size());
   for (const auto* result : model.cases) part.cases.push_back(*result);
-  make_folder(folder);
-  metrics::write_run(part, folder / record::kFileName);
-  write_formats(part_of(whole, model.cases, part), folder, formats);
+  const auto own = fs::path("models") / model.folder;
+  metrics::write_run(part, place_of(own / record::kFileName, folder, options));
+  write_formats(part_of(whole, model.cases, part), folder, options, own);
 }
 
 }  // namespace
@@ -53,26 +63,20 @@ void write_model(const AnalyzedRun& whole, const record::ModelCases& model, cons
 void write_reports(const record::Run& run, const fs::path& folder, const ReportOptions& options) {
   const auto analyzed = analyze(run, options.baseline);
   const auto models = by_model(run);
-  auto own_formats = options.formats;
-  std::erase_if(own_formats, [](Format format) { return format != Format::html && format != Format::xlsx; });
-  if (models.size() == 1 || own_formats.empty()) {
-    options.before_each();
-    write_formats(analyzed, folder, options.formats);
-    return;
-  }
-  make_folder(folder / "models");
-  in_parallel(models.size() + 1, [&](std::size_t at) {
+  auto own = options;
+  std::erase_if(own.formats, [](Format format) { return format != Format::html && format != Format::xlsx; });
+  in_parallel(models.size() == 1 || own.formats.empty() ? 1 : models.size() + 1, [&](std::size_t at) {
     options.before_each();
     if (at == 0) {
-      write_formats(analyzed, folder, options.formats);
+      write_formats(analyzed, folder, options);
     } else {
-      write_model(analyzed, models[at - 1], folder / "models" / models[at - 1].folder, own_formats);
+      write_model(analyzed, models[at - 1], folder, own);
     }
   });
 }
 
-void write_trend(std::span<const record::Run> runs, const fs::path& folder, const std::set<Format>& formats) {
-  write_formats(make_trend(runs), folder, formats);
+void write_trend(std::span<const record::Run> runs, const fs::path& folder, const ReportOptions& options) {
+  write_formats(make_trend(runs), folder, options);
 }
 
 std::string report_text(std::span<const record::Run> runs, Format format, const record::Run* baseline) {
@@ -82,8 +86,8 @@ std::string report_text(std::span<const record::Run> runs, Format format, const 
   return runs.size() == 1 ? text_of(analyze(runs.front(), baseline)) : text_of(make_trend(runs));
 }
 
-void write_reports(const record::CapacityRun& run, const fs::path& folder, const std::set<Format>& formats) {
-  write_formats(analyze(run), folder, formats);
+void write_reports(const record::CapacityRun& run, const fs::path& folder, const ReportOptions& options) {
+  write_formats(analyze(run), folder, options);
 }
 
 std::string report_text(const record::CapacityRun& run, Format format) {

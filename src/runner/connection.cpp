@@ -42,21 +42,22 @@ std::string signal_name(int number) {
 }  // namespace
 
 void Limits::check_time() const {
-  if (!timeout || Clock::now() < start + *timeout) return;
+  if (!timeout || awake_now() < start + *timeout) return;
   throw WorkerLost(
       Status::timeout,
       fmt::format("the case did not end within {}\n  If it is only slow, raise --timeout.", format_duration(*timeout)));
 }
 
 void Limits::pause(Duration time) const {
-  sleep_for(timeout ? std::min(time, start + *timeout - Clock::now()) : time);
+  sleep_for(timeout ? std::min(time, start + *timeout - awake_now()) : time);
   check_time();
 }
 
 Connection::Connection(const system::Command& command, Limits limits)
     : limits_(std::move(limits)), kills_before_(system::out_of_memory_kills()) {
   try {
-    process_.emplace(command);
+    speaker_ = process_.emplace(command).pid();
+    next_look_ = Clock::now() + kMemoryPoll;
   } catch (const std::system_error& error) {
     throw WorkerLost(Status::failed, fmt::format("cannot start the worker {}\n  {}\n  Check its path and permissions.",
                                                  command.words.front(), error.code().message()));
@@ -70,11 +71,11 @@ void Connection::send(std::string line) {
 
 void Connection::time_out_after(Duration time) {
   limits_.timeout = time;
-  limits_.start = Clock::now();
+  limits_.start = awake_now();
 }
 
 std::string Connection::receive() {
-  const auto deadline = limits_.timeout ? limits_.start + *limits_.timeout : Clock::now() + kLongestSilence;
+  const auto deadline = limits_.timeout ? limits_.start + *limits_.timeout : awake_now() + kLongestSilence;
   for (;;) {
     if (auto line = incoming_.take()) return std::move(*line);
     throw_if_interrupted();
@@ -82,16 +83,17 @@ std::string Connection::receive() {
     if (incoming_.size() > kLongestMessageBytes) {
       throw WorkerLost(Status::failed, "the worker sent a message of more than " + format_bytes(kLongestMessageBytes));
     }
-    const auto left = deadline - Clock::now();
+    const auto left = deadline - awake_now();
     limits_.check_time();
     if (left <= 0s)
       throw WorkerLost(Status::timeout, "the worker was silent for 10 minutes\n  If it is only slow, set --timeout.");
-    wait(std::min(left, limits_.memory_bytes ? kMemoryPoll : kLongestSleep));
-    check_memory();
+    const bool heard = wait(std::min(left, limits_.memory_bytes || limits_.watch_memory ? kMemoryPoll : kLongestSleep));
+    // Not while a message waits, since our own clock times its arrival.
+    if (limits_.memory_bytes || !heard) watch_memory();
   }
 }
 
-void Connection::wait(Duration longest) {
+bool Connection::wait(Duration longest) {
   const auto events = static_cast<short>(POLLIN | (sent_ < outgoing_.size() ? POLLOUT : 0));
   std::array<pollfd, 3> watched{{{channel_open_ ? process_->channel() : -1, events},
                                  {log_open_ ? process_->output() : -1, POLLIN},
@@ -99,7 +101,7 @@ void Connection::wait(Duration longest) {
   // Asked first, so that whatever it sent before it died is seen below.
   const bool ended = process_->has_ended();
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(longest).count();
-  if (poll(watched.data(), watched.size(), ended ? 0 : static_cast<int>(milliseconds)) < 0) return;
+  if (poll(watched.data(), watched.size(), ended ? 0 : static_cast<int>(milliseconds)) < 0) return false;
   if ((watched[0].revents & POLLOUT) != 0) write_channel();
   if ((watched[0].revents & ~POLLOUT) != 0) {
     read_channel();
@@ -107,12 +109,20 @@ void Connection::wait(Duration longest) {
     channel_open_ = false;
   }
   if (watched[1].revents != 0) read_log();
+  return watched[0].revents != 0;
 }
 
-void Connection::check_memory() const {
-  if (!limits_.memory_bytes) return;
-  const auto used = system::family_memory_bytes(process_->pid());
-  if (static_cast<double>(used) <= *limits_.memory_bytes) return;
+const MemoryWatch& Connection::look_at_memory() {
+  memory_.look(*process_, speaker_, MemoryWatch::Moment::between_timings);
+  return memory_;
+}
+
+void Connection::watch_memory() {
+  if (!limits_.memory_bytes && (!limits_.watch_memory || Clock::now() < next_look_)) return;
+  const auto start = Clock::now();
+  memory_.look(*process_, speaker_, MemoryWatch::Moment::timed);
+  next_look_ = start + kMemoryPoll;
+  if (!limits_.memory_bytes || static_cast<double>(memory_.whole_bytes()) <= *limits_.memory_bytes) return;
   throw WorkerLost(Status::out_of_memory,
                    fmt::format("the worker passed its limit of {}\n  Use a smaller --batch, or raise --memory-limit.",
                                size_unit(*limits_.memory_bytes).format(*limits_.memory_bytes)));
@@ -189,11 +199,6 @@ void Connection::explain_death() {
           : WorkerLost(Status::crashed, "the worker died of " + signal_name(code - 128));
   lost.signal = signal_name(code - 128);
   throw WorkerLost(lost);
-}
-
-std::optional<std::uint64_t> Connection::peak_rss_bytes() const {
-  const auto kibibytes = system::number_after("VmHWM:", fmt::format("/proc/{}/status", speaker_));
-  return kibibytes ? std::optional(static_cast<std::uint64_t>(*kibibytes) * 1024) : std::nullopt;
 }
 
 std::string Connection::end_and_take_log() {

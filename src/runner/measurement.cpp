@@ -1,7 +1,6 @@
 #include "wisdom/runner/measurement.hpp"
 
 #include <algorithm>
-#include <csignal>
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -53,6 +52,26 @@ void check_precision(const Settings& settings, const protocol::ModelInfo& info) 
   if (info.precision->starts_with(settings.precision)) return;
   throw Error(Fault::unsupported, fmt::format("cannot compute in {}", settings.precision),
               fmt::format("this model runs in {}", *info.precision), "Leave out --precision, or name another file.");
+}
+
+/// Where the default is not what the user's own program would take.
+std::vector<std::string> default_thread_notes() {
+  std::vector<std::string> notes;
+  const int threads = system::this_machine().cores;
+  for (const char* name : backends::kThreadVariables) {
+    const char* value = std::getenv(name);
+    const int own = value != nullptr ? std::atoi(value) : 0;  // NOLINT(bugprone-unchecked-string-to-number-conversion)
+    if (own <= 0 || own == threads) continue;
+    notes.push_back(fmt::format("{}={} was replaced by the default of --threads, {}. To time yours, add --threads {}.",
+                                name, own, threads, own));
+  }
+  if (const auto physical = system::physical_cores(); notes.empty() && physical > 0 && physical < threads) {
+    notes.push_back(
+        fmt::format("{} threads ran on {}. By themselves, PyTorch, ONNX Runtime and OpenVINO take one for each: to "
+                    "match that, add --threads {}.",
+                    threads, counted(static_cast<std::size_t>(physical), "physical core"), physical));
+  }
+  return notes;
 }
 
 }  // namespace
@@ -108,7 +127,9 @@ void Measurement::get_files(const Observer& observer) {
   if (job_.settings.cache == "warm") system::warm_up(files_);
   limits_ = {.timeout = job_.settings.timeout,
              .memory_bytes = parse_bytes(job_.settings.memory_limit.value_or("")),
+             .watch_memory = backends::backend_of(job_.settings).launcher != backends::Launcher::program,
              .log = observer.log};
+  waiting_ = observer.download.waiting;
   neighbours_ = {};
 }
 
@@ -119,8 +140,8 @@ backends::Resolved Measurement::time_resolve() {
   backends::Resolved resolved;
   const auto start = Clock::now();
   try {
-    resolved = backends::resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none, {},
-                                 retry_policy);
+    resolved = backends::resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none,
+                                 {.waiting = waiting_}, retry_policy);
   } catch (const Error&) {
     limits_.check_time();
     throw;
@@ -182,10 +203,23 @@ void Measurement::release_worker() {
 
 void Measurement::restore_worker() { launch(backends::resolve(result_.settings, hub::Network::none).paths); }
 
+void Measurement::keep_memory() {
+  auto& connection = session_->connection();
+  const auto own = system::resident_memory(connection.speaker());
+  if (!own) return;
+  const auto& watch = connection.look_at_memory();
+  auto& process = result_.processes.back();
+  process.descendants_bytes = watch.peak_bytes();
+  process.peak_rss_bytes = own->peak_bytes + watch.peak_bytes();
+  if (const auto before = std::exchange(warm_bytes_, std::nullopt))
+    process.gained_bytes = watch.anonymous_bytes() - std::min(watch.anonymous_bytes(), *before);
+}
+
 void Measurement::end_process() {
   check_unchanged();
   auto& process = result_.processes.back();
-  process.peak_rss_bytes = session_->connection().peak_rss_bytes();
+  keep_memory();
+  if (!clock_doubt_) clock_doubt_ = session_->clock_check().doubt(result_.settings);
   process.peak_device_bytes = session_->peak_device_bytes();
   const Duration lived = Clock::now() - session_->connection().process().spawned();
   release_worker();
@@ -197,17 +231,17 @@ void Measurement::end_process() {
 }
 
 void Measurement::pause() {
-  if (session_) session_->connection().process().signal_group(SIGSTOP);
-  paused_ = Clock::now();
+  if (session_) session_->connection().process().stop_all();
+  paused_ = awake_now();
 }
 
 void Measurement::resume() {
   if (!paused_) return;
-  const Duration waited = Clock::now() - *std::exchange(paused_, std::nullopt);
+  const Duration waited = awake_now() - *std::exchange(paused_, std::nullopt);
   limits_.start += waited;
   if (!session_) return;
   session_->connection().extend(waited);
-  session_->connection().process().signal_group(SIGCONT);
+  session_->connection().process().continue_all();
 }
 
 protocol::StageTimes Measurement::stages_so_far() const {
@@ -231,7 +265,7 @@ void Measurement::fail(const WorkerLost& lost) {
   failure.stage = session_->stage();
   // Only these leave the worker alive, and its peak to be read.
   if (answered_ && (lost.status == Status::interrupted || lost.status == Status::timeout)) {
-    result_.processes.back().peak_rss_bytes = session_->connection().peak_rss_bytes();
+    keep_memory();
   }
   if (auto log = session_->connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);
   session_.reset();
@@ -239,13 +273,21 @@ void Measurement::fail(const WorkerLost& lost) {
 
 record::Case Measurement::finish() {
   if (!result_.failure) result_.status = Status::ok;
-  if (choice_) result_.model.info.notes.push_back(*choice_);
+  auto& notes = result_.model.info.notes;
+  if (choice_) notes.push_back(*choice_);
+  if (!job_.settings.threads && !result_.processes.empty()) add_new(notes, default_thread_notes());
+  if (job_.settings.revalidate) {
+    notes.emplace_back(
+        "resolve has one request for each file, as hf_hub_download makes; a recent from_pretrained makes one for the "
+        "revision.");
+  }
+  if (clock_doubt_) result_.warnings.push_back(*clock_doubt_);
   if (result_.settings.cache == "cold" && !result_.processes.empty() && !result_.processes.front().resident_share) {
     result_.warnings.emplace_back(files_.empty()
                                       ? "No file was evicted, since no --model is named."
                                       : "The cold cache could not be verified: the files belong to another user.");
   }
-  result_.elapsed = Clock::now() - limits_.start;
+  result_.elapsed = awake_now() - limits_.start;
   if (!result_.failure) result_.other_cores = neighbours_.other_cores();
   if (!result_.failure && has_references(result_.settings)) quality::add_scores(result_);
   return std::move(result_);

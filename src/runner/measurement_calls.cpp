@@ -2,6 +2,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <set>
 #include <span>
 
 #include "wisdom/metrics/samples.hpp"
@@ -15,6 +16,7 @@ using namespace std::chrono_literals;
 using record::Status;
 
 constexpr Duration kShortestWarmUp = 150ms;
+constexpr Duration kLongFirstPass = 5s;
 constexpr int kMostWarmUpPasses = 20;
 
 Duration total(const protocol::Samples& samples) {
@@ -47,9 +49,33 @@ std::optional<std::string> keep_generation(const protocol::Samples& of_batch, re
 
 }  // namespace
 
-Duration Measurement::warm_up() {
+void Measurement::keep_first_calls(const protocol::Samples& first_pass) {
+  // Calls that overlap also wait for each other.
+  if (first_pass.elapsed) return;
+  std::set<std::pair<std::string_view, std::string_view>> met;
+  const auto size = static_cast<std::size_t>(result_.settings.batch);
+  for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
+    bool is_new = false;
+    for (const auto& input : batches_[batch])
+      is_new |= met.emplace(input.text, input.pair ? std::string_view(*input.pair) : "").second;
+    for (auto member = batch * size;
+         is_new && batch > 0 && member < std::min((batch + 1) * size, result_.sentences.size()); ++member)
+      result_.sentences[member].first_calls.push_back(first_pass.whole[batch]);
+  }
+}
+
+Duration Measurement::warm_up(const std::function<void(Duration pass)>& forecast) {
   Inferred first;
+  bool told = !forecast;
+  session_->listen([&, start = awake_now()](const std::string& /*type*/, const Json& /*message*/) {
+    const auto done = std::ssize(first.samples.whole);
+    if (told || done == 0 || awake_now() - start < kLongFirstPass) return;
+    told = true;
+    forecast((awake_now() - start) / done * std::ssize(batches_));
+  });
   session_->infer({.batches = batches_, .answers = true}, first);
+  session_->listen({});
+  keep_first_calls(first.samples);
   if (result_.processes.size() == 1 && !first.answers.empty()) {
     for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
   }
@@ -63,10 +89,10 @@ Duration Measurement::warm_up() {
   const auto passes = std::max(
       static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses)), asked - 1);
   const auto pauses = std::ssize(batches_) * result_.settings.idle.value_or(Duration());
-  if (passes == 0) return total(first.samples) + pauses;
   Inferred more;
-  session_->infer({.batches = batches_, .passes = passes}, more);
-  return total(more.samples) / passes + pauses;
+  if (passes > 0) session_->infer({.batches = batches_, .passes = passes}, more);
+  warm_bytes_ = session_->connection().look_at_memory().anonymous_bytes();
+  return (passes > 0 ? total(more.samples) / passes : total(first.samples)) + pauses;
 }
 
 void Measurement::time_batches(std::size_t first, std::size_t count, int passes) {

@@ -46,7 +46,8 @@ void relay(Connection& connection, const Streams& streams) {
 }  // namespace
 
 void run_micro(const Job& job, const std::vector<std::string>& flags, const Streams& streams) {
-  const auto resolved = backends::fetch(job.settings, [](const std::string&, std::uint64_t, std::uint64_t) {});
+  const auto resolved =
+      backends::fetch(job.settings, {.waiting = [&](const std::string& why) { streams.err(why + '\n'); }});
   for (const auto& warnings : {job.workload->warnings, resolved.warnings}) {
     for (const auto& warning : warnings) streams.err(fmt::format("warning: {}\n", warning));
   }

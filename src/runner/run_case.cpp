@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "forecast.hpp"
 #include "profile.hpp"
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/worker_command.hpp"
+#include "wisdom/metrics/metric.hpp"
 #include "wisdom/runner/measurement.hpp"
 
 namespace wisdom::runner {
@@ -19,6 +21,10 @@ constexpr std::size_t kMostSamplesPerProcess = 1200;
 int choose_repeats(Duration time, Duration pass, std::size_t sentences) {
   const auto most = static_cast<Duration::rep>(kMostSamplesPerProcess / sentences);
   return static_cast<int>(std::max<Duration::rep>(std::min((time + pass / 2) / pass, most), 1));
+}
+
+int passes_for(std::size_t calls, std::size_t calls_in_pass) {
+  return static_cast<int>((calls + calls_in_pass - 1) / calls_in_pass);
 }
 
 Job make_job(const Settings& settings) {
@@ -36,17 +42,26 @@ record::Case run_case(Job job, const Observer& observer) {
   measurement.attempt([&] {
     auto& settings = measurement.result().settings;
     measurement.get_files(observer);
+    Forecast forecast(settings, observer);
     for (int process = 1; process <= settings.processes; ++process) {
-      observer.activity(fmt::format("process {} of {}", process, settings.processes));
+      forecast.begin_process(process);
       measurement.start_process();
-      const auto pass = measurement.warm_up();
-      if (!settings.repeats)
-        settings.repeats = choose_repeats(kTimedPerProcess, pass, measurement.result().sentences.size());
+      observer.measuring();
+      forecast.mark();
+      const auto pass =
+          measurement.warm_up([&](Duration first) { forecast.expect(first * (1 + settings.repeats.value_or(1))); });
+      if (!settings.repeats) {
+        const auto calls_in_passes = measurement.batch_count() * static_cast<std::size_t>(settings.processes);
+        settings.repeats = std::max(choose_repeats(kTimedPerProcess, pass, measurement.result().sentences.size()),
+                                    passes_for(metrics::calls_needed(settings.budget), calls_in_passes));
+      }
+      forecast.mark();
       if (settings.idle) {
         const auto calls = static_cast<double>(measurement.batch_count()) * *settings.repeats;
         observer.activity(fmt::format("process {} of {}, with {} of pauses", process, settings.processes,
                                       format_ns(calls * static_cast<double>(settings.idle->count()))));
       }
+      forecast.expect(std::min(pass, kLongestDuration / *settings.repeats) * *settings.repeats);
       measurement.time_batches(0, measurement.batch_count(), *settings.repeats);
       measurement.end_process();
     }

@@ -42,6 +42,8 @@ void read_message(const std::string& line, const std::function<void(const std::s
     throw;
   } catch (const Error&) {
     throw breach("this line is not JSON: " + start_of(line));
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw breach(fmt::format("{}, in {}", describe(error), start_of(line)));
   }
@@ -96,6 +98,7 @@ void Session::request(std::string_view type, Json body, const Handler& handle) {
         if (!peak.is_number_unsigned()) throw std::invalid_argument("peak_device_bytes is no number of bytes");
         peak_device_bytes_ = peak.get<std::uint64_t>();
       }
+      if (kind == "helper") connection_.memory().leave_out(message.at("pid").get<pid_t>());
       handle(kind, message);
       if (listener_) listener_(kind, message);
     });
@@ -155,6 +158,8 @@ void Session::infer(const protocol::InferRequest& infer_request, Inferred& infer
   const auto calls = infer_request.batches.size() * static_cast<std::size_t>(infer_request.passes);
   const auto inputs = infer_request.answers ? infer_request.batches.size() * infer_request.batches.front().size() : 0;
   Duration timed{};
+  const auto start = Clock::now();
+  const int resumed = times_resumed();
   request(request_type, infer_request, [&](const std::string& type, const Json& message) {
     if (type == "samples") {
       const auto later = message.get<protocol::Samples>();
@@ -178,6 +183,8 @@ void Session::infer(const protocol::InferRequest& infer_request, Inferred& infer
       throw breach(fmt::format("it sent {} for {}", counted(answers.size(), "answer"), counted(inputs, "input")));
     }
   });
+  // Making answers is no part of a call.
+  if (!infer_request.answers && resumed == times_resumed()) clock_check_.add(samples, Clock::now() - start);
 }
 
 void Session::quit() {

@@ -161,7 +161,7 @@ constexpr std::initializer_list<Option> kRows{
      .help = "The model's files in the page cache (default warm)", .choices = {"warm", "cold"},
      .not_for = {capacity, micro}, .aspect = "cache", .traits = {same_answers}},
     {.name = "revalidate", .field = &Settings::revalidate, .group = kConditions,
-     .help = "Time one hub request per file, as from_pretrained makes", .not_for = {capacity, micro},
+     .help = "Time one hub request per file, as hf_hub_download makes", .not_for = {capacity, micro},
      .aspect = "cache", .traits = {chooses_files, same_answers}},
 
     {.name = "processes", .field = &Settings::processes, .placeholder = "N", .group = kEffort,
@@ -177,7 +177,7 @@ constexpr std::initializer_list<Option> kRows{
      .help = "Further attempts at a case that crashes, times out or fails", .most = 100, .role = Role::effort,
      .not_for = {ab, capacity, micro}},
     {.name = "budget", .field = &Settings::budget, .placeholder = "FIGURE=LIMIT", .group = kEffort,
-     .help = "Exit with 1 if over it, as in load=800ms; may repeat", .role = Role::effort,
+     .help = "Exit with 1 if over it, as in load=800ms, p95=20ms or cpu_time=40ms; may repeat", .role = Role::effort,
      .not_for = {capacity, micro}},
     {.name = "profile", .field = &Settings::profile, .group = kEffort,
      .help = "Show where the time goes, from one extra process", .role = Role::effort,

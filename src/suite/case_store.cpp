@@ -20,7 +20,7 @@ bool model_changed(const Planned& planned, const Case& saved) {
 }
 
 std::optional<std::string_view> what_changed(const Planned& planned, const Case& saved) {
-  if (!saved.source || saved.source->fingerprint != planned.source.fingerprint) return "settings or inputs";
+  if (!saved.source || saved.source->fingerprint != planned.source.fingerprint) return "code, settings or inputs";
   const bool profiled = saved.profile && !saved.profile->failure;
   if (planned.job.settings.profile && !saved.failure && !profiled) return "profiling settings";
   return model_changed(planned, saved) ? std::optional("model files") : std::nullopt;
@@ -28,14 +28,14 @@ std::optional<std::string_view> what_changed(const Planned& planned, const Case&
 
 }  // namespace
 
-CaseStore::CaseStore(const ResultsFolder& folder, std::span<const Planned> plan) : folder_(folder) {
+CaseStore::CaseStore(ResultsFolder& folder, std::span<const Planned> plan) : folder_(folder) {
   std::map<std::string_view, const Planned*> by_id;
   for (const auto& planned : plan) {
     order_.push_back(planned.job.id);
     planned_.insert(planned.job.id);
     by_id[planned.job.id] = &planned;
   }
-  auto earlier = read_saved(folder.path());
+  auto earlier = folder.earlier();
   std::vector<std::string> saved_order;
   for (auto& saved : earlier.cases) {
     saved_order.push_back(saved.id);
@@ -67,7 +67,10 @@ std::vector<Planned> CaseStore::pending(std::span<const Planned> chosen, const A
       changed[*change].push_back(planned.job.id);
       due = again.changed;
       // Should this run be cut short too, the old figures must not stand for the new model.
-      if (due && !saved.failure) saved = not_run(planned, "it changed, and the run ended before its turn");
+      if (due && !saved.failure) {
+        saved = not_run(planned, "it changed, and the run ended before its turn");
+        folder_.protect_earlier();
+      }
     }
     if (due) cases.push_back(planned);
   }

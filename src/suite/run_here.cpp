@@ -19,7 +19,7 @@ class Log {
     if (text_.size() > 2 * kLongestLogBytes) record::keep_end(text_, kLongestLogBytes);
   }
 
-  void save(record::Case& result, const ResultsFolder& folder) const {
+  void save(record::Case& result, ResultsFolder& folder) const {
     if (text_.empty()) return;
     result.log_file = folder.add_log(
         result.id,
@@ -30,7 +30,7 @@ class Log {
   std::string text_;
 };
 
-void save_trace(record::Case& result, std::string trace, const ResultsFolder& folder) {
+void save_trace(record::Case& result, std::string trace, ResultsFolder& folder) {
   if (!result.profile || trace.empty()) return;
   try {
     result.profile->trace_file = folder.write_trace(result, std::move(trace));
@@ -39,9 +39,10 @@ void save_trace(record::Case& result, std::string trace, const ResultsFolder& fo
   }
 }
 
-record::Case attempt(const Planned& planned, const ResultsFolder& folder, runner::Observer observer) {
+record::Case attempt(const Planned& planned, ResultsFolder& folder, runner::Observer observer) {
   Log log;
   observer.log = [&](std::string_view text) { log.add(text); };
+  observer.measuring = [&] { folder.begin(); };
   std::string trace;
   observer.trace = [&](std::string text) { trace = std::move(text); };
   const InDirectory inside(planned.source.directory);
@@ -59,15 +60,20 @@ bool worth_retrying(const record::Case& result) {
 }  // namespace
 
 void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher) {
-  const auto start = Clock::now();
+  const auto start = awake_now();
   Progress progress{.total = cases.size()};
   const auto now = [&] {
-    progress.elapsed = Clock::now() - start;
+    progress.elapsed = awake_now() - start;
     return progress;
   };
   for (const auto& planned : cases) {
     const runner::Observer observer{
-        watcher.download, [&](const std::string& activity) { watcher.activity(now(), planned.job.id, activity); }};
+        .download = watcher.download,
+        .activity = [&](const std::string& activity) { watcher.activity(now(), planned.job.id, activity); },
+        .advice =
+            [&](const std::string& advice) {
+              watcher.advice(cases.size() > 1 ? planned.job.id + ": " + advice : advice);
+            }};
     const auto done_before = progress.done;
     for (int retries = planned.job.settings.retries.value_or(0); progress.done == done_before && !interrupted();
          --retries) {

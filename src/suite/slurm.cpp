@@ -20,6 +20,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kCommandTimeout = 2min;
+/// With --resume, since Slurm may start a task again after its node failed.
+constexpr std::string_view kTaskScript =
+    "#!/bin/sh\nexec \"$1\" suite \"$SLURM_ARRAY_TASK_ID.json\" --out \"$SLURM_ARRAY_TASK_ID\" --resume\n";
 /// For a controller that restarts.
 constexpr Duration kLongestOutage = 10min;
 
@@ -62,7 +65,12 @@ std::size_t write_tasks(std::span<const Planned> cases, const ResultsFolder& fol
   const auto models = number_models(cases);
   std::vector<std::vector<record::Case>> tasks(std::min(std::ranges::max(models) + 1, most));
   for (std::size_t at = 0; at < cases.size(); ++at) tasks[models[at] % tasks.size()].push_back(not_run(cases[at], ""));
+  if (fs::exists(fs::symlink_status(job_folder(folder))) && rmdir(job_folder(folder).c_str()) != 0) {
+    throw Error(Fault::input, fmt::format("cannot write to {}", job_folder(folder).string()),
+                "it is there, and holds no job of ours", "Move it, or choose another --out.");
+  }
   make_folder(job_folder(folder));
+  write_file(job_folder(folder) / "task.sh", kTaskScript);
   for (std::size_t number = 0; const auto& task : tasks) {
     std::vector<const record::Case*> members;
     members.reserve(task.size());
@@ -73,10 +81,7 @@ std::size_t write_tasks(std::span<const Planned> cases, const ResultsFolder& fol
 }
 
 void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& options) {
-  // With --resume, since Slurm may start a task again after its node failed.
   const auto script = job_folder(folder) / "task.sh";
-  write_file(script,
-             "#!/bin/sh\nexec \"$1\" suite \"$SLURM_ARRAY_TASK_ID.json\" --out \"$SLURM_ARRAY_TASK_ID\" --resume\n");
   std::vector<std::string> words{"sbatch", "--job-name=wisdom-bench", "--exclusive", "--nodes=1", "--ntasks=1"};
   words.insert(words.end(), options.flags.begin(), options.flags.end());
   words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", tasks), "--chdir=" + job_folder(folder).string(),
@@ -106,24 +111,24 @@ std::optional<std::size_t> tasks_left(const SlurmJob& job) {
 /// An interrupt cancels the job, whose tasks then save what they have.
 void await(const SlurmJob& job, const Watcher& watcher) {
   const auto& id = job.id;
-  const auto start = Clock::now();
+  const auto start = awake_now();
   auto heard = start;
   std::optional<std::size_t> shown;
   bool cancelled = false;
   for (auto left = tasks_left(job); left != 0; left = tasks_left(job)) {
-    if (left) heard = Clock::now();
-    if (Clock::now() - heard > (cancelled ? 10s : kLongestOutage)) {
+    if (left) heard = awake_now();
+    if (awake_now() - heard > (cancelled ? 10s : kLongestOutage)) {
       throw Error(Fault::input, fmt::format("squeue doesn't answer about job {}", id),
                   "Once it does, --resume collects the results.");
     }
     if (left && std::exchange(shown, left) != left && watcher.activity) {
-      watcher.activity({.elapsed = Clock::now() - start}, "Slurm job " + id, counted(*left, "task") + " left");
+      watcher.activity({.elapsed = awake_now() - start}, "Slurm job " + id, counted(*left, "task") + " left");
     }
     if (interrupted() && !std::exchange(cancelled, true)) slurm({"scancel", id}, job);
     try {
       // Seldom for a long job, since each question is work for a controller that many share.
       if (cancelled) std::this_thread::sleep_for(1s);
-      if (!cancelled) sleep_for(std::clamp<Duration>((Clock::now() - start) / 20, 1s, 30s));
+      if (!cancelled) sleep_for(std::clamp<Duration>((awake_now() - start) / 20, 1s, 30s));
     } catch (const Interrupted&) {
       continue;
     }
@@ -131,7 +136,7 @@ void await(const SlurmJob& job, const Watcher& watcher) {
 }
 
 void take_task(std::size_t task, const std::string& id, CaseStore& store) {
-  const auto& main = store.folder();
+  auto& main = store.folder();
   const auto own = task_file(main, task, "");
   std::map<std::string, record::Case> results;
   for (const auto saved = read_saved(own); const auto& result : saved.cases) results[result.id] = result;
@@ -159,7 +164,10 @@ void take_task(std::size_t task, const std::string& id, CaseStore& store) {
 
 }  // namespace
 
-bool has_slurm_job(const ResultsFolder& folder) { return fs::exists(job_folder(folder) / "task.sh"); }
+bool has_slurm_job(const ResultsFolder& folder) {
+  return is_plain_file(folder.path(), "slurm-job/task.sh") &&
+         read_file(job_folder(folder) / "task.sh", Fault::input) == kTaskScript;
+}
 
 void collect_slurm_job(CaseStore& store, const Watcher& watcher) {
   const auto& folder = store.folder();
@@ -181,6 +189,7 @@ void run_on_slurm(std::span<const Planned> cases, CaseStore& store, const Watche
                   const SlurmOptions& options) {
   if (cases.empty() || interrupted()) return;
   submit(store.folder(), write_tasks(cases, store.folder(), options.most_tasks), options);
+  store.folder().begin();
   collect_slurm_job(store, watcher);
 }
 

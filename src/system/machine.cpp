@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -68,6 +69,19 @@ std::optional<double> others_seconds() {
 const record::Machine& this_machine() {
   static const auto machine = read_machine();
   return machine;
+}
+
+int physical_cores(const fs::path& root) {
+  const auto mask = affinity();
+  std::set<std::string> cores;
+  for (std::size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &mask)) continue;
+    const auto siblings =
+        line_after("", root / fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
+    if (!siblings) return 0;
+    cores.insert(*siblings);
+  }
+  return static_cast<int>(cores.size());
 }
 
 NeighbourWatch::NeighbourWatch() : others_seconds_(others_seconds()) {}

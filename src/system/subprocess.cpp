@@ -2,22 +2,24 @@
 
 #include <array>
 #include <csignal>
+#include <ranges>
+#include <set>
 #include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/prctl.h>
+#include <poll.h>
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/protocol/messages.hpp"
+#include "wisdom/system/keeper.hpp"
 
 namespace wisdom::system {
 namespace {
-
-/// Out of the way of the descriptors that shell scripts use.
-constexpr int kLifeline = 60;
 
 int checked(int result) {
   if (result < 0) throw std::system_error(errno, std::generic_category());
@@ -27,7 +29,7 @@ int checked(int result) {
 /// Moves it above every number that the child's descriptors take, so that placing one never closes another.
 Descriptor lifted(int number) {
   const Descriptor original(checked(number));
-  return Descriptor(checked(fcntl(original.get(), F_DUPFD_CLOEXEC, kLifeline + 1)));
+  return Descriptor(checked(fcntl(original.get(), F_DUPFD_CLOEXEC, keeper::kControl + 1)));
 }
 
 std::pair<Descriptor, Descriptor> make_pipe() {
@@ -60,93 +62,102 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-struct Launch {
-  std::vector<char*> arguments, environment;
-  int input = -1, output = -1, channel = -1, lifeline = -1;
-  pid_t parent = getpid();
-  volatile int error = 0;
-};
-
-/// Runs in our memory until `exec`, so it makes system calls and nothing else.
-[[noreturn]] void become_child(Launch& launch) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != launch.parent) _exit(1);
-  dup2(launch.input, STDIN_FILENO);
-  dup2(launch.output, STDOUT_FILENO);
-  dup2(launch.output, STDERR_FILENO);
-  dup2(launch.channel, protocol::kDescriptor);
-  dup2(launch.lifeline, kLifeline);
-  // The death signal reaches the child alone. When our end of this pipe closes, the kernel kills its whole group.
-  fcntl(kLifeline, F_SETOWN, -getpid());
-  fcntl(kLifeline, F_SETSIG, SIGKILL);
-  fcntl(kLifeline, F_SETFL, O_ASYNC);
-  for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  execvpe(launch.arguments.front(), launch.arguments.data(), launch.environment.data());
-  launch.error = errno;
-  _exit(1);
+/// With all signals blocked, and in a group of its own, so that whatever ends us leaves it to clean up.
+pid_t spawn_keeper(const Command& command, const std::array<int, keeper::kControl + 1>& descriptors) {
+  auto words = command.words;
+  words.insert(words.begin(), "wisdom-keeper");
+  const auto environment = environment_of(command);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int place = 0; const int descriptor : descriptors)
+    posix_spawn_file_actions_adddup2(&actions, descriptor, place++);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_setsigmask(&attributes, &all);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+  pid_t pid = 0;
+  const auto program = programs_folder() / words.front();
+  const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes, pointers_to(words).data(),
+                                pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return pid;
+  throw Error(Fault::input, fmt::format("cannot start {}", program.string()), std::generic_category().message(error),
+              "Keep bin/ and libexec/ together, as an install leaves them.");
 }
 
-/// With `vfork`, since `fork` takes longer the more memory we hold, and that would count as the worker's startup.
-[[gnu::noinline]] pid_t spawn(Launch& launch) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, &before);
-  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions): `posix_spawn` cannot set a death signal.
-  if (pid == 0) become_child(launch);
-  if (pid < 0) launch.error = errno;
-  sigprocmask(SIG_SETMASK, &before, nullptr);
-  return pid;
+/// False if the keeper is gone.
+bool receive(const Descriptor& control, auto& message) {
+  return TEMP_FAILURE_RETRY(recv(control.get(), &message, sizeof message, MSG_WAITALL)) == sizeof message;
 }
 
 }  // namespace
 
-Subprocess::Subprocess(const Command& command) {
-  const auto input = lifted(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  Descriptor output;
-  Descriptor channel;
-  Descriptor lifeline;
-  std::tie(output_, output) = make_pipe();
-  std::tie(channel_, channel) = make_socket_pair();
-  std::tie(lifeline, lifeline_) = make_pipe();
-  for (const int ours : {output_.get(), channel_.get()}) checked(fcntl(ours, F_SETFL, O_NONBLOCK));
-  const int yes = 1;
-  checked(setsockopt(channel_.get(), SOL_SOCKET, SO_PASSCRED, &yes, sizeof yes));
-  // A caller that ignores this signal hands that down, and the child's status would be lost.
-  signal(SIGCHLD, SIG_DFL);
+fs::path programs_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "wisdom-bench";
+}
 
-  const auto environment = environment_of(command);
-  Launch launch{
-      pointers_to(command.words), pointers_to(environment), input.get(), output.get(), channel.get(), lifeline.get()};
-  spawned_ = Clock::now();
-  pid_ = spawn(launch);
-  if (launch.error == 0) return;
-  if (pid_ > 0) end();
-  throw std::system_error(launch.error, std::generic_category());
+Subprocess::Subprocess(const Command& command) {
+  static_assert(protocol::kDescriptor == 3);
+  {
+    const auto input = lifted(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    Descriptor output;
+    Descriptor channel;
+    Descriptor control;
+    std::tie(output_, output) = make_pipe();
+    std::tie(channel_, channel) = make_socket_pair();
+    std::tie(control_, control) = make_socket_pair();
+    for (const int ours : {output_.get(), channel_.get()}) checked(fcntl(ours, F_SETFL, O_NONBLOCK));
+    const int yes = 1;
+    checked(setsockopt(channel_.get(), SOL_SOCKET, SO_PASSCRED, &yes, sizeof yes));
+    // A caller that ignores this signal hands that down, and the child's status would be lost.
+    signal(SIGCHLD, SIG_DFL);
+    keeper_ = spawn_keeper(command, {input.get(), output.get(), output.get(), channel.get(), control.get()});
+  }
+  keeper::Started started;
+  if (!receive(control_, started)) started = {.error = ECHILD};
+  pid_ = started.pid;
+  spawned_ = Clock::time_point(Duration(started.monotonic_ns));
+  if (started.error == 0) return;
+  end();
+  throw std::system_error(started.error, std::generic_category());
 }
 
 Subprocess::~Subprocess() { end(); }
 
-void Subprocess::signal_group(int number) const {
-  // Until the child is reaped, no other group can take its number.
-  if (!status_) kill(-pid_, number);
+std::vector<Member> Subprocess::tree() const { return status_ ? std::vector<Member>() : descendants(keeper_); }
+
+void Subprocess::stop_all() const {
+  // Until a look finds nobody new, since one may have forked before it stopped.
+  std::set<pid_t> stopped;
+  for (std::size_t before = SIZE_MAX; std::exchange(before, stopped.size()) != stopped.size();) {
+    for (const auto& member : tree()) {
+      if (stopped.insert(member.pid).second) kill(member.pid, SIGSTOP);
+    }
+  }
+  if (!status_) kill(-pid_, SIGSTOP);
+}
+
+void Subprocess::continue_all() const {
+  // Children first, so that no parent sees one stopped.
+  for (const auto members = tree(); const auto& member : std::views::reverse(members)) kill(member.pid, SIGCONT);
+  if (!status_) kill(-pid_, SIGCONT);
 }
 
 bool Subprocess::has_ended() const {
-  siginfo_t info{};
-  return status_ || waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+  pollfd news{control_.get(), POLLIN};
+  return status_ || poll(&news, 1, 0) > 0;
 }
 
 int Subprocess::end() {
   if (status_) return *status_;
-  signal_group(SIGKILL);
-  kill(pid_, SIGKILL);  // It may have left its group.
+  shutdown(control_.get(), SHUT_WR);
+  kill(keeper_, SIGCONT);  // A worker may have stopped its parent.
   int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  if (!receive(control_, status)) status = SIGKILL;
+  TEMP_FAILURE_RETRY(waitpid(keeper_, nullptr, 0));
   // LLVM's and Intel's OpenMP remove this only on an orderly exit, and a suite would leave thousands.
   unlink(fmt::format("/dev/shm/__KMP_REGISTERED_LIB_{}_{}", pid_, getuid()).c_str());
   return status_.emplace(status);
@@ -156,7 +167,8 @@ Finished run_to_end(const Command& command, Duration timeout) try {
   Subprocess process(command);
   Finished finished;
   std::array<char, 4096> block{};
-  for (bool ended = false; Clock::now() < process.spawned() + timeout;) {
+  const auto deadline = awake_now() + timeout;
+  for (bool ended = false; awake_now() < deadline;) {
     const auto count = read(process.output(), block.data(), block.size());
     if (count > 0) {
       finished.output.append(block.data(), static_cast<std::size_t>(count));

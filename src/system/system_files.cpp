@@ -35,16 +35,6 @@ std::optional<double> quota_of(const fs::path& folder) {
   return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
 }
 
-/// In /proc, of a process and its descendants.
-std::vector<fs::path> family_folders(int pid) {
-  std::vector folders{fs::path("/proc") / std::to_string(pid)};
-  for (std::size_t at = 0; at < folders.size(); ++at) {
-    std::ifstream children(folders[at] / "task" / folders[at].filename() / "children");
-    for (std::string child; children >> child;) folders.push_back(fs::path("/proc") / child);
-  }
-  return folders;
-}
-
 }  // namespace
 
 std::optional<std::string> line_after(std::string_view key, const fs::path& file) {
@@ -58,28 +48,6 @@ std::optional<std::string> line_after(std::string_view key, const fs::path& file
 std::optional<std::int64_t> number_after(std::string_view key, const fs::path& file) {
   std::int64_t number = 0;
   return std::istringstream(line_after(key, file).value_or("")) >> number ? std::optional(number) : std::nullopt;
-}
-
-std::uint64_t family_memory_bytes(int pid) {
-  std::int64_t sum = 0;
-  std::int64_t peak = 0;
-  for (const auto& folder : family_folders(pid)) {
-    sum += number_after("VmRSS:", folder / "status").value_or(0);
-    peak = std::max(peak, number_after("VmHWM:", folder / "status").value_or(0));
-  }
-  return static_cast<std::uint64_t>(std::max(sum, peak)) * 1024;
-}
-
-std::optional<MemoryShares> family_shares(int pid) {
-  MemoryShares shares;
-  for (const auto& folder : family_folders(pid)) {
-    const auto bytes = [&](std::string_view key) {
-      return static_cast<std::uint64_t>(number_after(key, folder / "smaps_rollup").value_or(0)) * 1024;
-    };
-    shares.pss_bytes += bytes("Pss:");
-    shares.private_bytes += bytes("Private_Clean:") + bytes("Private_Dirty:");
-  }
-  return shares.pss_bytes > 0 ? std::optional(shares) : std::nullopt;
 }
 
 std::optional<double> cpu_quota(const fs::path& root) {

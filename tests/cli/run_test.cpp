@@ -40,7 +40,7 @@ TEST_CASE("the demo model needs no network, says what it is, and leaves the thre
   CHECK_THAT(outcome.out, ContainsSubstring("demo (generated, random weights) · embedding"));
   CHECK_THAT(outcome.out, !ContainsSubstring("\x1b") && !ContainsSubstring("process 1 of 1"));
   const auto results = fs::directory_iterator(folder / "results/demo")->path();
-  CHECK(std::distance(fs::directory_iterator(results), {}) == 3);
+  CHECK(std::distance(fs::directory_iterator(results), {}) == 3 + 1);  // With their list.
   CHECK_THAT(read_file(results / "report.html", Fault::input), ContainsSubstring("generated, random weights"));
   CHECK(read_file(results / "report.xlsx", Fault::input).starts_with("PK"));
   CHECK(case_in(results)["processes"][0]["stages_ns"].size() == 7);
@@ -103,12 +103,14 @@ TEST_CASE("a folder that cannot take the results is found out before measuring",
   CHECK_FALSE(fs::exists(folder / "started"));
 }
 
-TEST_CASE("a fault in a model's files is a failed case, whose reports replace an earlier success", "[cli]") {
+TEST_CASE("a fault in a model's files is a failed case, which replaces an earlier run if it took a worker to find",
+          "[cli]") {
   const test::Scratch folder;
   REQUIRE(run_program(folder, {"--worker", test_worker(), "--processes", "1", "--out", "out"}).code == 0);
   folder.write("out/notes.txt", "mine");
   fs::copy("tests/fixtures/models/bert-mlm", folder / "model");
   std::string cause;
+  bool replaces = true;
   SECTION("a Git LFS pointer") {
     folder.write("model/model.safetensors", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n");
     cause = "git lfs pull";
@@ -116,12 +118,15 @@ TEST_CASE("a fault in a model's files is a failed case, whose reports replace an
   SECTION("no config") {
     fs::remove(folder / "model/config.json");
     cause = "config.json";
+    replaces = false;
   }
   const auto outcome = run_program(folder, {"--model", "model", "--out", "out"});
-  CHECK(outcome.code == 3);
+  CHECK(outcome.code == (replaces ? 3 : 2));
   CHECK_THAT(outcome.err, ContainsSubstring(cause));
-  CHECK(case_in(folder / "out")["status"] == "failed");
-  CHECK_THAT(read_file(folder / "out/report.html", Fault::input), ContainsSubstring(cause));
+  CHECK(case_in(folder / "out")["status"] == (replaces ? "failed" : "ok"));
+  CHECK(run_program(folder, {"--model", "model", "--out", "new"}).code == 3);
+  CHECK(case_in(folder / "new")["status"] == "failed");
+  CHECK_THAT(read_file(folder / "new/report.html", Fault::input), ContainsSubstring(cause));
   CHECK(fs::exists(folder / "out/notes.txt"));
 }
 
@@ -177,7 +182,8 @@ TEST_CASE("a model that is overwritten while it is measured fails, rather than m
 
 TEST_CASE("a load during which we were suspended is measured again", "[cli]") {
   const test::Scratch folder;
-  folder.write("worker.sh", "echo >>starts; mkdir once && kill -CONT $PPID; exec " + test_worker());
+  folder.write("worker.sh",
+               "echo >>starts; mkdir once && kill -CONT $(cut -d ' ' -f 4 /proc/$PPID/stat); exec " + test_worker());
   REQUIRE(run_program(folder, {"--worker", "sh worker.sh", "--processes", "1", "--out", "out"}).code == 0);
   CHECK(read_file(folder / "starts", Fault::input) == "\n\n");
   CHECK(case_in(folder / "out")["processes"].size() == 1);

@@ -221,7 +221,7 @@ TEST_CASE("a threshold on a percentile tests each process's, or says how many ca
   for (auto& samples : stalling.sentences[1].samples) std::fill_n(samples.begin(), 8, 2 * samples.back());
   CHECK(said({steady, steady}, rules) == "pass");
   CHECK(said({steady, stalling}) == "pass");
-  CHECK_THAT(said({steady, stalling}, rules), ContainsSubstring("regression: p90 +100%"));
+  CHECK_THAT(said({steady, stalling}, rules), ContainsSubstring("regression: p90 +100%: 41.0 → 82.0 ms"));
 }
 
 TEST_CASE("a rule that could be misread is refused", "[compare]") {

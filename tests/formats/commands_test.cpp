@@ -71,7 +71,9 @@ TEST_CASE("each released command takes each of its released flags and choices", 
   folder.write("numbers.csv", "1,2\n");
   folder.write("model.py", "def infer(model, tokenizer, texts): pass\n");
 
-  for (const auto& [command, least] : kLeastWords) {
+  for (const auto& entry : kLeastWords) {
+    const auto& command = entry.first;
+    const auto& least = entry.second;
     CAPTURE(least);
     const auto bare = run_program(folder, split_words(least));
     const auto first_error = bare.err.substr(0, bare.err.find('\n'));

@@ -1,6 +1,7 @@
 """The whole command on real models, with its three files read by other programs."""
 
 import os
+import subprocess
 
 import numpy as np
 import openpyxl
@@ -25,7 +26,12 @@ BRIEF = ["--processes", 1, "--repeats", 1, "--out", "out"]
 )
 def test_a_hub_model_prints_its_answer_and_writes_three_files(bench, tmp_path, model, text, answer):
     assert answer in bench("--model", model, "--text", text, *BRIEF)
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"run.json", "report.html", "report.xlsx"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "run.json",
+        "report.html",
+        "report.xlsx",
+        ".wisdom-bench-files",
+    }
     (case,) = read_cases(tmp_path / "out")
     assert len(case["processes"][0]["stages_ns"]) == 7
     assert len(case["model"]["commit"]) == 40
@@ -43,6 +49,12 @@ def test_a_lightning_checkpoint_is_a_reverse_dictionary(bench, tmp_path):
 def test_a_cold_run_finds_the_files_out_of_memory_and_may_ask_the_hub(bench, tmp_path):
     assert "cold cache" in bench("--model", MINI, "--cache", "cold", "--revalidate", *BRIEF)
     assert read_cases(tmp_path / "out")[0]["processes"][0]["resident_share"] < 0.05
+
+
+def test_no_worker_loads_google_benchmark_as_it_starts():
+    workers = list(BUILD.glob("libexec/wisdom-bench/wisdom-worker-*"))
+    assert workers
+    assert "libbenchmark" not in subprocess.check_output(["ldd", *workers], text=True)
 
 
 def test_a_failed_case_fits_the_schema(bench, tmp_path):

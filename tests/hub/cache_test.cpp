@@ -21,7 +21,7 @@ void fill_cache(const HubFixture& fixture, const Names& names) {
 
 TEST_CASE_METHOD(HubFixture, "a download lays the cache out as Python's client does", "[hub]") {
   std::map<std::string, std::uint64_t> finished;
-  progress = [&](const std::string& name, std::uint64_t done, std::uint64_t total) {
+  progress.download = [&](const std::string& name, std::uint64_t done, std::uint64_t total) {
     if (done == total) finished[name] = total;
   };
   const auto located = locate();

@@ -6,6 +6,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -261,9 +262,15 @@ TEST_CASE_METHOD(HubFixture, "wrong content never becomes a blob", "[hub]") {
 }
 
 TEST_CASE_METHOD(HubFixture, "a full disk is named", "[hub]") {
-  fs::create_directories(partial.parent_path());
-  fs::create_symlink("/dev/full", partial);
-  CHECK_THAT(failure(Fault::model_missing), ContainsSubstring("No space left") && ContainsSubstring("HF_HUB_CACHE"));
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{5000, usual.rlim_max};
+  const auto handler = signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const auto message = failure(Fault::model_missing);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  signal(SIGXFSZ, handler);
+  CHECK_THAT(message, ContainsSubstring("File too large") && ContainsSubstring("HF_HUB_CACHE"));
 }
 
 TEST_CASE_METHOD(HubFixture, "two downloads at once fetch a file once", "[hub]") {

@@ -95,7 +95,7 @@ TEST_CASE("a file that could be misread is refused with its name and the cause",
       {"a.jsonl", "", "```json\n\"A house.\"\n```", "code fence"},
       {"a.jsonl", "", "{\"a\": 1, \"b\": 2}", "--column"},
       {"a.jsonl", "a", "{\"a\": 1}\n{\"b\": 2}", "line 2 of"},
-      {"a.json", "a", "[{\"a\": 1}]", "jq -c"},
+      {"a.json", "b", "[{\"a\": 1}]", "entry 1 of"},
   }));
   CHECK_THAT(refusal({.sentences = folder.write(name, content), .column = unless_empty(column)}),
              ContainsSubstring(name) && ContainsSubstring(cause));

@@ -100,6 +100,8 @@ TEST_CASE("each reason for doubt is a warning with its cause", "[metrics]") {
   }
   SECTION("time in no stage") {
     for (auto& process : result.processes) process.unstaged = 200ms;
+    CHECK_THAT(only_warning(result), ContainsSubstring("waited 200 ms between its stages"));
+    result.settings.worker = "./mine";
     CHECK_THAT(only_warning(result), ContainsSubstring("200 ms of its load in no stage"));
   }
 }

@@ -138,7 +138,7 @@ TEST_CASE("a trend runs in the order of time, by commit, and compares across a f
                          run_of("01", "aaaaaaa0", test::made_up_case()),
                          run_of("02", "bbbbbbb0", ended(Status::crashed, test::made_up_case()))};
   const test::Scratch folder;
-  report::write_trend(runs, folder.path(), {Format::html, Format::xlsx});
+  report::write_trend(runs, folder.path(), {.formats = {Format::html, Format::xlsx}});
   const auto page = read_file(folder / "report.html", Fault::input);
   check_no_stray_number(page);
   CHECK_THAT(page, ContainsSubstring("from 20.5 ms when first measured to 41.0 ms") &&

@@ -1,7 +1,9 @@
 #include <catch2/catch_test_macros.hpp>
+#include <unistd.h>
 
 #include "support/prerequisites.hpp"
 #include "support/scratch.hpp"
+#include "wisdom/system/machine.hpp"
 #include "wisdom/system/page_cache.hpp"
 #include "wisdom/system/system_files.hpp"
 
@@ -45,4 +47,12 @@ TEST_CASE("eviction empties the page cache of a file, unless a process maps it",
   REQUIRE(std::string_view(reinterpret_cast<const char*>(mapped.bytes().data()), content.size()) == content);
   system::evict(files);
   CHECK(system::resident_share(files) > 0.95);
+}
+
+TEST_CASE("CPUs that share a core are one physical core", "[system]") {
+  const test::Scratch root;
+  CHECK(system::physical_cores(root.path()) == 0);
+  for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); ++cpu)
+    root.write("sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/thread_siblings_list", "0-1023\n");
+  CHECK(system::physical_cores(root.path()) == 1);
 }

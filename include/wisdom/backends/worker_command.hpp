@@ -1,9 +1,14 @@
 #pragma once
 
+#include <array>
+
 #include "wisdom/settings/settings.hpp"
 #include "wisdom/system/subprocess.hpp"
 
 namespace wisdom::backends {
+
+/// Each is set to `--threads`, since libraries size their pools as they load, before a worker hears of its settings.
+inline constexpr std::array kThreadVariables{"OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"};
 
 /// The user's command, split into words as a shell would and run without one; else the back end's program, which is
 /// found relative to ours. Throws `Fault::input` for a command that needs a shell.

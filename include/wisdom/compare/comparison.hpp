@@ -22,7 +22,7 @@ enum class Verdict { pass, inconclusive, not_comparable, regression };
   return std::array{"pass", "inconclusive", "not_comparable", "regression"}[static_cast<std::size_t>(verdict)];
 }
 
-/// A figure on both sides, in nanoseconds or bytes. Of a metric that is no median, its value for the whole case.
+/// A figure on both sides, in nanoseconds or bytes.
 struct Medians {
   std::string name;
   double before = 0;

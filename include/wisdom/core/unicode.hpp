@@ -34,6 +34,9 @@ std::string_view take_line(std::string_view& rest);
 /// The same for each line.
 [[nodiscard]] std::string printable_lines(std::string_view text);
 
+/// With a backslash in whatever a CI system would obey in its log: "::" at a line's start, "##[" and the like anywhere.
+[[nodiscard]] std::string inert_in_logs(std::string_view text);
+
 /// Quoted for a POSIX shell, where it needs that.
 [[nodiscard]] std::string shell_word(std::string_view text);
 

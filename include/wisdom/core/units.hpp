@@ -30,6 +30,8 @@ struct Unit {
 [[nodiscard]] Unit size_unit(double bytes);
 
 [[nodiscard]] std::string format_ns(double ns);
+/// "40 s", "12 min", "3.5 h"
+[[nodiscard]] std::string format_roughly(double ns);
 [[nodiscard]] std::string format_duration(Duration duration);
 [[nodiscard]] std::string format_bytes(std::uint64_t bytes);
 /// "109 M"

@@ -37,7 +37,7 @@ struct Request {
 enum class Network {
   none,           ///< The cache alone.
   fetch_missing,  ///< Asks the hub only for what the cache knows nothing about.
-  revalidate,     ///< One request per file, as `from_pretrained` makes, and a download of what changed.
+  revalidate,     ///< One request per file, as `hf_hub_download` makes, and a download of what changed.
 };
 
 struct File {
@@ -56,8 +56,15 @@ struct Located {
   std::vector<std::string> warnings;
 };
 
-/// Called as a download goes on.
-using Progress = std::function<void(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes)>;
+/// Told what we wait for, once for each wait.
+using Waiting = std::function<void(const std::string& why)>;
+
+/// Either may be empty.
+struct Progress {
+  /// `total_bytes` is 0 where it isn't known.
+  std::function<void(const std::string& file, std::uint64_t done_bytes, std::uint64_t total_bytes)> download;
+  Waiting waiting;
+};
 
 /// How often a request to the hub is tried again, and how long it may take.
 struct RetryPolicy {
@@ -65,7 +72,7 @@ struct RetryPolicy {
   Duration wait_unit = std::chrono::seconds(1);  ///< Waits are 1, 2, 4, 8, 8 of these, or what the hub asks for plus 1.
   Duration brief_connect = std::chrono::seconds(2);       ///< The time to connect, when the cache would do.
   Duration brief_answer = std::chrono::seconds(10);       ///< The time to answer, when the cache would do.
-  Clock::time_point deadline = Clock::time_point::max();  ///< No request, nor a wait for the next, outlasts it.
+  Clock::time_point deadline = Clock::time_point::max();  ///< By `awake_now`. No request or wait outlasts it.
 };
 
 /// Throws `Fault::model_missing` when there is no such model or no way to get it, `Fault::model_files` when it lacks

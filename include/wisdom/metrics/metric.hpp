@@ -78,12 +78,16 @@ using Metrics = std::vector<const Metric*>;
 [[nodiscard]] std::span<const Metric> table();
 
 /// The rows that some page or sentence is about.
-extern const Metric &kLatency, &kThroughput, &kLoad, &kFirstAnswer, &kMemory, &kGpuMemory, &kOutputTokens, &kP50;
+extern const Metric &kLatency, &kThroughput, &kLoad, &kFirstAnswer, &kMemory, &kGpuMemory, &kOutputTokens, &kP50,
+    &kFirstCall;
 
 [[nodiscard]] const Metric& stage_metric(protocol::Stage stage);
 
 /// Null if there is none.
 [[nodiscard]] const Metric* find_metric(std::string_view key);
+
+/// The fewest timed calls for all the metrics that these budgets or thresholds name, as "p99=20ms" does.
+[[nodiscard]] std::size_t calls_needed(std::span<const std::string> rules);
 
 /// Group by group, each in the table's order.
 [[nodiscard]] Metrics in_groups(std::initializer_list<Group> groups);

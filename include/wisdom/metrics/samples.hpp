@@ -30,4 +30,7 @@ namespace wisdom::metrics {
 [[nodiscard]] std::size_t timed_calls(const record::Case& result, std::size_t process);
 [[nodiscard]] std::size_t calls_in_pass(const record::Case& result);
 
+/// Whether one side's memory includes other processes, where the other's record never counted those.
+[[nodiscard]] bool memory_taken_differently(const record::Case& one, const record::Case& other);
+
 }  // namespace wisdom::metrics

@@ -27,4 +27,9 @@ struct Plan {
 /// Measures both sides turn by turn, until the verdict is clear, a side fails or the time is up.
 [[nodiscard]] std::array<record::Case, 2> run_pairs(const Plan& plan, const runner::Observer& observer = {});
 
+/// The commit of each side's own files: of the first that the other side doesn't name, else of its script. A side
+/// without such a file has the commit `here`.
+[[nodiscard]] std::array<std::optional<std::string>, 2> commits_of(const Plan& plan,
+                                                                   const std::optional<std::string>& here);
+
 }  // namespace wisdom::paired

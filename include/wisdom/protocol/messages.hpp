@@ -37,6 +37,7 @@ struct LoadRequest {
   Settings settings;
   ModelPaths paths;
   std::vector<std::string> candidates;
+  std::optional<int> replicas;  ///< Under `capacity`, how many workers share the CPUs.
 };
 
 /// What a worker loaded, as opposed to what was asked of it.

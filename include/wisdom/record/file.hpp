@@ -10,6 +10,13 @@
 namespace wisdom::record {
 
 inline constexpr std::string_view kFileName = "run.json";
+/// Until `run.json` takes them over, this holds a record for each finished case, or at least the mark.
+inline constexpr const char* kCasesFolder = "cases";
+inline constexpr const char* kCasePattern = "case-????????????????.json";
+inline constexpr const char* kUnfinishedMark = ".wisdom-bench-unfinished";
+
+/// Whether a run in this folder is under way or was killed, so that any `run.json` there is an earlier state.
+[[nodiscard]] bool is_unfinished(const fs::path& folder);
 
 using TextSink = std::function<void(std::string_view text)>;
 
@@ -21,13 +28,13 @@ void serialize(const CapacityRun& run, void (*annotate)(const CapacityCase&, Jso
 /// The case as any later reader of its record will find it: without credentials, for one.
 [[nodiscard]] Case as_stored(const Case& result);
 
-/// A suite with fewer models than shards leaves some of them without a case.
-enum class EmptyShard { refused, allowed };
+/// A record that is only part of the story: an unfinished run's, or that of a shard which got no case.
+enum class Partial { refused, allowed };
 
 /// From a `run.json` or its folder. Throws `Fault::input` for one that is cut off, foreign or of a newer format.
-[[nodiscard]] Run read_run(const fs::path& path, EmptyShard empty_shard = EmptyShard::refused);
+[[nodiscard]] Run read_run(const fs::path& path, Partial partial = Partial::refused);
 
 /// As `read_run`, which refuses a capacity test's record.
-[[nodiscard]] std::variant<Run, CapacityRun> read_either(const fs::path& path);
+[[nodiscard]] std::variant<Run, CapacityRun> read_either(const fs::path& path, Partial partial = Partial::refused);
 
 }  // namespace wisdom::record

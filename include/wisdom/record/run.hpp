@@ -78,7 +78,7 @@ using Steps = std::map<std::string, std::map<std::string, Time>>;
 /// A fresh process that got as far as its first answer.
 struct Process {
   protocol::StageTimes stages;
-  std::optional<std::uint64_t> peak_rss_bytes;
+  std::optional<std::uint64_t> peak_rss_bytes;  ///< With `descendants_bytes`.
   std::optional<std::uint64_t> peak_device_bytes;
   Steps<Duration> steps;
   std::optional<Duration> unstaged;      ///< Of the load, what the worker put in no stage.
@@ -86,6 +86,9 @@ struct Process {
   std::optional<Duration> probe;         ///< A fixed piece of work, timed just after it ended.
   std::optional<Duration> elapsed;       ///< Where its timed calls overlapped, the time that they took together.
   std::optional<Duration> cpu_time;      ///< Of all its threads, during all its timed calls.
+  /// The peak of what its other processes added. Absent in a record that didn't count them.
+  std::optional<std::uint64_t> descendants_bytes;
+  std::optional<std::uint64_t> gained_bytes;  ///< Of memory that is no file's, during its timed calls.
 };
 
 struct Sentence {
@@ -96,6 +99,8 @@ struct Sentence {
   std::map<std::string, std::vector<Duration>> parts;       ///< For each part, a median for each process with samples.
   std::map<std::string, std::vector<Duration>> generation;  ///< Likewise, for those of `kGenerationNames` that it has.
   std::optional<std::string> reference;                     ///< The right answer.
+  /// For each process, the first time that it met this input. Empty for an input of the process's very first call.
+  std::vector<Duration> first_calls;
 };
 
 /// Marks one side of a paired comparison. Its n-th process took turns with the other side's.

@@ -4,16 +4,19 @@
 #include <optional>
 #include <string>
 
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/protocol/lines.hpp"
 #include "wisdom/record/run.hpp"
+#include "wisdom/runner/memory_watch.hpp"
 #include "wisdom/system/subprocess.hpp"
 
 namespace wisdom::runner {
 
 struct Limits {
   std::optional<Duration> timeout;  ///< Counted from `start`. Without one, only a long silence ends a worker.
-  Clock::time_point start = Clock::now();
+  Clock::time_point start = awake_now();
   std::optional<double> memory_bytes;  ///< Resident, of the worker and its descendants.
+  bool watch_memory = false;           ///< Even without a limit, since the worker may start other processes.
   std::function<void(std::string_view)> log;
 
   /// Throws `WorkerLost` once the timeout has passed.
@@ -49,14 +52,16 @@ class Connection {
   [[nodiscard]] const system::Subprocess& process() const { return *process_; }
   /// The process that speaks to us, which a wrapper script may have started.
   [[nodiscard]] pid_t speaker() const { return speaker_; }
-  /// Of the speaker.
-  [[nodiscard]] std::optional<std::uint64_t> peak_rss_bytes() const;
+  [[nodiscard]] MemoryWatch& memory() { return memory_; }
+  /// Brings that up to date. Call it between timings.
+  const MemoryWatch& look_at_memory();
   /// Ends the worker, and gives the last lines that it printed.
   [[nodiscard]] std::string end_and_take_log();
 
  private:
-  void wait(Duration longest);
-  void check_memory() const;
+  /// Returns whether the channel had anything.
+  bool wait(Duration longest);
+  void watch_memory();
   void read_channel();
   void write_channel();
   bool read_log();
@@ -67,6 +72,8 @@ class Connection {
   std::optional<std::int64_t> kills_before_;
   std::optional<system::Subprocess> process_;
   pid_t speaker_ = 0;
+  MemoryWatch memory_;
+  Clock::time_point next_look_;
   protocol::LineBuffer incoming_;
   std::string outgoing_;
   std::size_t sent_ = 0;

@@ -27,6 +27,8 @@ struct Observer {
   std::function<void(const std::string& activity)> activity = [](const std::string& /*activity*/) {};
   std::function<void(std::string_view text)> log;  ///< What the workers print, as it comes.
   std::function<void(std::string text)> trace;     ///< The profiled process's, for Perfetto.
+  std::function<void(const std::string& advice)> advice = [](const std::string& /*advice*/) {};  ///< To stay on screen.
+  std::function<void()> measuring = [] {};  ///< The model has answered, so the command was no slip.
 };
 
 /// A case while it is measured, in steps that a plain run and a paired comparison order differently.
@@ -46,8 +48,9 @@ class Measurement {
   void release_worker();
   /// Loads another in its place, untimed.
   void restore_worker();
-  /// Discarded passes. Returns how long a timed one will take, with any pauses.
-  Duration warm_up();
+  /// Discarded passes. Returns how long a timed one will take, with any pauses. During a first pass that is long,
+  /// `forecast` is told once what that will be.
+  Duration warm_up(const std::function<void(Duration pass)>& forecast = {});
   /// Timed passes over `count` batches, from `first`, each batch after the pause of `--idle`.
   void time_batches(std::size_t first, std::size_t count, int passes);
   void end_process();
@@ -66,6 +69,8 @@ class Measurement {
   void time_at_once(std::size_t first, std::size_t count, int passes);
   void keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples);
   void keep_parts();
+  void keep_first_calls(const protocol::Samples& first_pass);
+  void keep_memory();
   [[nodiscard]] protocol::StageTimes stages_so_far() const;
   void fail(const WorkerLost& lost);
 
@@ -73,6 +78,7 @@ class Measurement {
   std::vector<protocol::Batch> batches_;
   record::Case result_;
   Limits limits_;
+  hub::Waiting waiting_;
   std::optional<Clock::time_point> paused_;
   system::NeighbourWatch neighbours_;
   std::vector<fs::path> files_;
@@ -81,12 +87,17 @@ class Measurement {
   std::optional<Session> session_;
   /// By batch, from the running process. Only their medians are recorded.
   std::vector<protocol::Samples> parts_;
-  std::optional<Duration> resolving_;  ///< For the running process.
-  bool answered_ = false;              ///< Whether the running process is among the result's.
+  std::optional<Duration> resolving_;        ///< For the running process.
+  std::optional<std::uint64_t> warm_bytes_;  ///< Its anonymous memory before its timed calls.
+  std::optional<std::string> clock_doubt_;
+  bool answered_ = false;  ///< Whether the running process is among the result's.
 };
 
 /// How many passes fill about `time`, within bounds.
 [[nodiscard]] int choose_repeats(Duration time, Duration pass, std::size_t sentences);
+
+/// How many passes give so many calls.
+[[nodiscard]] int passes_for(std::size_t calls, std::size_t calls_in_pass);
 
 /// Runs the job's processes one after another. Whatever happens to it is in the result.
 [[nodiscard]] record::Case run_case(Job job, const Observer& observer = {});

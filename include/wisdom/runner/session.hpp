@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "wisdom/runner/clock_check.hpp"
 #include "wisdom/runner/connection.hpp"
 
 namespace wisdom::runner {
@@ -37,6 +38,7 @@ class Session {
   [[nodiscard]] const protocol::StageTimes& stages() const { return stages_; }
   [[nodiscard]] const record::Steps<Duration>& steps() const { return steps_; }
   [[nodiscard]] std::optional<std::uint64_t> peak_device_bytes() const { return peak_device_bytes_; }
+  [[nodiscard]] const ClockCheck& clock_check() const { return clock_check_; }
   /// Of the load, what the worker put in no stage.
   [[nodiscard]] Duration unstaged() const { return unstaged_; }
 
@@ -53,6 +55,7 @@ class Session {
   record::Steps<Duration> steps_;
   std::optional<std::uint64_t> peak_device_bytes_;
   Duration unstaged_{};
+  ClockCheck clock_check_;
   Handler listener_;
 };
 

@@ -15,9 +15,9 @@ struct Again {
 class CaseStore {
  public:
   /// Starts from what the folder holds.
-  CaseStore(const ResultsFolder& folder, std::span<const Planned> plan);
+  CaseStore(ResultsFolder& folder, std::span<const Planned> plan);
 
-  [[nodiscard]] const ResultsFolder& folder() const { return folder_; }
+  [[nodiscard]] ResultsFolder& folder() const { return folder_; }
 
   /// The earlier run's, unless the plan adds cases to it.
   [[nodiscard]] const std::optional<record::Shard>& shard() const { return shard_; }
@@ -37,7 +37,7 @@ class CaseStore {
   [[nodiscard]] std::vector<record::Case> take_cases(std::vector<std::string>& remarks);
 
  private:
-  const ResultsFolder& folder_;
+  ResultsFolder& folder_;
   std::vector<std::string> order_;
   std::set<std::string> planned_;
   std::optional<record::Shard> shard_;

@@ -21,6 +21,7 @@ struct Watcher {
   std::function<void(const Progress&, const record::Case& result)> finished;
   /// The last chance to show a result that could not be saved.
   std::function<void(const record::Case& result)> unsaved;
+  std::function<void(const std::string& advice)> advice = [](const std::string& /*advice*/) {};
 };
 
 /// One at a time, each with its retries.

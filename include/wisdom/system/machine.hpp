@@ -9,6 +9,10 @@ namespace wisdom::system {
 /// Read once.
 [[nodiscard]] const record::Machine& this_machine();
 
+/// Among the CPUs that we may use, with those that share one counted once. 0 if the kernel doesn't tell. `root` stands
+/// for "/".
+[[nodiscard]] int physical_cores(const fs::path& root = "/");
+
 /// Watches what other programs take of the CPUs that we may use.
 class NeighbourWatch {
  public:

@@ -9,6 +9,7 @@
 
 #include "wisdom/core/files.hpp"
 #include "wisdom/core/units.hpp"
+#include "wisdom/system/process_tree.hpp"
 
 namespace wisdom::system {
 
@@ -17,7 +18,10 @@ struct Command {
   std::map<std::string, std::string> environment;  ///< Set on top of ours.
 };
 
-/// A child in a process group of its own, with an empty stdin. The whole group dies with this object, or with us.
+/// Of the programs that come with ours.
+[[nodiscard]] fs::path programs_folder();
+
+/// A process with an empty stdin. It and all that it starts die with this object, or with us, however they detach.
 class Subprocess {
  public:
   /// Throws `std::system_error` if the program cannot be started.
@@ -33,16 +37,20 @@ class Subprocess {
   /// Its stdout and stderr. It doesn't block.
   [[nodiscard]] int output() const { return output_.get(); }
 
-  void signal_group(int number) const;
+  /// It, and all that it started and that still runs.
+  [[nodiscard]] std::vector<Member> tree() const;
+  void stop_all() const;
+  void continue_all() const;
   [[nodiscard]] bool has_ended() const;
-  /// Kills what is left of the group, and returns the child's status as `waitpid` gives it.
+  /// Kills what is left of the tree, and returns the child's status as `waitpid` gives it.
   int end();
 
  private:
+  pid_t keeper_ = -1;
   pid_t pid_ = -1;
   std::optional<int> status_;
   Clock::time_point spawned_;
-  Descriptor channel_, output_, lifeline_;
+  Descriptor channel_, output_, control_;
 };
 
 struct Finished {

@@ -15,17 +15,6 @@ namespace wisdom::system {
 [[nodiscard]] std::optional<std::string> line_after(std::string_view key, const fs::path& file);
 [[nodiscard]] std::optional<std::int64_t> number_after(std::string_view key, const fs::path& file);
 
-/// The resident memory of a process and its descendants together, or the peak of one of them if that is more.
-[[nodiscard]] std::uint64_t family_memory_bytes(int pid);
-
-struct MemoryShares {
-  std::uint64_t pss_bytes = 0;      ///< With each page divided among the processes that map it.
-  std::uint64_t private_bytes = 0;  ///< In pages that no other process maps.
-};
-
-/// Of a process and its descendants together.
-[[nodiscard]] std::optional<MemoryShares> family_shares(int pid);
-
 /// How many CPUs' time our cgroup and those above it allow, if any of them sets a quota.
 /// `root` stands for "/".
 [[nodiscard]] std::optional<double> cpu_quota(const fs::path& root = "/");

@@ -60,7 +60,7 @@ void Matrix::pack(bool as_int8, const std::function<void(std::span<const std::by
   }
   const auto packing = int8_ ? Packing::int8 : Packing::fp32;
   packed_ = at::empty({kernels::packed_bytes(inputs_, outputs_, packing)}, at::kByte);
-  const bool keeps_parts = int8_ && looked_up_;
+  const bool keeps_parts = freed(as_int8) == 0;
   const bool sliced = !keeps_parts && parts_.size() == 1 && layout_ == Layout::outputs_first;
   const auto row_size = parts_.front().size(1);
   for (std::int64_t first = 0, count = 0; first < std::ssize(rows); first += count) {

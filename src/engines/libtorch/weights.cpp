@@ -69,8 +69,8 @@ std::shared_ptr<Matrix> Weights::matrix(std::vector<at::Tensor> parts, Layout la
   std::vector<const void*> identities;
   identities.reserve(parts.size());
   for (const auto& part : parts) identities.push_back(part.unsafeGetTensorImpl());
-  auto& known = matrices_[{identities, layout}];
-  if (!known) known = std::make_shared<Matrix>(std::move(parts), layout);
+  auto& known = by_parts_[{identities, layout}];
+  if (!known) known = matrices_.emplace_back(std::make_shared<Matrix>(std::move(parts), layout));
   return known;
 }
 
@@ -116,9 +116,10 @@ void Weights::prepare() {
   if (compute_.packed) {
     tensors_.clear();
     worker::time_step("packing", [&] {
-      for (const auto& [parts, packable] : matrices_) {
-        packable->pack(compute_.precision == "int8", [&](auto bytes) { release_if_mapped(bytes); });
-      }
+      const bool as_int8 = compute_.precision == "int8";
+      // Those that free the most come first, so that the others fit in the room that they leave.
+      std::ranges::stable_sort(matrices_, std::greater(), [&](const auto& each) { return each->freed(as_int8); });
+      for (const auto& packable : matrices_) packable->pack(as_int8, [&](auto bytes) { release_if_mapped(bytes); });
     });
   }
   // Before the copy, so that a GPU never holds the fp32 weights.

@@ -70,7 +70,7 @@ std::string to_markdown(const Document& document) {
     if (!text.empty()) text += '\n';
     text += std::visit([](const auto& content) { return markdown_block(content); }, block);
   }
-  return text;
+  return inert_in_logs(text);
 }
 
 }  // namespace wisdom::report

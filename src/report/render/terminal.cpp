@@ -63,7 +63,7 @@ std::string to_terminal(const Document& document, Colour colour) {
     if (!text.empty()) text += '\n';
     text += std::visit([&](const auto& content) { return terminal_text(content, colour); }, block);
   }
-  return text;
+  return inert_in_logs(text);
 }
 
 }  // namespace wisdom::report

@@ -24,6 +24,7 @@ Cell lacking(const AnalyzedCase& entry, std::string_view reason) {
 }
 
 std::string why_absent(const Metric& metric) {
+  if (&metric == &metrics::kFirstCall) return "no first call but the very first was kept";
   if (metric.fewest_calls > 0) return fmt::format("too few calls for {}", metric.key);
   return fmt::format("{} no {}", metric.is_of_task() ? "it has" : "its worker reports", metric.term());
 }

@@ -6,8 +6,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "views/case_cells.hpp"
 #include "views/phrases.hpp"
 #include "wisdom/analysis/figures.hpp"
+#include "wisdom/compare/budget.hpp"
 
 namespace wisdom::report {
 
@@ -136,6 +138,22 @@ Paragraph failure_sentence(const AnalyzedRun& analyzed) {
                                                                                                     : Tone::plain};
 }
 
+std::vector<std::string> exceeded_budgets(const record::Case& result) try {
+  return exceeded(result, compare::parse_budgets(result.settings.budget));
+} catch (const Error&) {
+  return {};  // One on a later version's figure.
+}
+
+void add_budgets(std::vector<Paragraph>& lines, const AnalyzedRun& analyzed) {
+  auto over = entries_of(analyzed);
+  std::erase_if(over, [](const AnalyzedCase* entry) { return exceeded_budgets(*entry->result).empty(); });
+  if (over.empty()) return;
+  const auto& first = *over.front()->result;
+  lines.push_back({fmt::format("A budget is not met in {}. In {}, {}.", counted(over.size(), "case"), case_name(first),
+                               exceeded_budgets(first).front()),
+                   Tone::bad});
+}
+
 Paragraph baseline_sentence(const AnalyzedRun& analyzed) {
   std::vector<compare::Verdict> verdicts;
   verdicts.reserve(analyzed.entries.size() + analyzed.gone.size());
@@ -183,7 +201,9 @@ std::vector<Paragraph> key_points(const AnalyzedCase& entry) {
   }
   for (const auto& warning : entry.summary.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
   if (result.model.generated) lines.push_back({fmt::format("The model is generated, {}", kGenerated)});
-  if (!result.failure) {
+  const auto over = exceeded_budgets(result);
+  for (const auto& reason : over) lines.push_back({fmt::format("A budget is not met: {}.", reason), Tone::bad});
+  if (!result.failure && (over.empty() || !result.attempts.empty())) {
     lines.push_back({result.attempts.empty()
                          ? "Nothing failed."
                          : fmt::format("It ended ok after {}.", counted(result.attempts.size(), "failed attempt"))});
@@ -193,6 +213,7 @@ std::vector<Paragraph> key_points(const AnalyzedCase& entry) {
 
 std::vector<Paragraph> key_points(const AnalyzedRun& analyzed) {
   auto lines = analyzed.entries.size() == 1 ? key_points(analyzed.entries.front()) : suite_key_points(analyzed);
+  if (analyzed.entries.size() > 1) add_budgets(lines, analyzed);
   if (analyzed.baseline) lines.push_back(baseline_sentence(analyzed));
   for (const auto& warning : analyzed.run->origin.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
   if (const auto& shard = analyzed.run->origin.shard)

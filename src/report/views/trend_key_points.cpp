@@ -5,6 +5,7 @@
 
 #include "views/key_points.hpp"
 #include "views/phrases.hpp"
+#include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::report {
 
@@ -15,6 +16,8 @@ namespace {
 std::optional<Paragraph> first_to_last(const TrendLine& line, const Metric& metric) {
   stats::Values medians;
   for (const auto& point : line.points) {
+    if (point.entry.comparison && point.entry.comparison->verdict == compare::Verdict::not_comparable)
+      return std::nullopt;
     if (const auto value = point.entry.figure(metric)) medians.push_back(value->median);
   }
   if (medians.size() < 2) return std::nullopt;
@@ -37,6 +40,12 @@ std::optional<Paragraph> earlier_regressions(const Trend& trend) {
                    Tone::warning};
 }
 
+bool has_memory_of_two_kinds(const TrendLine& line) {
+  return std::ranges::any_of(line.points, [&](const TrendPoint& point) {
+    return metrics::memory_taken_differently(*line.points.front().entry.result, *point.entry.result);
+  });
+}
+
 }  // namespace
 
 std::vector<Paragraph> key_points(const Trend& trend) {
@@ -48,6 +57,10 @@ std::vector<Paragraph> key_points(const Trend& trend) {
       lines.push_back(*line);
   }
   if (const auto line = earlier_regressions(trend)) lines.push_back(*line);
+  if (std::ranges::any_of(trend.lines, has_memory_of_two_kinds))
+    lines.push_back(
+        {"Peak memory includes a worker's other processes only since version 0.2.0, so a step there is no change.",
+         Tone::warning});
   std::vector<compare::Verdict> verdicts;
   std::size_t failed = 0;
   std::size_t missing = 0;

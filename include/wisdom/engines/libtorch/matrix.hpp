@@ -31,6 +31,8 @@ class Matrix {
   /// Lets go of the checkpoint's tensors, unless a table needs them beside int8. Of a large one, `release` hears of
   /// each part that is done with, so that it is never in memory twice.
   void pack(bool as_int8, const std::function<void(std::span<const std::byte>)>& release);
+  /// How many of the checkpoint's weights `pack` lets go of.
+  [[nodiscard]] std::int64_t freed(bool as_int8) const { return as_int8 && looked_up_ ? 0 : inputs_ * outputs_; }
 
   /// activation(input Wᵀ + bias) + residual. `bias` and `residual` may be undefined.
   [[nodiscard]] at::Tensor multiply(const at::Tensor& input, const at::Tensor& bias, Activation activation,

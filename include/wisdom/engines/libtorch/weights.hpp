@@ -60,7 +60,9 @@ class Weights {
   std::int64_t parameters_ = 0;
   std::map<std::tuple<const std::byte*, std::vector<std::int64_t>, std::vector<std::int64_t>>, at::Tensor> by_place_;
   std::vector<at::Tensor> tensors_;
-  std::map<std::pair<std::vector<const void*>, Layout>, std::shared_ptr<Matrix>> matrices_;
+  std::map<std::pair<std::vector<const void*>, Layout>, std::shared_ptr<Matrix>> by_parts_;
+  /// In the layers' order. Peak memory depends on the order of packing, so addresses must not decide it.
+  std::vector<std::shared_ptr<Matrix>> matrices_;
 };
 
 }  // namespace wisdom::libtorch

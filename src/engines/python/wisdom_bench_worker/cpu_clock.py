@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import resource
+from contextlib import suppress
 from pathlib import Path
 from time import clock_gettime_ns, process_time_ns
 
@@ -26,17 +27,22 @@ def _read(clock: int) -> int:
         return 0
 
 
-def _descendants_ns(process: int, threads: list[int]) -> int:
-    """Of those that still run, with what they have waited for."""
-    total = 0
+def _children_of(process: int, threads: list[int]) -> list[int]:
+    children: list[int] = []
     for thread in threads:
-        try:
-            for child in map(int, Path(f"/proc/{process}/task/{thread}/children").read_bytes().split()):
-                ticks = sum(map(int, Path(f"/proc/{child}/stat").read_bytes().rpartition(b")")[2].split()[13:15]))
-                total += ticks * 10**9 // os.sysconf("SC_CLK_TCK") + _read(~child << 3 | 2)
-                total += _descendants_ns(child, _threads_of(child))
-        except OSError:
-            continue
+        with suppress(OSError):
+            children += map(int, Path(f"/proc/{process}/task/{thread}/children").read_bytes().split())
+    return children
+
+
+def _trees_ns(processes: list[int]) -> int:
+    """Of those and their descendants, with what they have waited for. This process's own tree is left out."""
+    total = 0
+    for process in set(processes) - {os.getpid()}:
+        with suppress(OSError):
+            ticks = sum(map(int, Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()[13:15]))
+            total += ticks * 10**9 // os.sysconf("SC_CLK_TCK") + _read(~process << 3 | 2)
+            total += _trees_ns(_children_of(process, _threads_of(process)))
     return total
 
 
@@ -46,6 +52,7 @@ class CpuClock:
     def __init__(self) -> None:
         self._threads: list[int] = []
         self._others = self._own = 0
+        self._keeper = int(os.environ.get("WISDOM_BENCH_KEEPER", "0"))
 
     def start(self) -> None:
         self._others = self._others_ns()
@@ -64,11 +71,12 @@ class CpuClock:
     def _others_ns(self) -> int:
         ended = resource.getrusage(resource.RUSAGE_CHILDREN)
         total = round((ended.ru_utime + ended.ru_stime) * 1e9)
-        try:
+        # What has detached from us is now the keeper's child.
+        others = _children_of(self._keeper, [self._keeper])
+        with suppress(ChildProcessError):
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        except ChildProcessError:
-            return total
-        return total + _descendants_ns(os.getpid(), _threads_of(os.getpid()))
+            others += _children_of(os.getpid(), _threads_of(os.getpid()))
+        return total + _trees_ns(others)
 
 
 cpu_clock = CpuClock()

@@ -36,6 +36,8 @@ def compile_graph(core: Any, graph: Any, request: Request) -> Any:
     }
     if "requests" in settings:
         options["PERFORMANCE_HINT_NUM_REQUESTS"] = str(settings["requests"])
+    if request.replicas:
+        options["ENABLE_CPU_PINNING"] = False  # Or each replica would choose the same cores.
     if request.profiled:
         options["PERF_COUNT"] = True
     return core.compile_model(graph, "CPU", options)

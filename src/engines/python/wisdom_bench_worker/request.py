@@ -17,6 +17,7 @@ class Request:
     settings: Json  # By flag name. Those that weren't given and have no default are absent.
     paths: dict[str, Path]
     candidates: list[str]
+    replicas: int | None = None  # Under capacity, how many workers share the CPUs.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     ranked: int | None = None  # How many candidates there are, once some have been generated.
@@ -26,7 +27,7 @@ class Request:
     def from_message(message: Json) -> Request:
         settings = {name: value for name, value in message["settings"].items() if value is not None}
         paths = {name: Path(path) for name, path in message.get("paths", {}).items() if name != "graph_format"}
-        return Request({**DEFAULTS, **settings}, paths, message.get("candidates") or [])
+        return Request({**DEFAULTS, **settings}, paths, message.get("candidates") or [], message.get("replicas"))
 
     @property
     def trusted(self) -> bool:

@@ -49,6 +49,7 @@ class Original:
             command = [sys.executable, program, ORIGINAL_FLAG, str(theirs.fileno()), *words]
             self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()])
         self._channel = Channel(self._socket.fileno())
+        self.pid = self._process.pid
 
     def ask(self, kind: str, **body: object) -> Json:
         try:
@@ -91,6 +92,7 @@ class TokenizerSource:
             restorer = need(method)
             with stages.untimed():
                 self._original = Original(self._program, self._words)
+                stages.leave_out(self._original.pid)
                 reply = self._original.ask("save", settings=message["settings"], paths=message.get("paths", {}))
                 saved = base64.b64decode(reply["data"])
             self._restored = restorer.loads(saved)

@@ -6,13 +6,14 @@ stands for all the time since the last, which charges that call to the function 
 
 from __future__ import annotations
 
+import gc
 import os
 import resource
 import signal
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import perf_counter_ns, process_time_ns
+from time import perf_counter_ns, process_time_ns, thread_time_ns
 from types import FrameType
 
 from .channel import Json
@@ -106,19 +107,28 @@ class Sampler:
         if self._busy or not self._stage:
             return
         self._busy = True
+        # A collection that happens to fall due here is the program's.
+        collecting = gc.isenabled()
+        gc.disable()
         try:
-            now = perf_counter_ns()
+            now, used = perf_counter_ns(), thread_time_ns()
             stack = self._stacks.of(frame)
             # As `Stages.imports_as_startup` has it.
             late_import = self._stage in LOAD_STAGES and any(place.is_import for place in stack)
             stage = "startup" if late_import else self._stage
-            self._times[stage][blame(stack)] += now - self._last
             self._draw(stack)
             if stage != "inference":
                 self._charge(stage)
-            self._last = perf_counter_ns()
-            self._times[stage][ITSELF] += self._last - now
+            culprit = blame(stack)
+            # Nor is a wait ours: for the disk, a CPU or the interpreter's lock, the program would have waited too.
+            used, end = thread_time_ns() - used, perf_counter_ns()
+            own = min(used, end - now)
+            self._times[stage][ITSELF] += own
+            self._times[stage][culprit] += end - self._last - own
+            self._last = end
         finally:
+            if collecting:
+                gc.enable()
             self._busy = False
 
     def _charge(self, stage: str | None) -> None:

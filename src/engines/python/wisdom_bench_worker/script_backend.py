@@ -7,6 +7,7 @@ import importlib.machinery
 import importlib.util
 import inspect
 import math
+import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 
 from .channel import MOST_LABELS, Json, ranking, text_or_pair, token_labels, vector
 from .errors import failed, unsupported
+from .evaluation import evaluated
 from .generation_clock import GenerationClock
 from .gpu import Gpu
 from .model import Backend, Batch, Model, ObtainTokenizer
@@ -36,6 +38,8 @@ def import_script(path: Path) -> ModuleType:
     sys.modules[name] = module
     sys.argv = [str(path)]
     sys.path.insert(0, str(path.resolve().parent))
+    os.environ["WISDOM_BENCH_SCRIPT"] = str(path.resolve())
+    sys.path.append(str(Path(__file__).parents[1] / "importable"))
     exec(loader.source_to_code(path.read_bytes(), str(path)), module.__dict__)
     return module
 
@@ -137,7 +141,7 @@ class ScriptBackend(Backend):
             tokenizer = obtain_tokenizer(lambda: script.load_tokenizer(request, config))
         ids = (lambda texts: self.token_ids(tokenizer, texts)) if hasattr(script, "token_ids") else None
         if tokenize_only:
-            loaded = ScriptModel("tokenize", lambda texts: script.token_ids(tokenizer, texts), ids)
+            loaded = ScriptModel("tokenize", lambda texts: evaluated(script.token_ids(tokenizer, texts)), ids)
             loaded.info = {"task": "tokenize"}
             return loaded
 
@@ -150,6 +154,7 @@ class ScriptBackend(Backend):
 
         def infer(texts: list[str]) -> Any:
             result = script.infer(model, tokenizer, texts, **keywords)
+            result = [evaluated(answer) for answer in result] if type(result) is list else evaluated(result)
             wait_for(device)
             return result
 

@@ -68,6 +68,10 @@ class Stages:
         self._channel.send("untimed", ns=perf_counter_ns() - start)
         self._set_aside_ns += perf_counter_ns() - start
 
+    def leave_out(self, pid: int) -> None:
+        """For a process that a deployment wouldn't have, so that its memory doesn't count."""
+        self._channel.send("helper", pid=pid)
+
     @contextmanager
     def imports_as_startup(self) -> Iterator[None]:
         """Libraries import an architecture's code only once they know the model, in the middle of a stage."""
