@@ -13,15 +13,19 @@ dependencies:
   - pip:
       - cloudpickle==3.1.3
       - dill==0.4.1
+      - jiwer==4.0.0
       - kiwipiepy==0.24.1
       - onnx==1.23.2
       - onnxruntime==1.24.*
       - onnxscript==0.7.2
       - openvino==2026.4.1
+      - peft==0.22.0
       - pillow==13.0.0
       - sacrebleu==2.6.0
       - sacremoses==0.2.0
       - sentence-transformers==6.3.0
       - sentencepiece==0.2.3
+      - soundfile==0.14.0
+      - soxr==1.2.0
       - subword-nmt==0.3.8
       - transformers==5.27.1

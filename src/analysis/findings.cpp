@@ -45,6 +45,7 @@ std::string_view stage_words(const Case& result, Stage stage) {
   const auto& settings = result.settings;
   if (stage == Stage::resolve && settings.revalidate) return "asking the hub whether the files have changed";
   if (stage == Stage::startup && backends::backend_of(settings).runs_in_python()) return "imports, with Python's start";
+  if (stage == Stage::tokenizer && result.medium) return "building the processor";
   return meaning_of(stage);
 }
 
@@ -102,7 +103,8 @@ Finding costly_part(const Case& result, const Summary& /*summary*/) {
     std::ranges::transform(whole, metrics::latencies(result.sentences[at]), whole.begin(), std::plus());
   }
   std::vector<std::string> claims;
-  for (const auto& [part, words] : {std::pair{"tokenize", "tokenizing"}, {"decode", "turning outputs into answers"}}) {
+  for (const auto& [part, words] : {std::pair{"tokenize", result.medium ? "preprocessing" : "tokenizing"},
+                                    {"decode", "turning outputs into answers"}}) {
     const auto share = ratio(result, part_times(result, part), whole);
     if (!share || share->interval->low < kNotableShare) continue;
     claims.push_back(fmt::format("{:.0f}%{} is {}", 100 * share->median, claims.empty() ? " of inference" : "", words));

@@ -6,9 +6,16 @@ namespace wisdom::backends {
 namespace {
 
 using settings::Option;
+using settings::Trait;
 
-bool takes(const Settings& settings, const Option& option) {
-  return !option.needs || backend_of(settings).can(*option.needs);
+bool takes(const Backend& backend, const Option& option) { return !option.needs || backend.can(*option.needs); }
+
+/// The native engine does without what only says how Python gets at a model.
+bool can_obey(const Backend& backend, const Settings& settings) {
+  return std::ranges::all_of(settings::options(), [&](const Option& option) {
+    return !is_set(settings, option) || takes(backend, option) ||
+           (backend.is_native() && option.has(Trait::backend_detail));
+  });
 }
 
 }  // namespace
@@ -39,6 +46,22 @@ Backend backend_of(const Settings& settings) {
   return given;
 }
 
+bool is_open(const Settings& settings) {
+  const auto backend = backend_of(settings);
+  return backend.launcher == Launcher::chosen || (backend.is_native() && !settings.given.contains("backend"));
+}
+
+std::vector<Backend> candidates(const Settings& settings) {
+  if (!is_open(settings)) return {backend_of(settings)};
+  auto choices = choices_for_weights(settings);
+  std::erase_if(choices, [&](const Backend& backend) { return !can_obey(backend, settings); });
+  if (choices.empty()) {
+    throw Error(Fault::input, "no back end takes all of these flags",
+                "Name one with --backend, to see which flag it does not take.");
+  }
+  return choices;
+}
+
 std::vector<std::string_view> choices_of(const Option& option) {
   if (option.field != Option::Field(&Settings::backend)) return option.choices;
   std::vector<std::string_view> names;
@@ -67,19 +90,30 @@ void check_settings(const Settings& settings) {
                 "They are for ONNX, OpenVINO and TorchScript files.");
   }
   for (const auto& option : settings::options()) {
-    if (takes(settings, option) || !is_set(settings, option)) continue;
+    if (!is_set(settings, option) || takes(backend, option)) continue;
+    if (is_open(settings) && takes(*std::ranges::find(all(), Launcher::chosen, &Backend::launcher), option)) continue;
     throw Error(Fault::input, fmt::format("--{} means nothing to {}", option.name, engine),
                 fmt::format("Leave it out, or use --backend {}.", first_that_can(*option.needs).name));
   }
   check_task(settings, Fault::input);
+  std::ignore = candidates(settings);
 }
 
 void drop_inapplicable(std::span<Settings> cases) {
   for (const auto& option : settings::options()) {
-    const auto uses = [&](const Settings& settings) { return is_set(settings, option) && takes(settings, option); };
-    if (!option.needs || std::ranges::none_of(cases, uses)) continue;
+    const auto uses = [&](const Settings& settings) {
+      return is_set(settings, option) && takes(backend_of(settings), option);
+    };
+    if (!option.needs || option.has(Trait::never_dropped) || std::ranges::none_of(cases, uses)) continue;
     for (auto& settings : cases) {
-      if (!takes(settings, option)) reset(settings, option.name);
+      if (takes(backend_of(settings), option)) continue;
+      // Python may yet take over, and should then be the user's. The id is that of a case without the option.
+      if (is_open(settings) && option.has(Trait::backend_detail) &&
+          takes(choices_for_weights(settings).back(), option)) {
+        settings.given.erase(std::string(option.name));
+      } else {
+        reset(settings, option.name);
+      }
     }
   }
 }

@@ -19,8 +19,14 @@ constexpr std::initializer_list<Backend> kRows{
     {.name = "transformers",
      .launcher = Launcher::python,
      .formats = {kWeights},
-     .capabilities = {interpreter, model_code, generation},
+     .capabilities = {interpreter, model_code, generation, files, chat, adapters},
      .packages = {"torch", "transformers"}},
+    {.name = "sentence-transformers",
+     .launcher = Launcher::python,
+     .formats = {kWeights},
+     .marker = "modules.json",
+     .capabilities = {interpreter, model_code, adapters},
+     .packages = {"torch", "transformers", "sentence_transformers"}},
     {.name = "openvino",
      .launcher = Launcher::python,
      .formats = {graph::kOpenVino, graph::kOnnx},
@@ -30,14 +36,15 @@ constexpr std::initializer_list<Backend> kRows{
      .packages = {"openvino"}},
     {.name = "script",
      .launcher = Launcher::python,
-     .capabilities = {script, interpreter, model_code, generation, fairseq, tensors}},
+     .capabilities = {script, interpreter, model_code, generation, fairseq, tensors, files, chat, adapters}},
     {.name = "auto",
      .launcher = Launcher::chosen,
      .formats = {kWeights, graph::kTorchScript},
-     .capabilities = {interpreter, model_code, packing, generation, fairseq, tensors}},
+     .capabilities = {interpreter, model_code, packing, generation, fairseq, tensors, files, chat, adapters}},
     {.name = "worker",
      .launcher = Launcher::command,
-     .capabilities = {model_code, borrowed_graph, overlapping_calls, packing, generation, fairseq, tensors}},
+     .capabilities = {model_code, borrowed_graph, overlapping_calls, packing, generation, fairseq, tensors, files, chat,
+                      adapters}},
 };
 
 }  // namespace
@@ -47,6 +54,11 @@ std::span<const Backend> all() { return table::kRows; }
 
 const Backend& native() { return *std::ranges::find(all(), "libtorch", &Backend::name); }
 
-const Backend& fallback() { return *std::ranges::find(all(), "transformers", &Backend::name); }
+std::vector<Backend> choices_for_weights(const Settings& settings) {
+  std::vector choices{native(), named("sentence-transformers"), named("transformers")};
+  // Stored runs of `--backend auto` are those of transformers, wherever that runs the model.
+  if (named(settings.backend).launcher == Launcher::chosen) std::swap(choices[1], choices[2]);
+  return choices;
+}
 
 }  // namespace wisdom::backends

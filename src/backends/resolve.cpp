@@ -52,15 +52,48 @@ class Search {
     if (weights) check_readable(borrows_graph ? *settings_.onnx : model, tensors);
 
     resolved_.generated = model == kDemo;
-    resolved_.commit = find(
+    const auto own = find(
         model, settings_.revision,
         {.config = own_config, .tokenizer = own_tokenizer, .weights = weights && !borrows_graph, .required = required});
+    resolved_.commit = own.commit;
+    for (const auto& head : backend_.runs_own_code() ? hub::Names() : own.heads) {
+      resolved_.notes.push_back(
+          fmt::format("The head that {} belongs to is left out, as sentence-transformers leaves it. "
+                      "A --script can run the library that made it.",
+                      head));
+    }
+    if (own.has_adapter) check_adapter(own);
+    if (own.has_adapter && !own.weights && !backend_.runs_own_code()) return find_adapters_base(own);
     if (!weights && own_tokenizer && model.ends_with(".json")) add_tokenizer_file(model);
     if (weights && borrows_graph)
       find(*settings_.onnx, {}, {.config = false, .tokenizer = false, .format = hub::Format::onnx});
     if (described_by && !tensors) {
       find(*described_by, {}, {.tokenizer = !settings_.tokenizer, .weights = false, .required = required});
     }
+  }
+
+  void check_adapter(const hub::Located& own) {
+    resolved_.paths.adapter_folder = own.encoder_folder;
+    if (backend_.can(Capability::adapters)) return;
+    throw Error(Fault::unsupported, fmt::format("--backend {} cannot run {}", backend_.name, *settings_.model),
+                "its adapter_config.json adds an adapter to the weights, which only peft loads",
+                "Leave out --backend, or merge the adapter into the weights.");
+  }
+
+  /// For an adapter that comes without weights.
+  void find_adapters_base(const hub::Located& own) {
+    const auto base = settings_.base_model ? settings_.base_model : own.adapter_base;
+    const auto what = fmt::format("cannot find the weights for the adapter {}", *settings_.model);
+    constexpr std::string_view kAdvice = "Name the model that it was trained on with --base-model.";
+    if (!base) throw Error(Fault::model_files, what, "its adapter_config.json names none", kAdvice);
+    const auto is_tokenizer = [](const hub::File& file) { return file.path.filename() == "tokenizer_config.json"; };
+    try {
+      find(*base, {}, {.tokenizer = !settings_.tokenizer && std::ranges::none_of(own.files, is_tokenizer)});
+    } catch (const Error& error) {
+      if (settings_.base_model) throw;
+      throw Error(error.fault(), what, fmt::format("it names {}: {}", *base, cause_of(error.what())), kAdvice);
+    }
+    if (!settings_.base_model) resolved_.paths.folder = own.folder;
   }
 
   /// Throws unless the back end can run the weights that `name` stands for.
@@ -80,9 +113,7 @@ class Search {
                 fmt::format("Use --backend {}.", first_that_reads(format).name));
   }
 
-  /// Returns its commit.
-  std::optional<std::string> find(const std::string& name, const std::optional<std::string>& revision,
-                                  hub::Parts parts) {
+  hub::Located find(const std::string& name, const std::optional<std::string>& revision, hub::Parts parts) {
     if (backend_.files != hub::Format::torch) parts.format = backend_.files;
     parts.precision = settings_.precision;
     parts.for_python = backend_.runs_in_python();
@@ -101,10 +132,20 @@ class Search {
                     "it is a TorchScript program", "If you trust it, name that very file with --model.");
       }
     }
+    keep(located);
+    for (const auto& [repository, names] : located.other_code) {
+      const hub::Parts code{.config = false, .tokenizer = false, .weights = false, .code = true, .code_files = names};
+      auto other = hub::locate({repository, {}, code}, network_, progress_, retry_policy_);
+      for (auto& file : other.files) file.name = fmt::format("{}--{}", repository, file.name);
+      keep(other);
+    }
+    return located;
+  }
+
+  void keep(const hub::Located& located) {
     resolved_.files.insert(resolved_.files.end(), located.files.begin(), located.files.end());
     resolved_.warnings.insert(resolved_.warnings.end(), located.warnings.begin(), located.warnings.end());
     resolved_.downloaded |= located.downloaded;
-    return std::move(located.commit);
   }
 
   void add_tokenizer_file(const fs::path& named) {
@@ -126,7 +167,7 @@ class Search {
 
 /// Whether a file is of the config or the tokenizer, as opposed to the weights.
 bool describes(const fs::path& name) {
-  constexpr std::array kExtensions{".json", ".txt", ".model", ".spm", ".codes", ".py"};
+  constexpr std::array kExtensions{".json", ".txt", ".model", ".spm", ".codes", ".py", ".jinja"};
   return std::ranges::count(kExtensions, name.extension().string()) > 0;
 }
 
@@ -153,7 +194,7 @@ Resolved fetch(const Settings& settings, const hub::Progress& progress) {
 }
 
 record::Model identify(const Resolved& resolved) {
-  record::Model model{.generated = resolved.generated, .commit = resolved.commit};
+  record::Model model{.generated = resolved.generated, .commit = resolved.commit, .reading = record::kReading};
   for (const auto& file : resolved.files) {
     // A fairseq model's codes may have any name.
     const bool weights = resolved.paths.data_folder ? file.path == *resolved.paths.weights : !describes(file.name);

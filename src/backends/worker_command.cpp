@@ -11,6 +11,7 @@
 
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/hub/locate.hpp"
+#include "wisdom/protocol/messages.hpp"
 #include "wisdom/protocol/profile.hpp"
 #include "wisdom/system/machine.hpp"
 
@@ -34,6 +35,8 @@ bool can_run(const fs::path& program) {
   return fs::is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0;
 }
 
+}  // namespace
+
 bool is_installed(const fs::path& program) {
   if (program.has_parent_path()) return can_run(program);
   const char* path = std::getenv("PATH");
@@ -44,13 +47,11 @@ bool is_installed(const fs::path& program) {
   return false;
 }
 
-}  // namespace
-
 system::Command worker_command(const Settings& settings) {
   const auto threads = std::to_string(settings.threads.value_or(system::this_machine().cores));
   system::Command command;
   for (const char* name : kThreadVariables) command.environment[name] = threads;
-  command.environment[protocol::kProfileVariable] = "0";
+  for (const char* name : {protocol::kProfileVariable, protocol::kListOpenedVariable}) command.environment[name] = "0";
   if (settings.worker) {
     command.words = split_words(*settings.worker);
   } else if (named(settings.backend).runs_in_python()) {

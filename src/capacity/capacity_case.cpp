@@ -17,7 +17,8 @@ void put_under_load(record::CapacityCase& capacity_case, const runner::Job& job,
                               .start = awake_now() - *result.elapsed,
                               .memory_bytes = parse_bytes(job.settings.memory_limit.value_or(""))};
   const system::NeighbourWatch neighbours;
-  Pool pool(capacity_case, *job.workload, limits);
+  const auto workload = inputs::fit_workload(job.workload, result.model.info);
+  Pool pool(capacity_case, *workload, limits);
   observer.activity("starting the workers");
   if (pool.start(backends::resolve(result.settings, hub::Network::none).paths)) {
     explore(capacity_case, plan, [&](const Traffic& traffic, const std::string& purpose) {

@@ -10,6 +10,7 @@
 
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/runner/measurement.hpp"
 
 namespace wisdom::capacity {
 namespace {
@@ -41,7 +42,8 @@ Pool::Pool(record::CapacityCase& capacity_case, const inputs::Workload& workload
 bool Pool::start(const protocol::ModelPaths& paths) {
   const auto& settings = case_.result.settings;
   auto& replicas = case_.capacity.replicas;
-  const protocol::LoadRequest request{settings, paths, workload_.candidates, static_cast<int>(replicas.size())};
+  auto request = runner::load_request(settings, paths, workload_);
+  request.replicas = static_cast<int>(replicas.size());
   const auto command = backends::worker_command(settings);
   const auto begun = Clock::now();
   try {

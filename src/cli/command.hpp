@@ -64,5 +64,6 @@ struct Command {
 [[nodiscard]] Command capacity_command();
 [[nodiscard]] Command micro_command();
 [[nodiscard]] Command doctor_command();
+[[nodiscard]] Command setup_command();
 
 }  // namespace wisdom::cli

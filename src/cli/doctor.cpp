@@ -131,7 +131,7 @@ Exit doctor(const Arguments& arguments) {
 Command doctor_command() {
   return {"doctor",
           "List the back ends, the caches, and what makes this machine noisy",
-          {{"--python", "PROGRAM", "The interpreter of the Python back ends (default python3)"},
+          {{"--python", "PROGRAM", "The interpreter of the Python back ends (default: python3, else that of setup)"},
            {"--json", "", "Print the same as JSON"}},
           doctor};
 }

@@ -41,7 +41,9 @@ Settings read_settings(const Arguments& arguments) {
 
 void require_model(const Settings& settings) {
   try {
-    backends::fetch(settings, console_progress());
+    auto first = settings;
+    if (!settings.worker) first.backend = backends::candidates(settings).front().name;
+    backends::fetch(first, console_progress());
   } catch (const Error& error) {
     if (error.fault() == Fault::model_missing || error.fault() == Fault::input) throw;
   }

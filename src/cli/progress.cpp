@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
+#include "wisdom/analysis/figures.hpp"
 #include "wisdom/analysis/names.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/metric.hpp"
@@ -39,9 +40,10 @@ void show_progress(const suite::Progress& progress, const std::string& id, const
 void show_finished(const suite::Progress& progress, const record::Case& result) {
   if (progress.total == 1 && progress.done == 1) return;
   const auto figures =
-      result.failure ? ""
-                     : fmt::format(", load {}, sentence {}", format_ns(stats::median(metrics::kLoad.values(result))),
-                                   format_ns(stats::median(metrics::kLatency.values(result))));
+      result.failure
+          ? ""
+          : fmt::format(", load {}, {} {}", format_ns(stats::median(metrics::kLoad.values(result))),
+                        analysis::input_noun(result), format_ns(stats::median(metrics::kLatency.values(result))));
   tell(
       {Paragraph{fmt::format("{} {}: {}{}", prefix(progress), printable(result.id), analysis::outcome(result), figures),
                  failed_unexpectedly(result) ? Tone::bad : Tone::plain}});

@@ -87,6 +87,10 @@ void judge_figures(const Cases& baselines, const Case& result, const Rules& rule
 void compare_measured(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
   const auto& before = *baselines.back();
   comparison.paired = are_paired(baselines, result);
+  const auto correction = correction_since(before, result);
+  if (correction) comparison.notes.push_back(correction->note);
+  if (correction && correction->other_work)
+    return add_reason(comparison, Verdict::pass, "not compared: the baseline timed other work");
   // A case that never gave an answer has no inputs, machine or cache state to speak of.
   const bool probe_differs = !result.processes.empty() && check_comparable(baselines, result, rules, comparison);
   if (comparison.verdict == Verdict::not_comparable) return;
@@ -96,7 +100,7 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
   }
   std::ranges::copy(other_differences(before, result), std::back_inserter(comparison.notes));
   if (const auto changed = changed_answer(before, result)) {
-    if (expects_same_answers(before, result)) {
+    if (!correction && expects_same_answers(before, result)) {
       add_reason(comparison, Verdict::regression, "with the same weights and settings, " + *changed);
     } else {
       comparison.notes.push_back(*changed);

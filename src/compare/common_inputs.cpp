@@ -26,7 +26,9 @@ std::map<BatchTexts, std::size_t> batches_of(const Case& result) {
     if (first + size > sentences.size()) texts.emplace_back();
     for (auto member = first; member < first + size; ++member) {
       const auto& sentence = sentences[member % sentences.size()];
-      texts.emplace_back(sentence.text, sentence.pair ? std::string_view(*sentence.pair) : "");
+      texts.emplace_back(sentence.text, sentence.pair     ? std::string_view(*sentence.pair)
+                                        : sentence.digest ? std::string_view(*sentence.digest)
+                                                          : "");
     }
     batches.emplace(std::move(texts), first);
   }

@@ -52,7 +52,8 @@ std::string Delta::change() const {
 void add_deltas(const Case& before, const Case& after, CaseComparison& comparison) {
   const auto mismatch = score_mismatch(before, after);
   if (mismatch) comparison.notes.push_back(fmt::format("the scores are not compared: {}", *mismatch));
-  for (const auto* metric : metrics::shown_in({metrics::Group::generation, metrics::Group::score})) {
+  for (const auto* metric :
+       metrics::shown_in({metrics::Group::generation, metrics::Group::audio, metrics::Group::score})) {
     const auto earlier = metric->estimate(before);
     const auto later = metric->estimate(after);
     if (earlier && later && !(mismatch && metric->is_score()))

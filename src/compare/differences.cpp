@@ -30,9 +30,11 @@ std::string describe_inputs(const Case& result) {
   for (const auto& sentence : result.sentences) {
     texts.push_back(sentence.text);
     if (sentence.pair) texts.push_back(*sentence.pair);
+    if (sentence.digest) texts.push_back(*sentence.digest);
   }
   const auto count = result.sentences.size();
-  auto text = fmt::format("{} #{:.8}", counted(count, texts.size() > count ? "pair" : "sentence"), digest(texts));
+  const auto* noun = result.medium ? "file" : count > 0 && result.sentences.front().pair ? "pair" : "sentence";
+  auto text = fmt::format("{} #{:.8}", counted(count, noun), digest(texts));
   if (result.settings.length) text += fmt::format(" at {} tokens", *result.settings.length);
   for (const auto& shape : result.settings.shape) text += " at " + shape;
   if (const auto& list = result.candidates)
@@ -162,9 +164,39 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   const auto& new_driver = after.model.info.driver;
   if (old_driver && new_driver) note_changes({{"driver", *old_driver}}, {{"driver", *new_driver}}, notes);
   if (identities(before, "weights") != identities(after, "weights")) notes.emplace_back("the weights are new");
-  if (identities(before, "description") != identities(after, "description"))
+  // An older record lists fewer of these files.
+  const auto described = identities(before, "description");
+  if (before.model.reading == after.model.reading ? described != identities(after, "description")
+                                                  : !std::ranges::includes(identities(after, "description"), described))
     notes.emplace_back("the config or tokenizer files are new");
   return notes;
+}
+
+std::optional<Correction> correction_since(const Case& before, const Case& after) {
+  if (before.model.reading || !after.model.reading) return std::nullopt;
+  const auto still_there = [&](const auto& file) { return std::ranges::count(after.model.files, file) > 0; };
+  if (!after.model.files.empty() && !std::ranges::all_of(before.model.files, still_there)) return std::nullopt;
+  const auto& info = after.model.info;
+  auto causes = info.corrections;
+  const bool other_task = before.model.info.task && info.task && before.model.info.task != info.task;
+  if (after.failure) {
+    // Our own workers refuse a model's files before they read its weights.
+    const auto& stage = after.failure->stage;
+    if (after.status != record::Status::unsupported || after.settings.worker ||
+        (stage != "config" && stage != "resolve"))
+      return {};
+    causes = {std::string(cause_of(after.failure->message))};
+  } else if (other_task && before.settings.task == after.settings.task) {
+    causes.push_back(fmt::format("its task is {}", *info.task));
+  }
+  if (causes.empty()) return std::nullopt;
+  return Correction{
+      fmt::format(
+          "the baseline is from a version that did not run this model as its library does ({}); measure a new one",
+          fmt::join(causes, "; ")),
+      after.failure || other_task || before.settings.backend != after.settings.backend ||
+          describe_inputs(before) != describe_inputs(after) ||
+          identities(before, "weights") != identities(after, "weights")};
 }
 
 bool expects_same_answers(const Case& before, const Case& after) {

@@ -25,6 +25,14 @@ struct Mismatch {
 /// The differences that are worth a note: back end, versions, weights and the like.
 [[nodiscard]] std::vector<std::string> other_differences(const record::Case& before, const record::Case& after);
 
+/// Why a baseline's answers were wrong, so that other ones are no regression.
+struct Correction {
+  std::string note;
+  bool other_work = false;  ///< Its times were of other work too.
+};
+
+[[nodiscard]] std::optional<Correction> correction_since(const record::Case& before, const record::Case& after);
+
 /// Whether weights and settings are the same, so that the answers must be.
 [[nodiscard]] bool expects_same_answers(const record::Case& before, const record::Case& after);
 

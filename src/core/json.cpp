@@ -174,6 +174,28 @@ Json parse_typed_json(std::string_view text, std::string_view source, Fault faul
   return parse_saved(std::string(text), source, fault, Author::person);
 }
 
+std::string with_nulls(std::string_view line) {
+  std::string text;
+  for (bool quoted = false; !line.empty();) {
+    std::size_t size = 0;
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (!quoted && line.starts_with(word)) size = word.size();
+    }
+    const auto letter = line.substr(0, line.front() == '\\' ? 2 : 1);
+    quoted = quoted != (letter == "\"");
+    text += size > 0 ? "null" : letter;
+    line.remove_prefix(size > 0 ? size : letter.size());
+  }
+  return text;
+}
+
+Json read_config_json(const fs::path& path) {
+  auto bytes = read_file(path, Fault::model_files, kMaxConfigBytes);
+  // Looked for first, since most have neither word, and reading a config is timed.
+  if (bytes.find("Infinity") != std::string::npos || bytes.find("NaN") != std::string::npos) bytes = with_nulls(bytes);
+  return parse_saved(std::move(bytes), path.string(), Fault::model_files, Author::program);
+}
+
 Json read_json(const fs::path& path, Fault fault, std::size_t limit_bytes) {
   return parse_saved(read_file(path, fault, limit_bytes), path.string(), fault, Author::program);
 }

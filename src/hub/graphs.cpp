@@ -30,8 +30,10 @@ Names graph_names(const Parts& parts) {
     add_names(names, "openvino", {"openvino_model.xml"});
     add_names(names, "onnx", {"model.onnx"});
   } else {
-    add_names(names, "onnx",
-              {parts.precision == "fp32" ? "model.onnx" : fmt::format("model_{}.onnx", parts.precision)});
+    add_names(
+        names, "onnx",
+        {parts.precision == "fp32" || parts.precision == "stored" ? "model.onnx"
+                                                                  : fmt::format("model_{}.onnx", parts.precision)});
   }
   return names;
 }

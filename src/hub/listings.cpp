@@ -40,6 +40,9 @@ std::vector<Module> read_modules(const fs::path& path) {
     const auto name = entry.at("path").get<std::string>();
     const auto folder = inner_path(name.empty() ? "." : name, path);
     modules.push_back({.type = type.substr(type.rfind('.') + 1), .folder = folder == "." ? fs::path() : folder});
+    if (const auto file = type.substr(0, type.rfind('.'));
+        is_repo_id(file) && file.find_first_of("./") == std::string::npos)
+      modules.back().code = file + ".py";
   }
   return modules;
 }

@@ -10,8 +10,9 @@
 namespace wisdom::hub {
 
 struct Module {
-  std::string type;  ///< The class without its package: "Pooling".
-  fs::path folder;   ///< Relative; empty for the model's own.
+  std::string type;                 ///< The class without its package: "Pooling".
+  fs::path folder;                  ///< Relative; empty for the model's own.
+  std::optional<std::string> code;  ///< The Python file that may come with the model, for a type such as "file.Class".
 };
 
 /// From sentence-transformers' modules.json.

@@ -14,7 +14,7 @@ namespace wisdom::hub {
 namespace {
 
 /// What the cache has, if that is enough to run the model.
-std::optional<Cached> usable_copy(const HubName& model, Parts parts) {
+std::optional<Cached> usable_copy(const HubName& model, const Parts& parts) {
   try {
     auto cached = locate_cached(model, parts);
     const bool has_vocabulary = std::ranges::any_of(cached.located.files, is_vocabulary, &File::name);
@@ -38,7 +38,7 @@ Located settle_for(Cached cached, const HubName& model, std::string_view cause) 
   return std::move(cached.located);
 }
 
-Located fetch_missing(const HubName& model, Parts parts, Fetch fetch) {
+Located fetch_missing(const HubName& model, const Parts& parts, Fetch fetch) {
   if (usable_copy(model, parts)) fetch.effort = Effort::brief;
   try {
     return locate_online(model, parts, fetch);

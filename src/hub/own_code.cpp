@@ -4,6 +4,7 @@
 #include <cctype>
 #include <sstream>
 
+#include "names.hpp"
 #include "wisdom/core/json.hpp"
 
 namespace wisdom::hub {
@@ -15,22 +16,24 @@ void add_module(Names& names, std::string_view module) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
   };
-  // "repo--module" is in another repository, from which transformers fetches it.
-  if (module.empty() || !std::ranges::all_of(module, is_plain) || module.find("--") != std::string_view::npos) return;
+  if (module.empty() || !std::ranges::all_of(module, is_plain)) return;
   names.push_back(std::string(module) + ".py");
 }
 
 }  // namespace
 
-Names mapped_code(const fs::path& config) {
-  const auto json = read_json(config, Fault::model_files, kMaxConfigBytes);
-  Names names;
+std::map<std::string, Names> mapped_code(const fs::path& config) {
+  const auto json = read_config_json(config);
+  std::map<std::string, Names> names;
   if (!json.contains("auto_map")) return names;
-  // Each is "module.Class", alone or in a list.
+  // Each is "module.Class" or "repository--module.Class", alone or in a list.
   for (const auto& entry : json.at("auto_map").flatten()) {
     if (!entry.is_string()) continue;
     const auto reference = entry.get<std::string>();
-    add_module(names, reference.substr(0, reference.rfind('.')));
+    const auto dashes = reference.find("--");
+    const auto repository = dashes == std::string::npos ? "" : reference.substr(0, dashes);
+    const auto name = reference.substr(dashes == std::string::npos ? 0 : dashes + 2);
+    if (repository.empty() || is_repo_id(repository)) add_module(names[repository], name.substr(0, name.rfind('.')));
   }
   return names;
 }

@@ -5,8 +5,8 @@
 /// The Python files that come with a model. Each name is that of a file in the same folder.
 namespace wisdom::hub {
 
-/// Those that the `auto_map` of config.json or tokenizer_config.json names.
-[[nodiscard]] Names mapped_code(const fs::path& config);
+/// Those that a config's `auto_map` names, by repository. The model's own are under the empty name.
+[[nodiscard]] std::map<std::string, Names> mapped_code(const fs::path& config);
 
 /// Those that a Python file imports relatively.
 [[nodiscard]] Names imported_code(const fs::path& source);

@@ -33,6 +33,12 @@ class Repository : public Source {
     return cached(name);
   }
 
+  std::optional<File> find_rare(const std::string& name) override {
+    const bool known =
+        commit_ && (cached(name) || cache_.marked_absent(*commit_, name) || cache_.noted_not_found(*commit_, name));
+    return known ? cached(name) : find(name);
+  }
+
   Error lacking(const Names& names, Need need) const override {
     return exists() ? not_in_repository(model_, names, need) : no_such_model();
   }
@@ -42,7 +48,7 @@ class Repository : public Source {
     return cache_.snapshot(*commit_);
   }
 
-  Located locate(Parts parts) {
+  Located locate(const Parts& parts) {
     auto located = collect(*this, parts);
     cache_.prepare(located.folder / "");
     // The branch moves last, so that a download that fails leaves the earlier snapshot in use.
@@ -103,7 +109,7 @@ class Repository : public Source {
 
 }  // namespace
 
-Located locate_online(const HubName& model, Parts parts, const Fetch& fetch) {
+Located locate_online(const HubName& model, const Parts& parts, const Fetch& fetch) {
   return Repository(model, fetch).locate(parts);
 }
 

@@ -13,6 +13,6 @@ struct Fetch {
 };
 
 /// From the hub, through the cache. All files are of one commit, even if the branch moves meanwhile.
-[[nodiscard]] Located locate_online(const HubName& model, Parts parts, const Fetch& fetch);
+[[nodiscard]] Located locate_online(const HubName& model, const Parts& parts, const Fetch& fetch);
 
 }  // namespace wisdom::hub

@@ -54,7 +54,7 @@ class Snapshot : public Source {
 
 }  // namespace
 
-Cached locate_cached(const HubName& model, Parts parts) {
+Cached locate_cached(const HubName& model, const Parts& parts) {
   Snapshot snapshot(model);
   auto located = collect(snapshot, parts);
   located.commit = snapshot.commit();

@@ -19,7 +19,7 @@ struct Cached {
 };
 
 /// From the cache alone.
-[[nodiscard]] Cached locate_cached(const HubName& model, Parts parts);
+[[nodiscard]] Cached locate_cached(const HubName& model, const Parts& parts);
 
 /// For a hub model that is known to have none of these files.
 [[nodiscard]] Error not_in_repository(const HubName& model, const Names& names, Need need);

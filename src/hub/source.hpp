@@ -8,8 +8,6 @@
 
 namespace wisdom::hub {
 
-using Names = std::vector<std::string>;
-
 /// Why a file must be there, which decides the advice when it isn't.
 enum class Need {
   config,
@@ -25,6 +23,9 @@ class Source {
 
   /// `name` is relative and stays inside the folder.
   [[nodiscard]] virtual std::optional<File> find(const std::string& name) = 0;
+  /// For a file that few models have. The hub is asked about it once for each commit, even under `--revalidate`.
+  [[nodiscard]] virtual std::optional<File> find_rare(const std::string& name) { return find(name); }
+
   /// What to throw when `find` gave none of these alternatives.
   [[nodiscard]] virtual Error lacking(const Names& names, Need need) const = 0;
   /// Asked for last, since the hub tells the commit only with a file.
@@ -32,7 +33,7 @@ class Source {
 };
 
 /// Finds the files of these parts. `weights_name` takes the place of the usual names of weights.
-[[nodiscard]] Located collect(Source& source, Parts parts, const std::optional<std::string>& weights_name = {});
+[[nodiscard]] Located collect(Source& source, const Parts& parts, const std::optional<std::string>& weights_name = {});
 
 /// "a", "a or b", "a, b or c"
 [[nodiscard]] std::string either(const Names& names);

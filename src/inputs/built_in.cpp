@@ -1,6 +1,6 @@
-#include <array>
+#include "built_in.hpp"
 
-#include "wisdom/inputs/workload.hpp"
+#include <array>
 
 namespace wisdom::inputs {
 
@@ -27,5 +27,18 @@ std::span<const std::string_view> built_in_sentences() {
   });
   return kSentences;
 }
+
+Workload built_in_pairs() {
+  const auto pair = [](const char* question, std::size_t passage) {
+    return protocol::Input{.text = question, .pair = std::string(built_in_sentences()[passage])};
+  };
+  return {.inputs = {pair("What closed the coast road?", 6), pair("What does the bakery sell out of?", 0),
+                     pair("When did the kettle break?", 3), pair("How much is to be refunded?", 8),
+                     pair("How many proposals did the committee read?", 9), pair("Where did the library move to?", 10),
+                     pair("Who made tea for the walkers?", 11)},
+          .notes = {"The inputs are built-in pairs of a question and a passage; --pairs gives your own."}};
+}
+
+std::vector<std::string> built_in_labels() { return {"food", "shopping", "travel", "work"}; }
 
 }  // namespace wisdom::inputs

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "text_file.hpp"
+#include "wisdom/protocol/messages.hpp"
 
 namespace wisdom::inputs {
 
@@ -18,6 +19,8 @@ struct Column {
   std::size_t count = 1;
 };
 
+using Conversation = std::vector<protocol::Message>;
+
 /// The texts of one column, and where they stand. A row is a line, or in a table a record below the header.
 struct Entries {
   std::vector<std::string> texts;
@@ -25,7 +28,8 @@ struct Entries {
   std::vector<std::size_t> lines;  ///< Of each row, blank ones included, from 1.
   std::vector<std::size_t> holes;  ///< The lines of the rows that have something, but not in this column.
   std::vector<std::string> warnings;
-  std::string_view unit = "line";  ///< What `lines` count: in a JSON list, its entries.
+  std::vector<Conversation> conversations;  ///< One for each text, if the column holds those.
+  std::string_view unit = "line";           ///< What `lines` count: in a JSON list, its entries.
 
   /// An empty `text` is a blank row.
   void add(std::string_view text, std::size_t line);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "conversation.hpp"
 #include "entries.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
@@ -30,40 +31,6 @@ struct Fields {
   }
 };
 
-/// Python writes NaN and Infinity, which JSON lacks, for missing values. Outside of strings they become null.
-std::string with_nulls(std::string_view line) {
-  std::string text;
-  for (bool quoted = false; !line.empty();) {
-    std::size_t size = 0;
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (!quoted && line.starts_with(word)) size = word.size();
-    }
-    const auto letter = line.substr(0, line.front() == '\\' ? 2 : 1);
-    quoted = quoted != (letter == "\"");
-    text += size > 0 ? "null" : letter;
-    line.remove_prefix(size > 0 ? size : letter.size());
-  }
-  return text;
-}
-
-bool is_message(const Json& value) { return value.contains("role") || value.contains("from"); }
-
-/// Of a conversation, what the user says first. Null if there is no such text.
-const Json* first_text(const Json& list) {
-  for (const auto& turn : list) {
-    if (!is_message(turn)) return turn.is_string() ? &turn : nullptr;
-    const auto& role = turn.at(turn.contains("role") ? "role" : "from");
-    if (role != "user" && role != "human") continue;
-    const auto text = turn.find(turn.contains("content") ? "content" : "value");
-    if (text == turn.end() || text->is_string()) return text == turn.end() ? nullptr : &*text;
-    for (const auto& part : *text) {
-      if (part.contains("text") && part.at("text").is_string()) return &part.at("text");
-    }
-    return nullptr;
-  }
-  return nullptr;
-}
-
 /// Takes one column from each of a file's values.
 class JsonColumn {
  public:
@@ -77,18 +44,7 @@ class JsonColumn {
   void skip() { entries_.add("", entries_.lines.size() + 1); }
 
   void add(const Json& record) {
-    const auto* value = choose(record);
-    if (value->is_array() && !value->empty()) {
-      if (value->size() > 1)
-        second_ = !is_message(value->front()) ? "1" : value->front().contains("role") ? "1.content" : "1.value";
-      value = first_text(*value);
-      if (value == nullptr) {
-        throw unusable(
-            place(), fmt::format("{} is a list that begins with no text", in_quotes(key_.value_or(""))),
-            fmt::format("Name a text within it, as in --{} {}.0.KEY.", column_.flag, key_.value_or("turns")));
-      }
-    }
-    const auto text = value->is_string() ? value->get<std::string>() : value->empty() ? "" : dump_json(*value);
+    const auto text = text_of(*choose(record));
     if (text.size() > file_.longest_row_bytes)
       throw unusable(place(), "it is over the limit of " + format_bytes(file_.longest_row_bytes), "Use shorter texts.");
     if (trim(text).empty()) entries_.holes.push_back(entries_.lines.size() + 1);
@@ -96,18 +52,30 @@ class JsonColumn {
   }
 
   Entries finish() {
-    if (!second_.empty()) {
+    if (has_longer_list_) {
       entries_.warnings.push_back(
-          fmt::format("Of each list or conversation in {}, only the first text, or the user's first, was read. Name "
-                      "another as in --{} {}.{}.",
-                      shown_name(file_.path), column_.flag, key_.value_or("turns"), second_));
+          fmt::format("Of each list in {}, only the first text was read. Name another as in --{} {}.1.",
+                      shown_name(file_.path), column_.flag, key_.value_or("turns")));
     }
+    if (!entries_.conversations.empty() && entries_.conversations.size() != entries_.texts.size())
+      throw unusable(file_.path, "it mixes conversations with plain texts", "Give each kind a file of its own.");
     return std::move(entries_);
   }
 
  private:
+  std::string text_of(const Json& value) {
+    if (is_conversation(value))
+      return first_user_text(entries_.conversations.emplace_back(read_conversation(value, place())));
+    if (!value.is_array() || value.empty())
+      return value.is_string() ? value.get<std::string>() : value.empty() ? "" : dump_json(value);
+    has_longer_list_ |= value.size() > 1;
+    if (value.front().is_string()) return value.front().get<std::string>();
+    throw unusable(place(), fmt::format("{} is a list that begins with no text", in_quotes(key_.value_or(""))),
+                   fmt::format("Name a text within it, as in --{} {}.0.KEY.", column_.flag, key_.value_or("turns")));
+  }
+
   const Json* choose(const Json& record) {
-    const bool is_row = record.is_array() && !record.empty() && !is_message(record.front());
+    const bool is_row = record.is_array() && !record.empty() && !is_conversation(record);
     if (!record.is_object() && !is_row && !column_.name && column_.count == 1 && !key_) return &record;
     Fields fields;
     if (is_row) {
@@ -121,6 +89,9 @@ class JsonColumn {
     }
     auto wanted = column_;
     if (!wanted.name) wanted.name = key_;
+    for (const char* usual : {"messages", "conversations"}) {
+      if (!wanted.name && record.contains(usual) && is_conversation(record.at(usual))) wanted.name = usual;
+    }
     const auto at = place_among(fields.names, wanted, place());
     key_ = fields.names[at];
     return fields.values[at];
@@ -130,7 +101,7 @@ class JsonColumn {
   const Column& column_;
   Entries entries_;
   std::optional<std::string> key_;  ///< That of the values so far.
-  std::string_view second_;         ///< The path to the second text, once a list had several.
+  bool has_longer_list_ = false;
 };
 
 }  // namespace

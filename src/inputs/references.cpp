@@ -35,7 +35,7 @@ void check_alignment(const Settings& settings, const Entries& inputs, const Entr
   if (references.texts.size() != count) {
     auto cause =
         fmt::format("it has {} for {}", counted(references.texts.size(), "reference"), counted(count, "input"));
-    if (source.empty() && settings.text.empty()) cause += ", which are the built-in ones";
+    if (source.empty() && settings.text.empty() && settings.files.empty()) cause += ", which are the built-in ones";
     if (blank_reference) cause += fmt::format("; its line {} is blank", *blank_reference);
     if (blank_input) cause += fmt::format("; line {} of {} is blank", *blank_input, source);
     throw refusal(settings, cause,

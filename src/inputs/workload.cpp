@@ -5,7 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "built_in.hpp"
+#include "media.hpp"
 #include "references.hpp"
+#include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
 #include "wisdom/inputs/tensors.hpp"
@@ -18,11 +21,21 @@ std::vector<std::string> typed_texts(const Settings& settings) {
   return {built_in_sentences().begin(), built_in_sentences().end()};
 }
 
+void add_conversations(std::span<protocol::Input> inputs, std::vector<Conversation> conversations) {
+  for (std::size_t at = 0; at < conversations.size(); ++at) {
+    std::vector<std::string> texts;
+    for (const auto& [role, content] : conversations[at]) texts.insert(texts.end(), {role, content});
+    inputs[at].digest = digest(texts);
+    inputs[at].messages = std::move(conversations[at]);
+  }
+}
+
 std::vector<protocol::Input> make_inputs(const Settings& settings, Sources& sources) {
   auto texts = sources.inputs ? std::move(sources.inputs->texts) : typed_texts(settings);
   std::vector<protocol::Input> inputs;
   inputs.reserve(texts.size());
   for (auto& text : texts) inputs.push_back({.text = std::move(text), .tokens = settings.length});
+  if (sources.inputs) add_conversations(inputs, std::move(sources.inputs->conversations));
   const auto& seconds = sources.seconds ? sources.seconds->texts : settings.text_pair;
   if (seconds.size() > 1 && seconds.size() != inputs.size()) {
     throw Error(Fault::input,
@@ -46,7 +59,18 @@ std::optional<std::string> first_repeated(const std::vector<std::string>& lines)
 Workload read_workload(const Settings& settings) {
   if (takes_tensors(settings)) return {.inputs = {read_tensor_input(settings)}};
   auto sources = read_sources(settings);
-  Workload workload{.inputs = make_inputs(settings, sources)};
+  auto workload = settings.files.empty() ? Workload{make_inputs(settings, sources)} : read_media(settings);
+  workload.open = !sources.inputs && settings.text.empty() && settings.files.empty() && !has_pairs(settings) &&
+                  !settings.length && !sources.references && !sources.candidates && !settings.chat;
+  if (workload.has_conversations() && (settings.length || has_pairs(settings))) {
+    throw Error(Fault::input,
+                fmt::format("--{} cannot apply to a conversation", settings.length ? "length" : "text-pair"),
+                "Leave it out, or name one text of each with --column, as in messages.0.content.");
+  }
+  if (settings.task == settings::kZeroShotTask && !sources.candidates) {
+    workload.candidates = built_in_labels();
+    workload.notes.emplace_back("The labels are built-in ones; --candidates gives your own.");
+  }
   for (const auto* entries : {&sources.inputs, &sources.seconds, &sources.candidates, &sources.references}) {
     if (!*entries) continue;
     for (const auto& warning : (*entries)->warnings) {
@@ -63,6 +87,23 @@ Workload read_workload(const Settings& settings) {
   }
   if (sources.references) add_references(settings, sources, workload);
   return workload;
+}
+
+std::shared_ptr<const Workload> fit_workload(std::shared_ptr<const Workload> workload,
+                                             const protocol::ModelInfo& model) {
+  if (!model.takes) return workload;
+  const auto& wanted = *model.takes;
+  const bool wants_files = wanted == protocol::kImage || wanted == protocol::kAudio;
+  if (workload->open && wanted == protocol::kPairs) return std::make_shared<Workload>(built_in_pairs());
+  if (workload->open && wants_files) return std::make_shared<Workload>(generated_media(wanted));
+  if (wants_files ? workload->medium == wanted : !workload->medium) return workload;
+  const auto plural = [](std::string_view kind) {
+    return kind == protocol::kImage ? "images" : kind == protocol::kAudio ? "audio" : "text";
+  };
+  throw Error(Fault::unsuited,
+              fmt::format("this model takes {}, not {}", plural(wanted), plural(workload->medium.value_or(""))),
+              wants_files ? fmt::format("Give it {} with --files, or leave out all flags for inputs.", plural(wanted))
+                          : "Leave out --files, and give it texts with --sentences or --text.");
 }
 
 std::vector<protocol::Batch> make_batches(std::span<const protocol::Input> inputs, std::size_t size) {

@@ -9,6 +9,48 @@ namespace wisdom::metrics {
 using protocol::Stage;
 using record::Case;
 
+namespace {
+
+/// With those that fill a short last batch, since they take its time too.
+std::vector<const record::Sentence*> members_of(const Case& result, std::size_t call) {
+  std::vector<const record::Sentence*> members(static_cast<std::size_t>(result.settings.batch));
+  for (auto at = call * members.size(); auto& member : members)
+    member = &result.sentences[at++ % result.sentences.size()];
+  return members;
+}
+
+std::optional<double> generation_ns(const Case& result, const record::Sentence& sentence, std::size_t process,
+                                    const std::string& name) {
+  const auto found = sentence.generation.find(name);
+  // With a process missing, there is no telling which median is whose.
+  if (found == sentence.generation.end() || found->second.size() != result.processes.size()) return std::nullopt;
+  return in_ns(found->second[process]);
+}
+
+/// The time of a pass, over the sum of an amount that each of its answers has.
+std::optional<double> pass_time_for_each(const Case& result, std::size_t process,
+                                         std::optional<double> (*amount_of)(const protocol::Answer&)) {
+  const auto calls = calls_in_pass(result);
+  double amount = 0;
+  double pass = 0;
+  for (std::size_t call = 0; call < calls; ++call) {
+    const auto members = members_of(result, call);
+    for (const auto* member : members) {
+      const auto own = amount_of(member->answer);
+      if (!own || member->samples[process].empty()) return std::nullopt;
+      amount += *own;
+    }
+    pass += stats::median(in_ns(members.front()->samples[process]));
+  }
+  if (amount <= 0) return std::nullopt;
+  // The latencies of calls that overlap add up to more time than passed.
+  if (const auto& elapsed = result.processes[process].elapsed; elapsed > Duration())
+    pass = in_ns(*elapsed) * static_cast<double>(calls) / static_cast<double>(timed_calls(result, process));
+  return pass / amount;
+}
+
+}  // namespace
+
 std::optional<double> stage_sum(const Case& result, std::size_t process, Stage first, Stage last) {
   std::optional<Duration> sum;
   for (const auto& [stage, time] : result.processes[process].stages) {
@@ -48,36 +90,55 @@ std::optional<double> generation_time(const Case& result, std::size_t process, s
   const std::string key(name);
   stats::Values medians;
   for (const auto& sentence : result.sentences) {
-    const auto found = sentence.generation.find(key);
-    // With a process missing, there is no telling which median is whose.
-    if (found != sentence.generation.end() && found->second.size() == result.processes.size())
-      medians.push_back(in_ns(found->second[process]));
+    if (const auto time = generation_ns(result, sentence, process, key)) medians.push_back(*time);
   }
   return medians.empty() ? std::nullopt : std::optional(stats::geometric_mean(medians));
 }
 
 std::optional<double> mean_token_time(const Case& result, std::size_t process) {
-  const auto& sentences = result.sentences;
-  const auto batch = static_cast<std::size_t>(result.settings.batch);
-  const auto calls = calls_in_pass(result);
+  return pass_time_for_each(result, process,
+                            [](const protocol::Answer& answer) { return std::optional<double>(answer.output_tokens); });
+}
+
+std::optional<double> real_time_factor(const Case& result, std::size_t process) {
+  return pass_time_for_each(result, process, [](const protocol::Answer& answer) {
+    return answer.audio ? std::optional(in_ns(*answer.audio)) : std::nullopt;
+  });
+}
+
+std::optional<double> prompt_tokens_per_second(const Case& result, std::size_t process) {
   double tokens = 0;
-  // What fills a short last batch takes its time, so its tokens count.
-  for (std::size_t member = 0; member < calls * batch; ++member) {
-    const auto& count = sentences[member % sentences.size()].answer.output_tokens;
-    if (!count) return std::nullopt;
-    tokens += *count;
+  double ns = 0;
+  for (std::size_t call = 0; call < calls_in_pass(result); ++call) {
+    const auto members = members_of(result, call);
+    const auto first_token = generation_ns(result, *members.front(), process, "first_token");
+    if (!first_token || members.front()->answer.token_ids.empty()) return std::nullopt;
+    ns += *first_token;
+    for (const auto* member : members) tokens += static_cast<double>(member->answer.token_ids.size());
   }
-  if (tokens <= 0 || sentences.back().samples[process].empty() || sentences.front().samples[process].empty())
-    return std::nullopt;
-  double pass = 0;
-  for (std::size_t call = 0; call < calls; ++call) {
-    const auto& samples = sentences[call * batch].samples[process];
-    if (!samples.empty()) pass += stats::median(in_ns(samples));
+  return ns > 0 ? std::optional(1e9 * tokens / ns) : std::nullopt;
+}
+
+std::optional<double> later_tokens_per_second(const Case& result, std::size_t process) {
+  double tokens = 0;
+  double ns = 0;
+  for (std::size_t call = 0; call < calls_in_pass(result); ++call) {
+    const auto members = members_of(result, call);
+    const auto later = [](const record::Sentence* member) {
+      return std::max(member->answer.output_tokens.value_or(1) - 1, 0);
+    };
+    // A batch takes as many steps as its longest answer.
+    const auto* longest = std::ranges::max(members, {}, later);
+    const auto step = generation_ns(result, *longest, process, "later_token");
+    if (!step) continue;
+    ns += *step * later(longest);
+    for (const auto* member : members) tokens += later(member);
   }
-  // The latencies of calls that overlap add up to more time than passed.
-  if (const auto& elapsed = result.processes[process].elapsed; elapsed > Duration())
-    pass = in_ns(*elapsed) * static_cast<double>(calls) / static_cast<double>(timed_calls(result, process));
-  return pass / tokens;
+  return ns > 0 ? std::optional(1e9 * tokens / ns) : std::nullopt;
+}
+
+std::optional<double> inverse_of(std::optional<double> value) {
+  return value ? std::optional(1 / *value) : std::nullopt;
 }
 
 std::optional<double> tokens_per_second(const Case& result, std::size_t process) {

@@ -38,6 +38,10 @@ template <auto Member>
 [[nodiscard]] std::optional<double> mean_token_time(const record::Case& result, std::size_t process);
 [[nodiscard]] std::optional<double> tokens_per_second(const record::Case& result, std::size_t process);
 
+[[nodiscard]] std::optional<double> prompt_tokens_per_second(const record::Case& result, std::size_t process);
+[[nodiscard]] std::optional<double> later_tokens_per_second(const record::Case& result, std::size_t process);
+[[nodiscard]] std::optional<double> real_time_factor(const record::Case& result, std::size_t process);
+[[nodiscard]] std::optional<double> inverse_of(std::optional<double> value);
 [[nodiscard]] std::optional<double> mean_output_tokens(const record::Case& result);
 [[nodiscard]] std::optional<double> inputs_per_second(const record::Case& result);
 

@@ -19,7 +19,8 @@ constexpr auto kUnits = std::to_array<Units>({{"ns", {"ms", 1e6}, time_unit},
                                               {"tokens", {}, bare_number},
                                               {"points", {}, bare_number},
                                               {"share", kPercent, [](double /*value*/) { return kPercent; }},
-                                              {"rank", {}, bare_number}});
+                                              {"rank", {}, bare_number},
+                                              {"ratio", {}, bare_number}});
 
 }  // namespace
 
@@ -40,6 +41,8 @@ std::string format(Quantity quantity, double value) {
       return fmt::format("{:.2f}", value);
     case Quantity::share:
       return fmt::format("{:.1f}%", 100 * value);
+    case Quantity::ratio:
+      return value < 100 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
     case Quantity::rank:
       return fmt::format("{}", value);
   }

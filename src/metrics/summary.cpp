@@ -31,7 +31,7 @@ std::string cache_state(const record::Case& result) {
   if (unexpected_resident_share(result)) return "not " + asked;
   const bool checked =
       std::ranges::all_of(result.processes, [](const auto& process) { return process.resident_share.has_value(); });
-  return asked == "cold" && !checked ? "unverified" : asked;
+  return starts_cold(result.settings) && !checked ? "unverified" : asked;
 }
 
 Summary summarize(const record::Case& result) {

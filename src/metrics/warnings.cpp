@@ -20,6 +20,7 @@ using Warning = std::optional<std::string>;
 constexpr double kToleratedShare = 0.05;
 constexpr double kBusyShareOfThreads = 0.15;
 constexpr double kWideShare = 0.3;
+constexpr std::size_t kFewestForLeak = 10;
 
 double width(const stats::Estimate& estimate) {
   return estimate.interval ? estimate.interval->high - estimate.interval->low : 0;
@@ -63,7 +64,7 @@ Warning wide_load(const Case& result, const Summary& summary) {
 Warning wide_latency(const Case& result, const Summary& summary) {
   if (result.pairing) return std::nullopt;
   const bool drifted = summary.probe && width(*summary.probe) > kWideShare / 2 * summary.probe->median;
-  return wide_spread("Sentence latency", kLatency, summary,
+  return wide_spread(result.medium ? "Latency" : "Sentence latency", kLatency, summary,
                      drifted ? ": the machine's own speed varied too" : ", though the machine's own speed held");
 }
 
@@ -123,7 +124,9 @@ Warning climbing_latency(const Case& result, const Summary& /*summary*/) {
 
 Warning climbing_memory(const Case& result, const Summary& /*summary*/) {
   const auto gained = stats::estimate(each_process(result, stored<&record::Process::gained_bytes>));
-  if (!gained || gained->median <= *kMemory.floor) return std::nullopt;
+  // In a few calls, an allocator still grows by itself.
+  if (!gained || gained->median <= *kMemory.floor || timed_calls(result) < kFewestForLeak * result.processes.size())
+    return {};
   return fmt::format(
       "Memory climbed by {} during a process's timed calls, so its peak depends on how long it runs. Look for "
       "something that "
@@ -143,6 +146,13 @@ Warning cut_inputs(const Case& result, const Summary& /*summary*/) {
   const auto inputs = inputs_with(result, [](const Sentence& sentence) { return sentence.answer.cut_tokens > 0; });
   if (!inputs) return std::nullopt;
   return fmt::format("Cut to the model's longest input, so timed in part: {}.", *inputs);
+}
+
+Warning doubtful_inputs(const Case& result, const Summary& /*summary*/) {
+  const auto has_warning = [](const Sentence& sentence) { return sentence.answer.warning.has_value(); };
+  const auto inputs = inputs_with(result, has_warning);
+  if (!inputs) return std::nullopt;
+  return fmt::format("{}: {}.", *std::ranges::find_if(result.sentences, has_warning)->answer.warning, *inputs);
 }
 
 bool mostly_unknown(const Sentence& sentence) {
@@ -176,8 +186,9 @@ std::optional<double> unexpected_resident_share(const Case& result) {
 std::vector<std::string> find_warnings(const Case& result, const Summary& summary) {
   auto warnings = result.warnings;
   warnings.insert(warnings.end(), result.model.info.warnings.begin(), result.model.info.warnings.end());
-  for (const auto check : {cached_calls, climbing_latency, climbing_memory, busy_machine, too_many_threads, wide_load,
-                           wide_latency, unexpected_cache, unstaged_time, cut_inputs, unknown_inputs}) {
+  for (const auto check :
+       {cached_calls, climbing_latency, climbing_memory, busy_machine, too_many_threads, wide_load, wide_latency,
+        unexpected_cache, unstaged_time, cut_inputs, doubtful_inputs, unknown_inputs}) {
     if (auto warning = check(result, summary)) warnings.push_back(std::move(*warning));
   }
   return warnings;

@@ -65,7 +65,7 @@ class Pairs {
   static void load(Measurement& first, Measurement& second) {
     take_turn(first, [&] { first.start_process(); });
     // Pages that the first worker maps cannot be evicted.
-    const bool make_way = second.result().settings.cache == "cold";
+    const bool make_way = starts_cold(second.result().settings);
     if (make_way) take_turn(first, [&] { first.release_worker(); });
     take_turn(second, [&] { second.start_process(); });
     if (make_way) take_turn(first, [&] { first.restore_worker(); });

@@ -91,6 +91,8 @@ void to_json(Json& json, const Answer& answer) {
   put_if_present(json, "unknown_tokens", answer.unknown_tokens);
   put_if_present(json, "output_tokens", answer.output_tokens);
   put_if_present(json, "reference_rank", answer.reference_rank);
+  put_if_present(json, "audio_ns", answer.audio);
+  put_if_present(json, "warning", answer.warning);
   put_if_present(json, "note", answer.note);
 }
 
@@ -102,6 +104,8 @@ void from_json(const Json& json, Answer& answer) {
   get_checked(json, "unknown_tokens", answer.unknown_tokens);
   get_checked(json, "output_tokens", answer.output_tokens);
   get_checked(json, "reference_rank", answer.reference_rank);
+  get_if_present(json, "audio_ns", answer.audio);
+  get_if_present(json, "warning", answer.warning);
   get_if_present(json, "note", answer.note);
   if (const auto* tokens = answer.output.get<TokenLabels>();
       tokens != nullptr && !answer.token_ids.empty() && tokens->labels.size() != answer.token_ids.size()) {

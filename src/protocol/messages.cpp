@@ -16,6 +16,7 @@ void each_path(auto& paths, const auto& visit) {
   visit("config_folder", paths.config_folder);
   visit("tokenizer_folder", paths.tokenizer_folder);
   visit("weights", paths.weights);
+  visit("adapter_folder", paths.adapter_folder);
   visit("tokenizer_file", paths.tokenizer_file);
   visit("graph_format", paths.graph_format);
   visit("data_folder", paths.data_folder);
@@ -34,6 +35,10 @@ void each_fact(auto& model, const auto& visit) {
   visit("warm_up_passes", model.warm_up_passes);
   visit("device", model.device);
   visit("driver", model.driver);
+  visit("takes", model.takes);
+  visit("chat_template", model.chat_template);
+  visit("stored_precision", model.stored_precision);
+  visit("corrections", model.corrections);
   visit("notes", model.notes);
   visit("warnings", model.warnings);
 }
@@ -95,6 +100,7 @@ void from_json(const Json& json, EngineInfo& engine) {
 void to_json(Json& json, const LoadRequest& request) {
   json = {{"settings", request.settings}, {"paths", Json::object()}, {"candidates", request.candidates}};
   put_if_present(json, "replicas", request.replicas);
+  if (request.conversations) json["conversations"] = true;
   auto& paths = json["paths"];
   each_path(request.paths, [&](std::string_view key, const auto& value) { put_if_present(paths, key, value); });
 }
@@ -103,6 +109,7 @@ void from_json(const Json& json, LoadRequest& request) {
   json.at("settings").get_to(request.settings);
   get_if_present(json, "candidates", request.candidates);
   get_checked(json, "replicas", request.replicas);
+  get_if_present(json, "conversations", request.conversations);
   const auto& paths = json.at("paths");
   each_path(request.paths, [&](std::string_view key, auto& value) { get_if_present(paths, key, value); });
 }
@@ -121,6 +128,9 @@ void to_json(Json& json, const Input& input) {
   put_if_present(json, "pair", input.pair);
   put_if_present(json, "reference", input.reference);
   put_if_present(json, "tokens", input.tokens);
+  put_if_present(json, "path", input.path);
+  put_if_present(json, "digest", input.digest);
+  for (const auto& [role, content] : input.messages) json["messages"].push_back({{"role", role}, {"content", content}});
   if (input.tensors) json["tensors"] = *input.tensors;
 }
 

@@ -10,6 +10,7 @@
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/quality/overlap.hpp"
+#include "wisdom/quality/word_errors.hpp"
 #include "wisdom/stats/estimate.hpp"
 
 namespace wisdom::quality {
@@ -86,6 +87,18 @@ void score_texts(Case& result) {
   }
   if (!lowercase) warn_of_casing(result);
   warn_of_script(result);
+}
+
+void score_transcripts(Case& result) {
+  std::vector<Segment> segments;
+  std::vector<std::string> plain;
+  for (const auto& sentence : result.sentences) {
+    segments.push_back({text_of(sentence), *sentence.reference});
+    plain.insert(plain.end(), {normalized(text_of(sentence)), normalized(*sentence.reference)});
+  }
+  if (const auto rate = word_error_rate(segments)) result.scores["wer"] = *rate;
+  for (std::size_t at = 0; at < segments.size(); ++at) segments[at] = {plain[2 * at], plain[2 * at + 1]};
+  if (const auto rate = word_error_rate(segments)) result.scores["wer_normalized"] = *rate;
 }
 
 void score_labels(Case& result) {
@@ -167,11 +180,17 @@ void score_ranks(Case& result) {
 void add_scores(Case& result) {
   const auto task = task_of(result);
   if (result.candidates) return score_ranks(result);
-  if (task == "embedding" || task == "token-classification" || task == "tokenize")
+  if (task.ends_with("embedding") || task == "token-classification" || task == "tokenize")
     return no_score(result, fmt::format("there is none for the task {}.", task));
   if (!all(result, has_labels)) return no_score(result, "that takes a text or labels as the answer to every input.");
   if (task == "fill-mask") return score_masks(result);
-  if (all(result, has_text) && task != "classification") return score_texts(result);
+  if (task == "question-answering") {
+    result.scores["exact_match"] = share(
+        result, [](const Sentence& one) { return normalized(labels_of(one).front()) == normalized(*one.reference); });
+    return;
+  }
+  if (all(result, has_text) && !task.ends_with("classification"))
+    return result.medium == protocol::kAudio ? score_transcripts(result) : score_texts(result);
   score_labels(result);
 }
 

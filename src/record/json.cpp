@@ -57,6 +57,7 @@ static void fields(Is<Model> auto& model, const auto& io) {
   io.optional("generated", model.generated);
   io.optional("commit", model.commit);
   io.optional("files", model.files);
+  io.optional("reading", model.reading);
   io.inlined(model.info);
 }
 
@@ -73,6 +74,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
   io.optional("steps_ns", process.steps);
   io.optional("unstaged_ns", process.unstaged);
   io.optional("resident_share", process.resident_share);
+  io.optional("library_resident_share", process.library_share);
   io.optional("probe_ns", process.probe);
   io.optional("elapsed_ns", process.elapsed);
   io.optional("cpu_time_ns", process.cpu_time);
@@ -83,6 +85,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
 static void fields(Is<Sentence> auto& sentence, const auto& io) {
   io.required("text", sentence.text);
   io.optional("pair", sentence.pair);
+  io.optional("digest", sentence.digest);
   io.required("samples_ns", sentence.samples);
   io.optional("parts_ns", sentence.parts);
   io.optional("generation_ns", sentence.generation);
@@ -155,6 +158,7 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("engine", result.engine);
   io.optional("model", result.model);
   io.optional("candidates", result.candidates);
+  io.optional("medium", result.medium);
   io.optional("other_cores", result.other_cores);
   io.optional("pairing", result.pairing);
   io.optional("source", result.source);

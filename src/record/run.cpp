@@ -8,7 +8,9 @@
 
 namespace wisdom::record {
 
-bool same_input(const Sentence& one, const Sentence& other) { return one.text == other.text && one.pair == other.pair; }
+bool same_input(const Sentence& one, const Sentence& other) {
+  return one.text == other.text && one.pair == other.pair && one.digest == other.digest;
+}
 
 std::string input_text(const Sentence& sentence, std::size_t width) {
   if (!sentence.pair) return clip(sentence.text, width);

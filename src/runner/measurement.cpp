@@ -5,13 +5,12 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "auto_backend.hpp"
+#include "as_asked.hpp"
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/quality/scores.hpp"
-#include "wisdom/system/page_cache.hpp"
 #include "wisdom/system/probe.hpp"
 
 namespace wisdom::runner {
@@ -46,50 +45,30 @@ Error model_changed() {
   return {Fault::model_files, "the model changed while it was measured", "Measure a copy, or pin it with --revision."};
 }
 
-/// A graph has a precision of its own, and a worker cannot tell a precision that was asked for from the default.
-void check_precision(const Settings& settings, const protocol::ModelInfo& info) {
-  if (settings.worker || !settings.given.contains("precision") || !info.precision) return;
-  if (info.precision->starts_with(settings.precision)) return;
-  throw Error(Fault::unsupported, fmt::format("cannot compute in {}", settings.precision),
-              fmt::format("this model runs in {}", *info.precision), "Leave out --precision, or name another file.");
-}
-
-/// Where the default is not what the user's own program would take.
-std::vector<std::string> default_thread_notes() {
-  std::vector<std::string> notes;
-  const int threads = system::this_machine().cores;
-  for (const char* name : backends::kThreadVariables) {
-    const char* value = std::getenv(name);
-    const int own = value != nullptr ? std::atoi(value) : 0;  // NOLINT(bugprone-unchecked-string-to-number-conversion)
-    if (own <= 0 || own == threads) continue;
-    notes.push_back(fmt::format("{}={} was replaced by the default of --threads, {}. To time yours, add --threads {}.",
-                                name, own, threads, own));
-  }
-  if (const auto physical = system::physical_cores(); notes.empty() && physical > 0 && physical < threads) {
-    notes.push_back(
-        fmt::format("{} threads ran on {}. By themselves, PyTorch, ONNX Runtime and OpenVINO take one for each: to "
-                    "match that, add --threads {}.",
-                    threads, counted(static_cast<std::size_t>(physical), "physical core"), physical));
-  }
-  return notes;
-}
-
 }  // namespace
 
 Measurement::Measurement(Job job)
     : job_(std::move(job)),
-      batches_(inputs::make_batches(job_.workload->inputs, static_cast<std::size_t>(job_.settings.batch))),
+      choice_(job_.settings),
       result_{
           .id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = system::this_machine()} {
-  const auto& workload = *job_.workload;
   if (!result_.settings.threads) result_.settings.threads = system::this_machine().cores;
-  if (const auto given = workload.candidates.size(); given > 0) {
+  if (const auto given = job_.workload->candidates.size(); given > 0) {
     const auto count = std::max(given, static_cast<std::size_t>(job_.settings.candidate_count.value_or(0)));
-    result_.candidates = {count, digest(workload.candidates), count - given};
+    result_.candidates = {count, digest(job_.workload->candidates), count - given};
   }
-  for (const auto& input : workload.inputs) result_.sentences.push_back({.text = input.text, .pair = input.pair});
-  for (std::size_t at = 0; const auto& reference : workload.references) result_.sentences[at++].reference = reference;
-  result_.warnings = workload.warnings;
+  take_inputs(job_.workload);
+}
+
+void Measurement::take_inputs(std::shared_ptr<const inputs::Workload> workload) {
+  workload_ = std::move(workload);
+  batches_ = inputs::make_batches(workload_->inputs, static_cast<std::size_t>(job_.settings.batch));
+  result_.medium = workload_->medium;
+  result_.sentences.clear();
+  for (const auto& input : workload_->inputs)
+    result_.sentences.push_back({.text = input.text, .pair = input.pair, .digest = input.digest});
+  for (std::size_t at = 0; const auto& reference : workload_->references) result_.sentences[at++].reference = reference;
+  add_new(result_.warnings, workload_->warnings);
 }
 
 bool Measurement::attempt(const std::function<void()>& steps) {
@@ -102,7 +81,8 @@ bool Measurement::attempt(const std::function<void()>& steps) {
   } catch (const WorkerLost& lost) {
     fail(lost);
   } catch (const Error& error) {
-    fail({error.fault() == Fault::unsupported ? Status::unsupported : Status::failed, error.what()});
+    const bool refused = error.fault() == Fault::unsupported || error.fault() == Fault::unsuited;
+    fail({refused ? Status::unsupported : Status::failed, error.what()});
   } catch (const std::system_error& error) {
     fail({Status::failed, error.what()});
   }
@@ -110,26 +90,28 @@ bool Measurement::attempt(const std::function<void()>& steps) {
 }
 
 void Measurement::get_files(const Observer& observer) {
-  if (backends::named(job_.settings.backend).launcher == backends::Launcher::chosen) {
-    const auto [backend, note] = choose_backend(result_.settings, *job_.workload, observer);
-    job_.settings.backend = result_.settings.backend = backend;
-    choice_ = note;
-  }
-  const auto resolved = backends::fetch(job_.settings, observer.download);
+  observer_ = observer;
+  result_.model = {.reading = record::kReading};
+  result_.settings.backend = choice_.settings().backend;
+  const auto resolved = choice_.fetch(observer.download);
+  const auto effort = std::exchange(result_.settings, choice_.settings());
+  result_.settings.threads = effort.threads;
   add_new(result_.warnings, resolved.warnings);
+  file_notes_ = resolved.notes;
   if (job_.settings.revalidate &&
       std::ranges::none_of(resolved.files, [](const auto& file) { return file.etag.has_value(); })) {
     result_.warnings.emplace_back("--revalidate made no request, since no file comes from the hub.");
   }
-  for (const auto& file : resolved.files) files_.push_back(file.path);
-  stamps_ = stamps(files_);
+  std::vector<fs::path> files;
+  files.reserve(resolved.files.size());
+  for (const auto& file : resolved.files) files.push_back(file.path);
+  stamps_ = stamps(files);
   result_.model = identify(resolved);
-  if (job_.settings.cache == "warm") system::warm_up(files_);
+  cache_ = {job_.settings.cache, std::move(files)};
   limits_ = {.timeout = job_.settings.timeout,
              .memory_bytes = parse_bytes(job_.settings.memory_limit.value_or("")),
-             .watch_memory = backends::backend_of(job_.settings).launcher != backends::Launcher::program,
+             .watch_memory = backends::backend_of(result_.settings).launcher != backends::Launcher::program,
              .log = observer.log};
-  waiting_ = observer.download.waiting;
   neighbours_ = {};
 }
 
@@ -141,7 +123,7 @@ backends::Resolved Measurement::time_resolve() {
   const auto start = Clock::now();
   try {
     resolved = backends::resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none,
-                                 {.waiting = waiting_}, retry_policy);
+                                 {.waiting = observer_.download.waiting}, retry_policy);
   } catch (const Error&) {
     limits_.check_time();
     throw;
@@ -156,19 +138,36 @@ backends::Resolved Measurement::time_resolve() {
 }
 
 void Measurement::check_unchanged() const {
-  if (stamps(files_) != stamps_) throw model_changed();
+  if (stamps(cache_.model_files()) != stamps_) throw model_changed();
 }
 
 void Measurement::start_process() {
+  while (result_.processes.empty()) {
+    try {
+      return start_chosen();
+    } catch (const WorkerLost& lost) {
+      choice_.refused(lost, session_ && session_->has_loaded());
+    }
+    session_.reset();
+    resolving_.reset();
+    result_.engine.reset();
+    get_files(Observer(observer_));
+  }
+  start_chosen();
+}
+
+void Measurement::start_chosen() {
+  if (cache_.needs_survey()) {
+    launch(time_resolve().paths);
+    cache_.finish_survey(*session_);
+    release_worker();
+  }
   record::Process process;
   // Our own clock times two of the stages, and a suspension would count in them.
   for (int resumed = -1; std::exchange(resumed, times_resumed()) != times_resumed();) {
     session_.reset();
     const auto resolved = time_resolve();
-    // After resolving, which reads some of these files.
-    if (result_.settings.cache == "cold") system::evict(files_);
-    if (result_.settings.cache == "warm" && system::resident_share(files_).value_or(1) < 1) system::warm_up(files_);
-    process.resident_share = system::resident_share(files_);
+    cache_.ready(process);  // After resolving, which reads some of these files.
     launch(resolved.paths);
   }
   check_unchanged();
@@ -182,17 +181,18 @@ void Measurement::start_process() {
 }
 
 void Measurement::launch(const protocol::ModelPaths& paths) {
-  protocol::LoadRequest request{result_.settings, paths, job_.workload->candidates};
+  auto request = load_request(result_.settings, paths, *workload_);
   request.settings.profile = false;
   backends::require_backend(result_.settings);
-  auto& session = session_.emplace(backends::worker_command(result_.settings), limits_);
+  auto command = backends::worker_command(result_.settings);
+  if (cache_.needs_survey()) command.environment[protocol::kListOpenedVariable] = "1";
+  auto& session = session_.emplace(command, limits_);
+  if (cache_.needs_survey()) cache_.listen_to(session);
   result_.engine = session.greet();
   result_.model.info = session.load(request);
-  check_precision(result_.settings, result_.model.info);
-  if (const auto& list = result_.candidates;
-      list && list->generated > 0 && result_.model.info.candidates != list->count) {
-    throw WorkerLost(Status::unsupported, "this worker doesn't generate candidates\n  Leave out --candidate-count.");
-  }
+  check_obeyed(result_);
+  if (auto fitted = inputs::fit_workload(workload_, result_.model.info); fitted != workload_)
+    take_inputs(std::move(fitted));
   session.infer_first(batches_.front());
 }
 
@@ -274,19 +274,21 @@ void Measurement::fail(const WorkerLost& lost) {
 record::Case Measurement::finish() {
   if (!result_.failure) result_.status = Status::ok;
   auto& notes = result_.model.info.notes;
-  if (choice_) notes.push_back(*choice_);
-  if (!job_.settings.threads && !result_.processes.empty()) add_new(notes, default_thread_notes());
+  if (!result_.processes.empty()) {
+    choice_.explain(result_.model.info);
+    add_new(notes, file_notes_);
+    add_new(notes, workload_->notes);
+    if (workload_ != job_.workload && !workload_->medium)
+      result_.model.info.corrections.emplace_back("a model for pairs gets built-in pairs");
+    remark_on_defaults(result_, job_.settings, *workload_);
+  }
   if (job_.settings.revalidate) {
     notes.emplace_back(
         "resolve has one request for each file, as hf_hub_download makes; a recent from_pretrained makes one for the "
         "revision.");
   }
   if (clock_doubt_) result_.warnings.push_back(*clock_doubt_);
-  if (result_.settings.cache == "cold" && !result_.processes.empty() && !result_.processes.front().resident_share) {
-    result_.warnings.emplace_back(files_.empty()
-                                      ? "No file was evicted, since no --model is named."
-                                      : "The cold cache could not be verified: the files belong to another user.");
-  }
+  cache_.describe(result_);
   result_.elapsed = awake_now() - limits_.start;
   if (!result_.failure) result_.other_cores = neighbours_.other_cores();
   if (!result_.failure && has_references(result_.settings)) quality::add_scores(result_);

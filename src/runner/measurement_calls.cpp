@@ -57,7 +57,10 @@ void Measurement::keep_first_calls(const protocol::Samples& first_pass) {
   for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
     bool is_new = false;
     for (const auto& input : batches_[batch])
-      is_new |= met.emplace(input.text, input.pair ? std::string_view(*input.pair) : "").second;
+      is_new |= met.emplace(input.text, input.pair     ? std::string_view(*input.pair)
+                                        : input.digest ? std::string_view(*input.digest)
+                                                       : "")
+                    .second;
     for (auto member = batch * size;
          is_new && batch > 0 && member < std::min((batch + 1) * size, result_.sentences.size()); ++member)
       result_.sentences[member].first_calls.push_back(first_pass.whole[batch]);

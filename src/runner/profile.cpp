@@ -12,7 +12,6 @@
 #include "wisdom/core/json.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
-#include "wisdom/system/page_cache.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -50,16 +49,6 @@ Calls choose_calls(const record::Case& result, const std::vector<protocol::Batch
   return calls;
 }
 
-/// Leaves the page cache as each timed process found it.
-protocol::ModelPaths ready_files(const Settings& settings) {
-  const auto resolved = backends::resolve(settings, hub::Network::none);
-  std::vector<fs::path> files;
-  files.reserve(resolved.files.size());
-  for (const auto& file : resolved.files) files.push_back(file.path);
-  (settings.cache == "cold" ? system::evict : system::warm_up)(files);
-  return resolved.paths;
-}
-
 system::Command profiled_command(const Settings& settings) {
   auto command = backends::worker_command(settings);
   command.environment[protocol::kProfileVariable] = "1";
@@ -72,10 +61,12 @@ class Profiling {
  public:
   Profiling(const record::Case& result, const Observer& observer) : result_(result), observer_(observer) {}
 
-  void run(const inputs::Workload& workload) {
+  void run(const inputs::Workload& workload, const PageCacheState& cache) {
     const auto& settings = result_.settings;
     const auto batches = inputs::make_batches(workload.inputs, static_cast<std::size_t>(settings.batch));
-    const protocol::LoadRequest request{settings, ready_files(settings), workload.candidates};
+    const auto request = load_request(settings, backends::resolve(settings, hub::Network::none).paths, workload);
+    record::Process unrecorded;
+    cache.ready(unrecorded);
     auto& session = session_.emplace(profiled_command(settings),
                                      Limits{.timeout = settings.timeout,
                                             .memory_bytes = parse_bytes(settings.memory_limit.value_or("")),
@@ -143,14 +134,14 @@ class Profiling {
 
 }  // namespace
 
-record::Profile profile_case(const record::Case& result, const inputs::Workload& workload, const Observer& observer) {
+record::Profile profile_case(const record::Case& result, const Measurement& measurement, const Observer& observer) {
   // A suspension would count in whatever was running.
   for (;;) {
     const int resumed = times_resumed();
     Profiling profiling(result, observer);
     try {
       throw_if_interrupted();
-      profiling.run(workload);
+      profiling.run(measurement.workload(), measurement.cache());
     } catch (const Interrupted&) {
       profiling.fail("interrupted");
     } catch (const WorkerLost& lost) {

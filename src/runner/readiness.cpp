@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/python_setup.hpp"
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/json.hpp"
@@ -57,6 +58,14 @@ BackendState check_python(const Settings& settings) {
   return state;
 }
 
+BackendState check_backend(const Settings& settings) try {
+  backends::require_backend(settings);
+  return backends::backend_of(settings).runs_in_python() ? check_python(settings) : check_native(settings);
+} catch (const std::exception& error) {
+  throw_if_interrupted();
+  return {.name = settings.backend, .problem = error.what()};
+}
+
 }  // namespace
 
 std::vector<std::string> installed_backends() {
@@ -73,13 +82,13 @@ std::vector<BackendState> check_backends(const std::optional<std::string>& pytho
   std::vector<BackendState> states;
   for (auto& settings : built_in_backends()) {
     settings.python = python;
-    try {
-      backends::require_backend(settings);
-      states.push_back(backends::backend_of(settings).runs_in_python() ? check_python(settings)
-                                                                       : check_native(settings));
-    } catch (const std::exception& error) {
-      throw_if_interrupted();
-      states.push_back({.name = settings.backend, .problem = error.what()});
+    auto& state = states.emplace_back(check_backend(settings));
+    if (!state.problem || python || !backends::backend_of(settings).runs_in_python()) continue;
+    settings.python = backends::setup_python();
+    if (settings.python) {
+      state = check_backend(settings);
+    } else {
+      *state.problem += "\n  Or run `wisdom-bench setup`.";
     }
   }
   return states;

@@ -36,8 +36,15 @@ Job make_job(const Settings& settings) {
   return job;
 }
 
+protocol::LoadRequest load_request(const Settings& settings, const protocol::ModelPaths& paths,
+                                   const inputs::Workload& workload) {
+  return {.settings = settings,
+          .paths = paths,
+          .candidates = workload.candidates,
+          .conversations = workload.has_conversations()};
+}
+
 record::Case run_case(Job job, const Observer& observer) {
-  const auto workload = job.workload;
   Measurement measurement(std::move(job));
   measurement.attempt([&] {
     auto& settings = measurement.result().settings;
@@ -69,7 +76,7 @@ record::Case run_case(Job job, const Observer& observer) {
   auto result = measurement.finish();
   if (result.settings.profile && !result.failure) {
     observer.activity("the profiled process");
-    result.profile = profile_case(result, *workload, observer);
+    result.profile = profile_case(result, measurement, observer);
   }
   return result;
 }

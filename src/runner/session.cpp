@@ -54,7 +54,10 @@ WorkerLost reported(const Json& message) {
   const auto status = name == "unsupported"     ? Status::unsupported
                       : name == "out_of_memory" ? Status::out_of_memory
                                                 : Status::failed;
-  return {status, shortened(message.at("message").get<std::string>(), kLongestErrorColumns)};
+  WorkerLost lost(status, shortened(message.at("message").get<std::string>(), kLongestErrorColumns));
+  get_if_present(message, "lacks", lost.lacks);
+  lost.final = message.value("final", Json()) == true;
+  return lost;
 }
 
 Stage load_stage(const Json& message) {
@@ -76,9 +79,7 @@ protocol::EngineInfo Session::greet() {
       throw WorkerLost(Status::unsupported, fmt::format("the worker speaks protocol {:.40}, and this version speaks {}",
                                                         dump_json(version), protocol::kVersion));
     }
-    std::vector<std::string> capabilities;
-    get_if_present(message, "capabilities", capabilities);
-    takes_pairs_ = std::ranges::count(capabilities, "pairs") > 0;
+    get_if_present(message, "capabilities", capabilities_);
     get_if_present(message, "engine", engine);
     if (listener_) listener_(type, message);
   });
@@ -115,12 +116,17 @@ void Session::keep_step(const Json& message, Duration longest) {
   }
 }
 
+void Session::require(std::string_view capability, std::string_view instead) const {
+  if (std::ranges::count(capabilities_, capability) > 0) return;
+  throw WorkerLost(Status::unsupported,
+                   fmt::format("this worker doesn't say that it takes {0}\n  its hello lacks \"{0}\" among its "
+                               "capabilities, so it might time {1}\n  See docs/worker-protocol.md.",
+                               capability, instead));
+}
+
 protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
-  if (has_pairs(load_request.settings) && !takes_pairs_) {
-    throw WorkerLost(Status::unsupported,
-                     "this worker doesn't say that it takes pairs\n  its hello lacks \"pairs\" among its capabilities, "
-                     "so it might time the first text alone\n  See docs/worker-protocol.md.");
-  }
+  if (has_pairs(load_request.settings)) require("pairs", "the first text alone");
+  if (!load_request.settings.files.empty()) require("files", "the files' names as texts");
   protocol::ModelInfo model;
   Json body = load_request;
   stage_ = name_of(Stage::config);
@@ -142,6 +148,7 @@ protocol::ModelInfo Session::load(const protocol::LoadRequest& load_request) {
     if (type == "done") get_if_present(message, "model", model);
   });
   unstaged_ = std::max<Duration>(Clock::now() - start - accounted, {});
+  loaded_ = true;
   return model;
 }
 

@@ -21,9 +21,14 @@ void check(const Settings& settings) {
   refuse_if(settings.pairs && (settings.sentences || !settings.text.empty() || !settings.text_pair.empty()),
             "--pairs gives both texts of each input",
             "Leave it out, or leave out --sentences, --text and --text-pair.");
+  refuse_if(!settings.files.empty() && (input_file(settings) || !settings.text.empty() || has_pairs(settings)),
+            "--files and texts both give the inputs", "Leave out --files, or --sentences, --pairs and --text.");
+  refuse_if(!settings.files.empty() && (settings.length || settings.candidates || settings.chat),
+            "--length, --candidates and --chat are for texts, not for --files", "Leave them out.");
+  refuse_if(settings.chat && has_pairs(settings), "a chat takes no pairs", "Leave out --chat, or give single texts.");
   refuse_if(has_pairs(settings) && settings.length, "--length cannot repeat or cut a pair",
             "Leave it out, or give single texts.");
-  refuse_if(has_pairs(settings) && settings.candidates, "a reverse dictionary takes no pairs",
+  refuse_if(has_pairs(settings) && settings.candidates, "--candidates takes no pairs",
             "Leave out --candidates, or give single texts.");
   refuse_if(settings.pair_column && !settings.pairs, "--pair-column needs a file of pairs", "Name it with --pairs.");
   refuse_if(settings.pairs && settings.column.has_value() != settings.pair_column.has_value(), "a pair has two columns",
@@ -41,7 +46,8 @@ void check(const Settings& settings) {
             "Leave one of them out.");
   refuse_if(!settings.candidates && (reverse_dictionary || settings.slots || settings.candidate_count),
             "a reverse dictionary needs candidates", "Add --candidates FILE, with one candidate a line.");
-  refuse_if(settings.candidates && settings.task && !reverse_dictionary, "--candidates is for a reverse dictionary",
+  refuse_if(settings.candidates && settings.task && !reverse_dictionary && settings.task != kZeroShotTask,
+            "--candidates is for a reverse dictionary or for zero-shot classification",
             "Leave out --task or --candidates.");
   refuse_if(settings.max_new_tokens && settings.min_new_tokens > settings.max_new_tokens,
             "--min-new-tokens is above --max-new-tokens", "Make them equal for outputs of one length.");

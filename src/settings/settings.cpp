@@ -35,6 +35,8 @@ const std::optional<std::string>& input_file(const Settings& settings) {
   return settings.pairs ? settings.pairs : settings.sentences;
 }
 
+bool starts_cold(const Settings& settings) { return settings.cache != "warm"; }
+
 bool has_references(const Settings& settings) { return settings.references || settings.reference_column; }
 
 const std::string& subject(const Settings& settings) {
@@ -45,7 +47,7 @@ const std::string& subject(const Settings& settings) {
 SettingTexts workload_of(const Settings& settings) {
   SettingTexts workload;
   for (const auto& option : options()) {
-    if (option.role != Role::workload) continue;
+    if (option.role != Role::workload || (option.has(Trait::unspelt_if_off) && !is_set(settings, option))) continue;
     if (const auto text = std::visit([&](auto field) { return spell(settings.*field); }, option.field))
       workload.emplace(option.name, option.has(Trait::column) ? lower(*text) : *text);
   }

@@ -133,7 +133,9 @@ class Planner {
     const auto& workload = *job.workload;
     auto inputs = digest(std::array{dump_json(workload.inputs), digest(workload.candidates)});
     if (!workload.references.empty()) inputs += digest(workload.references);
-    job.workload = workloads_.emplace(inputs + digest(workload.warnings), job.workload).first->second;
+    job.workload =
+        workloads_.emplace(fmt::format("{} {} {}", inputs, digest(workload.warnings), workload.open), job.workload)
+            .first->second;
     const auto asked = dump_json({workload_of(settings), settings.processes, settings.repeats.value_or(0)});
     const auto script =
         settings.script ? read_file(*settings.script, Fault::input) : backends::identify_worker(settings);

@@ -120,6 +120,15 @@ std::optional<std::uint64_t> bytes_beyond(pid_t first, std::span<const pid_t> ot
   return mapped + anonymous - std::min(anonymous, own["Anonymous"]);
 }
 
+std::vector<std::string> mapped_files(pid_t pid) {
+  std::vector<std::string> paths;
+  std::ifstream maps(fmt::format("/proc/{}/maps", pid));
+  for (std::string line; getline(maps, line);) {
+    if (const auto path = line.find('/'); path != std::string::npos) paths.push_back(line.substr(path));
+  }
+  return paths;
+}
+
 std::optional<MemoryShares> memory_shares(std::span<const Member> members) {
   MemoryShares shares;
   for (const auto& member : members) {

@@ -163,22 +163,37 @@ int Subprocess::end() {
   return status_.emplace(status);
 }
 
-Finished run_to_end(const Command& command, Duration timeout) try {
+/// Until it has ended, or `wait` says to stop. Returns whether it succeeded.
+static bool relay_output(const Command& command, const std::function<void(std::string_view)>& show,
+                         const std::function<bool(bool idle)>& wait) {
   Subprocess process(command);
-  Finished finished;
   std::array<char, 4096> block{};
-  const auto deadline = awake_now() + timeout;
-  for (bool ended = false; awake_now() < deadline;) {
+  for (bool ended = false;;) {
     const auto count = read(process.output(), block.data(), block.size());
     if (count > 0) {
-      finished.output.append(block.data(), static_cast<std::size_t>(count));
+      show({block.data(), static_cast<std::size_t>(count)});
     } else if (std::exchange(ended, process.has_ended())) {
       break;
-    } else if (!ended) {
-      usleep(500);
     }
+    if (!wait(count <= 0 && !ended)) break;
   }
-  finished.succeeded = process.end() == 0;
+  return process.end() == 0;
+}
+
+bool run_showing(const Command& command, const std::function<void(std::string_view)>& show) {
+  return relay_output(command, show, [](bool idle) {
+    sleep_for(std::chrono::milliseconds(idle ? 50 : 0));
+    return true;
+  });
+}
+
+Finished run_to_end(const Command& command, Duration timeout) try {
+  Finished finished;
+  const auto keep = [&](std::string_view text) { finished.output += text; };
+  finished.succeeded = relay_output(command, keep, [deadline = awake_now() + timeout](bool idle) {
+    if (idle) usleep(500);
+    return awake_now() < deadline;
+  });
   return finished;
 } catch (const std::system_error& error) {
   return {false, command.words.front() + ": " + error.code().message()};

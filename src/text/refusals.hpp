@@ -10,7 +10,6 @@
 namespace wisdom::text {
 
 inline constexpr std::size_t kMaxVocabularyBytes = 64'000'000;
-inline constexpr std::size_t kMaxSettingsBytes = 16'000'000;
 inline constexpr std::size_t kMaxTokens = 4'000'000;
 /// Bounds the work at each position of a text, which keeps encoding linear.
 inline constexpr std::size_t kMaxTokenBytes = 1024;
@@ -24,7 +23,8 @@ inline constexpr std::size_t kMaxRuleBytes = 64;
 
 [[nodiscard]] inline Error unsupported(const fs::path& file, std::string_view feature) {
   return {Fault::unsupported, fmt::format("cannot load the tokenizer from {}", file.string()),
-          fmt::format("{:.200} is not supported", feature), "For this tokenizer, use --backend transformers."};
+          fmt::format("{:.200} is not supported", feature),
+          "For this tokenizer, leave out --backend, so that Python runs it."};
 }
 
 }  // namespace wisdom::text

@@ -96,7 +96,7 @@ bool is_present(const fs::path& file) {
 
 Section read_section(const fs::path& file) {
   if (!is_present(file)) return {Json(), file};
-  return {read_json(file, Fault::model_files, kMaxSettingsBytes), file};
+  return {read_config_json(file), file};
 }
 
 }  // namespace wisdom::text

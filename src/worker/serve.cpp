@@ -63,6 +63,7 @@ void infer(Model& model, const protocol::InferRequest& request) {
 Json obey(const Json& request, const Engine& engine, std::unique_ptr<Model>& model) {
   const auto& type = request.at("type");
   if (type == "load") {
+    model.reset();
     model = engine.load(request.get<protocol::LoadRequest>(), time_stage);
     return {{"model", model->info()}};
   }
@@ -97,15 +98,18 @@ int serve(const Engine& engine) {
   std::unique_ptr<Model> model;
   for (auto request = receive(lines); request && request->at("type") != "quit"; request = receive(lines)) {
     const auto& id = request->at("id");
-    const auto fail = [&](std::string_view status, std::string_view message) {
-      send("error", {{"id", id}, {"status", status}, {"message", message}});
+    const auto fail = [&](std::string_view status, std::string_view message, bool final = false) {
+      Json error{{"id", id}, {"status", status}, {"message", message}};
+      if (final) error["final"] = true;
+      send("error", std::move(error));
     };
     try {
       auto result = obey(*request, engine, model);
       result["id"] = id;
       send("done", std::move(result));
     } catch (const Error& error) {
-      fail(error.fault() == Fault::unsupported ? "unsupported" : "failed", error.what());
+      const bool unsuited = error.fault() == Fault::unsuited;
+      fail(unsuited || error.fault() == Fault::unsupported ? "unsupported" : "failed", error.what(), unsuited);
     } catch (const std::bad_alloc&) {
       fail("out_of_memory", kOutOfMemory);
     } catch (const std::exception& error) {

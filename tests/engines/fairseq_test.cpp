@@ -192,7 +192,7 @@ TEST_CASE("a fairseq model's files that do not belong together are an error", "[
 TEST_CASE("languages mean nothing to a native model that does not translate", "[fairseq]") {
   StagedModel model("bert-mlm");
   model.request.settings.target_lang = "en";
-  CHECK_THAT(model.refusal(Fault::unsupported), ContainsSubstring("--target-lang means nothing"));
+  CHECK_THAT(model.refusal(Fault::unsuited), ContainsSubstring("--target-lang means nothing"));
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ TEST_CASE("a task whose head the checkpoint lacks is refused", "[engines]") {
   StagedModel language_model("bert-mlm");
   language_model.request.settings.task = "classification";
   check_refused(language_model, Fault::model_files, {"pooler.dense.weight", "--task"});
-  check_refused(StagedModel("distilbert-classifier").use_candidates({"tea"}), Fault::model_files, {"vocab_transform"});
+  check_refused(StagedModel("distilbert-classifier").use_candidates({"tea"}), Fault::unsupported,
+                {"zero-shot-classification"});
 }
 
 TEST_CASE("a shape that contradicts the config is refused with the key that sets it", "[engines]") {
@@ -60,7 +61,7 @@ TEST_CASE("the weights of another family are refused", "[engines]") {
 TEST_CASE("a vocabulary larger than the embedding table is refused", "[engines]") {
   const StagedModel staged("bert-mlm");
   staged.folder.write("vocab.txt", read_file(staged.folder / "vocab.txt", Fault::input) + "extra\n");
-  check_refused(staged, Fault::model_files, {"larger than the embedding table", "vocab.txt", "vocab_size"});
+  check_refused(staged, Fault::unsupported, {"larger than the embedding table", "vocab.txt", "vocab_size"});
 }
 
 TEST_CASE("a cut-off checkpoint and a Git LFS pointer are refused", "[engines]") {
@@ -80,9 +81,19 @@ TEST_CASE("a config with impossible values is refused", "[engines]") {
   check_option_refused(Fault::model_files, "model_type", nullptr, "model_type");
 }
 
+TEST_CASE("a config with Python's Infinity in it is not damaged", "[engines]") {
+  const StagedModel staged("bert-mlm");
+  staged.folder.write("config.json", R"({"limit": [0.0, Infinity], )" +
+                                         read_file(staged.folder / "config.json", Fault::input).substr(1));
+  CHECK(staged.load()->info().task == "fill-mask");
+}
+
 TEST_CASE("an architecture or option that is not implemented is refused by name", "[engines]") {
   check_option_refused(Fault::unsupported, "model_type", "mamba", "mamba");
-  check_option_refused(Fault::unsupported, "architectures", {"BertForMultipleChoice"}, "BertForMultipleChoice");
+  check_option_refused(Fault::unsupported, "architectures", {"BertForSomethingNew"}, "BertForSomethingNew");
+  check_option_refused(Fault::unsupported, "transformers_weights", "other.safetensors", "transformers_weights");
+  check_refused(StagedModel("bert-mlm").patch("config.json", {{"architectures", {"DetrForObjectDetection"}}}),
+                Fault::unsuited, {"object detection", "any_pipeline.py"});
   check_option_refused(Fault::unsupported, "architectures", {"BertLMHeadModel"}, "BertLMHeadModel");
   check_option_refused(Fault::unsupported, "hidden_act", "mish", "mish");
   check_option_refused(Fault::unsupported, "position_embedding_type", "relative_key", "relative_key");
@@ -106,14 +117,14 @@ TEST_CASE("GPT-2 refuses what would choose other tokens than the likeliest, and 
 }
 
 TEST_CASE("a setting that the model's task or path would ignore is refused", "[engines]") {
-  const auto refuses = [](const Json& settings, const std::string& cause) {
+  const auto refuses = [](const Json& settings, Fault fault, const std::string& cause) {
     StagedModel staged("bert-tagger");
     from_json(settings, staged.request.settings);
-    check_refused(staged, Fault::unsupported, {cause});
+    check_refused(staged, fault, {cause});
   };
-  refuses({{"beam", 2}}, "--beam means nothing to --task token-classification");
-  refuses({{"task", "classification"}}, "BertForTokenClassification");
-  refuses({{"precision", "int8"}, {"optimize", "none"}}, "--precision int8");
+  refuses({{"beam", 2}}, Fault::unsuited, "--beam means nothing to --task token-classification");
+  refuses({{"task", "classification"}}, Fault::unsuited, "BertForTokenClassification");
+  refuses({{"precision", "int8"}, {"optimize", "none"}}, Fault::unsupported, "--precision int8");
   CHECK_THROWS_WITH(infer_batch(*StagedModel("bert-mlm").load(), {{.text = "tea", .pair = "rain"}}),
                     Catch::Matchers::ContainsSubstring("takes no pairs"));
 }

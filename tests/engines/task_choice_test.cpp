@@ -19,7 +19,7 @@ TEST_CASE("an architecture has the task that transformers loads it for", "[engin
     from_json(described.at("settings"), request.settings);
     const ConfigFile config(folder / "config.json", described.at("config"));
     if (const auto task = described.at("task").get<std::string>(); task == "refused") {
-      CHECK_FALSE(test::error_of(Fault::unsupported, [&] { std::ignore = choose_task(request, config); }).empty());
+      CHECK_FALSE(test::error_of(Fault::unsuited, [&] { std::ignore = choose_task(request, config); }).empty());
     } else {
       CHECK(choose_task(request, config) == task);
     }

@@ -25,11 +25,18 @@ class Refused(Exception):
 
 
 class PythonWorker:
-    def __init__(self, *words, python=PYTHON):
+    def __init__(self, *words, python=PYTHON, program=None):
+        """With a `program`, it is one of the C++ workers instead."""
         self.socket, theirs = socket.socketpair()
         self.socket.settimeout(LONGEST_SILENCE_S)
         with theirs:
-            command = ["sh", "-c", 'exec "$@" 3<&0 </dev/null', "sh", python, WORKER, *words]
+            command = [
+                "sh",
+                "-c",
+                'exec "$@" 3<&0 </dev/null',
+                "sh",
+                *([program] if program else [python, WORKER, *words]),
+            ]
             self.process = subprocess.Popen(command, stdin=theirs)
         self.channel = self.socket.makefile("rw", encoding="utf-8")
         self.hello = json.loads(self.channel.readline())

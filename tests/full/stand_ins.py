@@ -4,6 +4,8 @@ import json
 import shutil
 import sys
 
+import soundfile
+import tiny_models
 import torch
 from conftest import BUILD, ROOT
 from transformers import T5Config, T5ForConditionalGeneration
@@ -27,6 +29,7 @@ COPIES = {
     "korean.json": "models/bert-embedding/tokenizer.json",
     "resnet.onnx": "graphs/linear.onnx",
     "detector.onnx": "graphs/detector.onnx",
+    "photos/street.jpg": "graphs/photo.jpg",
     "street.jpg": "graphs/photo.jpg",
     "boxes.csv": "graphs/boxes.csv",
     "checkpoint_best.pt": "fairseq/pl-en/checkpoint_best.pt",
@@ -40,6 +43,8 @@ TEXTS = {
     "search.jsonl": '{"query": "tea", "passage": "Tea is hot."}\n',
     "corpus.tsv": "1\tA fine film.\n",
     "polish.txt": "Mała sowa lubi chleb.\n",
+    "transcripts.txt": "A bad deed.\n",
+    "chats.jsonl": '{"messages": [{"role": "user", "content": "rain ?"}]}\n',
     "test.en": "The house is small.\n",
     "test.de": "Das Haus ist klein.\n",
     "my_model.py": "def infer(model, tokenizer, texts):\n    return texts\n",
@@ -93,6 +98,11 @@ def lay_out(folder, run):
     torch.jit.script(Pooling()).save(folder / "scripted.pt")
     write_ir(folder / "resnet.onnx")
     write_translator(folder / "google-t5/t5-small")
+    tiny_models.vit(folder / "google/vit-base-patch16-224")
+    tiny_models.wav2vec2(folder / "openai/whisper-tiny")
+    tiny_models.llama(folder / "HuggingFaceTB/SmolLM2-135M-Instruct")
+    (folder / "recordings").mkdir()
+    soundfile.write(folder / "recordings/1.wav", [0.1] * 16000, 16000)
 
     for name in [*RUNS.split(), "results/my-model/1", "results/my-model/2"]:
         run(f"wisdom-bench --worker ./old-build --out {name}")

@@ -16,6 +16,7 @@ pytestmark = pytest.mark.external
 SKIPPED = {
     r"(wisdom-bench/)?scripts/|cmake ": "it builds: .ci/run and test_install.py do that",
     r"git clone |tar ": "it fetches or unpacks this project",
+    r"wisdom-bench setup": "it installs gigabytes: test_common_models.py runs it",
     r"build-cuda/": "it needs a GPU: see test_cuda.py",
     r"wisdom-bench .*--executor slurm": "it needs a cluster: test_slurm.py starts one",
     r"python3 tests/full/browser.py": "it needs Chromium: test_reports.py drives it",

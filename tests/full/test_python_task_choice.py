@@ -19,7 +19,7 @@ CASES = json.loads((ROOT / "tests/fixtures/architectures.json").read_text())
 )
 def test_an_architecture_has_the_task_that_transformers_loads_it_for(case, tmp_path):
     try:
-        task = TextSetup.read(Request(case["settings"], {"folder": tmp_path}, []), case["config"]).task
+        task = TextSetup.read(Request(case["settings"], {"folder": tmp_path}, []), case["config"], case["config"]).task
     except Refusal:
         task = "refused"
     assert task == case["task"]

@@ -117,7 +117,7 @@ def test_a_score_that_is_not_a_number_is_sent_as_null(worker, tmp_path):
         (None, {"num_hidden_layers": 1}, {"task": "embedding"}, r"unsupported: .*would ignore .*layer\.1\."),
         (None, {"vocab_size": 90}, {}, "failed: .*other shapes .*word_embeddings"),
         (None, {"model_type": "unheard-of"}, {}, "unsupported: .*unheard-of"),
-        (None, {"architectures": ["BertForQuestionAnswering"]}, {}, "unsupported: .*--task embedding"),
+        (None, {"architectures": ["BertForSomethingNew"]}, {}, "unsupported: .*--task embedding"),
         (None, {}, {"beam": 2}, "unsupported: --beam means nothing"),
         (
             None,

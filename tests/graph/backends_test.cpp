@@ -83,9 +83,12 @@ TEST_CASE("in ab, a flag goes to the side whose back end takes it", "[graph]") {
 
 TEST_CASE("a flag that would be ignored is refused before anything runs", "[graph]") {
   const auto [words, cause] = GENERATE(table<Words, std::string>({
-      {{"--model", "demo", "--python", "python3"}, "--python means nothing"},
-      {{"--model", "demo", "--trust-remote-code"}, "--trust-remote-code means nothing"},
-      {{"--model", "demo", "--tokenizer-restore", "dill"}, "--tokenizer-restore means nothing"},
+      {{"--model", "demo", "--backend", "libtorch", "--python", "python3"}, "--python means nothing"},
+      {{"--model", "demo", "--backend", "libtorch", "--trust-remote-code"}, "--trust-remote-code means nothing"},
+      {{"--model", "demo", "--backend", "libtorch", "--tokenizer-restore", "dill"},
+       "--tokenizer-restore means nothing"},
+      {{"--model", "demo", "--backend", "libtorch", "--chat"}, "--chat means nothing"},
+      {{"--model", "demo", "--optimize", "none", "--chat"}, "no back end takes all"},
       {{"--model", "demo", "--requests", "2"}, "--backend openvino"},
       {{"--model", fixture("linear.onnx"), "--source-lang", "de"}, "--source-lang means nothing"},
       {{"--model", "demo", "--backend", "transformers", "--task", "embedding", "--beam", "2"}, "--task embedding"},

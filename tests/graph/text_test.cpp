@@ -134,9 +134,9 @@ TEST_CASE("a tokenizer is timed alone, from a folder with no weights", "[graph]"
 TEST_CASE("the native engine refuses Kiwi's file by name, whatever the file is called", "[graph]") {
   const Scratch folder;
   const auto file = folder.write("korean.json", R"({"decoder": {"type": "Kiwi"}, "model": {"vocab": []}})");
-  const auto ran = run_briefly({"--model", kModels / "bert-mlm", "--tokenizer", file}, 3);
+  const auto ran = run_briefly({"--model", kModels / "bert-mlm", "--tokenizer", file, "--backend", "libtorch"}, 3);
   CHECK(ran.result["status"] == "unsupported");
-  CHECK_THAT(ran.failure(), ContainsSubstring("Kiwi") && ContainsSubstring("--backend transformers"));
+  CHECK_THAT(ran.failure(), ContainsSubstring("Kiwi") && ContainsSubstring("leave out --backend"));
 }
 
 }  // namespace

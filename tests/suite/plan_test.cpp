@@ -60,7 +60,7 @@ TEST_CASE("a setting goes to the back ends that take it", "[suite]") {
   CHECK(ids_of(
             plan_of(R"({"defaults": {"model": "a", "python": ["p", "q"]}, "cases": [{}, {"backend": "transformers"}]})")
                 .cases) == "a; a backend=transformers python=p; a backend=transformers python=q; ");
-  CHECK_THAT(refusal(R"({"cases": [{"model": "a", "python": "p"}]})"), ContainsSubstring("means nothing"));
+  CHECK_THAT(refusal(R"({"cases": [{"model": "a", "requests": 2}]})"), ContainsSubstring("means nothing"));
 }
 
 TEST_CASE("an exclusion matches defaults too, and one that matches nothing is pointed out", "[suite]") {

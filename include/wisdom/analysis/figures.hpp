@@ -38,6 +38,14 @@ struct BaselineChange {
 
 /// "sentence", or "input" for a model that takes tensors.
 [[nodiscard]] std::string_view input_noun(const record::Case& result);
+/// One word for the inputs of all these.
+[[nodiscard]] std::string_view input_noun(std::span<const record::Case> cases);
+
+/// The metric's name, in which the latency is of what these cases take: "image latency".
+[[nodiscard]] std::string name_for(const Metric& metric, std::span<const record::Case> cases);
+
+/// "preprocess" for the `tokenize` of images and audio.
+[[nodiscard]] std::string part_name(std::string_view part, const record::Case& result);
 
 inline constexpr std::string_view kIntervalMeaning =
     "Each figure is the median over fresh processes. Its 95% interval says where that median would lie with many more "

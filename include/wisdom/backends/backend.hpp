@@ -28,6 +28,7 @@ struct Backend {
   std::initializer_list<std::string_view> formats;  ///< That it runs. None, if the user's own code reads the model.
   hub::Format files = hub::Format::torch;           ///< Which of a model's weights to look for.
   std::string_view extension;                       ///< A model whose name ends so needs no `--backend`.
+  std::string_view marker;  ///< Without `--backend`, it is taken only for a folder that has this file.
   std::initializer_list<Capability> capabilities;
   std::initializer_list<std::string_view> packages;  ///< That its Python must have.
 
@@ -43,8 +44,14 @@ struct Backend {
 [[nodiscard]] std::span<const Backend> all();
 
 [[nodiscard]] const Backend& native();
-/// What runs a model that the native engine refuses.
-[[nodiscard]] const Backend& fallback();
+/// Whether the back end is ours to choose: under `--backend auto`, and for weights without `--backend`.
+[[nodiscard]] bool is_open(const Settings& settings);
+
+/// Those that may run the case, the preferred one first. Each takes the options that are set. There is at least one.
+[[nodiscard]] std::vector<Backend> candidates(const Settings& settings);
+
+/// What `candidates` chooses from, in its order.
+[[nodiscard]] std::vector<Backend> choices_for_weights(const Settings& settings);
 [[nodiscard]] const Backend& first_that_can(Capability capability);
 [[nodiscard]] const Backend& first_that_reads(std::string_view format);
 

@@ -12,7 +12,7 @@ struct Resolved {
   std::optional<std::string> commit;
   bool generated = false;
   bool downloaded = false;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings, notes;
 };
 
 /// Throws what `hub::locate` throws.

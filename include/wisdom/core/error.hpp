@@ -12,6 +12,7 @@ enum class Fault {
   model_missing,  ///< No such model, or no way to get it.
   model_files,    ///< The model is there, but a file is absent, damaged or contradicts another.
   unsupported,    ///< Sound files that ask for something we don't implement.
+  unsuited,       ///< Flags that don't suit the model, whichever back end runs it.
 };
 
 /// Reads as up to three lines: what failed and in which file, the cause, and what to do.

@@ -35,6 +35,12 @@ inline constexpr std::size_t kMaxConfigBytes = 16'000'000;
 
 [[nodiscard]] Json read_json(const fs::path& path, Fault fault, std::size_t limit_bytes = 1U << 30U);
 
+/// Python writes NaN and Infinity, which JSON lacks. Outside of strings they become null.
+[[nodiscard]] std::string with_nulls(std::string_view line);
+
+/// A model's file of options, as Python wrote it.
+[[nodiscard]] Json read_config_json(const fs::path& path);
+
 /// Bytes that aren't UTF-8, as in a file name or a log, become U+FFFD.
 [[nodiscard]] std::string dump_json(const Json& value, int indent = -1);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ namespace wisdom::hub {
 /// Which kind of weights to look for. OpenVINO reads ONNX files too.
 enum class Format { torch, onnx, openvino };
 
+using Names = std::vector<std::string>;
+
 /// Which of a model's files to find.
 struct Parts {
   bool config = true;  ///< With sentence-transformers' modules, where the model has them.
@@ -23,6 +26,7 @@ struct Parts {
   std::string_view precision = "fp32";  ///< Chooses among a model's graphs.
   bool for_python = false;              ///< Adds the files that transformers reads and the native engine doesn't.
   bool code = false;                    ///< Adds the model's own Python files.
+  Names code_files;                     ///< Adds these Python files, and those that they import.
   bool required = true;                 ///< Otherwise config and weights are taken where the model has them.
 };
 
@@ -51,7 +55,11 @@ struct Located {
   fs::path encoder_folder;            ///< Holds config, tokenizer and weights: `folder`, unless modules.json moves it.
   std::optional<fs::path> weights;    ///< The weights file, or the index of its shards.
   std::optional<std::string> commit;  ///< For a hub model.
-  std::vector<File> files;            ///< All that a worker reads of these parts, shards included.
+  bool has_adapter = false;           ///< A PEFT adapter in `encoder_folder`. It may come without config and weights.
+  std::optional<std::string> adapter_base;  ///< The model that it says it is for.
+  std::map<std::string, Names> other_code;  ///< By repository, the Python files that `auto_map` names there.
+  std::vector<File> files;                  ///< All that a worker reads of these parts, shards included.
+  Names heads;  ///< Files by which another library adds a head to a sentence-transformers model.
   bool downloaded = false;
   std::vector<std::string> warnings;
 };

@@ -18,6 +18,7 @@ namespace wisdom::metrics {
 enum class Group {
   latency,
   generation,
+  audio,
   score,  ///< Of the answers against the references. The case holds each under its key.
   throughput,
   load,
@@ -63,7 +64,7 @@ struct Metric {
   [[nodiscard]] bool is_score() const { return group == Group::score; }
   [[nodiscard]] bool is_time() const { return quantity == Quantity::time; }
   /// Whether it depends on the task that a case has it, and not on its worker.
-  [[nodiscard]] bool is_of_task() const { return group == Group::generation || is_score(); }
+  [[nodiscard]] bool is_of_task() const { return group == Group::generation || group == Group::audio || is_score(); }
 
   [[nodiscard]] const Units& units() const { return units_of(quantity); }
   [[nodiscard]] std::string text(double value) const { return format(quantity, value); }

@@ -7,9 +7,9 @@
 
 namespace wisdom::metrics {
 
-/// What a value is: nanoseconds, bytes, inputs or tokens a second, tokens, points out of 100, a share of 1, or a place
-/// from 1.
-enum class Quantity { time, size, input_rate, token_rate, tokens, points, share, rank };
+/// What a value is: nanoseconds, bytes, inputs or tokens a second, tokens, points out of 100, a share of 1, a place
+/// from 1, or one time over another.
+enum class Quantity { time, size, input_rate, token_rate, tokens, points, share, rank, ratio };
 
 struct Units {
   std::string_view symbol;          ///< Of the bare value, as exports write it: "ns".

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "wisdom/core/json_fwd.hpp"
+#include "wisdom/core/units.hpp"
 
 namespace wisdom::protocol {
 
@@ -85,12 +86,14 @@ class Output {
 struct Answer {
   std::vector<std::int32_t> token_ids;
   Output output;
-  std::optional<int> cut_tokens;      ///< Of the text, that didn't fit the model.
-  std::optional<int> text_tokens;     ///< Of `token_ids`, that came from the text.
-  std::optional<int> unknown_tokens;  ///< Of `text_tokens`, that the vocabulary lacks.
-  std::optional<int> output_tokens;   ///< That it generated, the closing one included.
-  std::optional<int> reference_rank;  ///< Of the input's reference among all candidates, from 1.
-  std::optional<std::string> note;    ///< What was done to the input beyond tokenizing it.
+  std::optional<int> cut_tokens;       ///< Of the text, that didn't fit the model.
+  std::optional<int> text_tokens;      ///< Of `token_ids`, that came from the text.
+  std::optional<int> unknown_tokens;   ///< Of `text_tokens`, that the vocabulary lacks.
+  std::optional<int> output_tokens;    ///< That it generated, the closing one included.
+  std::optional<int> reference_rank;   ///< Of the input's reference among all candidates, from 1.
+  std::optional<Duration> audio;       ///< The length of its sound.
+  std::optional<std::string> warning;  ///< Why its time or its answer may mislead.
+  std::optional<std::string> note;     ///< What was done to the input beyond tokenizing it.
 };
 
 struct NotANumber : std::invalid_argument {

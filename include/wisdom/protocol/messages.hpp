@@ -15,6 +15,8 @@ namespace wisdom::protocol {
 
 inline constexpr int kVersion = 1;
 inline constexpr int kDescriptor = 3;
+/// "1" in the untimed process of `--cache all-cold`, which then sends the paths that it read in `opened` messages.
+inline constexpr const char* kListOpenedVariable = "WISDOM_BENCH_LIST_OPENED";
 
 struct EngineInfo {
   std::string name;
@@ -27,6 +29,7 @@ struct ModelPaths {
   std::optional<std::string> config_folder;     ///< It holds `config.json`.
   std::optional<std::string> tokenizer_folder;  ///< It holds the tokenizer's files.
   std::optional<std::string> weights;           ///< The weights file, or the index of its shards.
+  std::optional<std::string> adapter_folder;    ///< It holds a PEFT adapter, which goes on top of the weights.
   std::optional<std::string> tokenizer_file;    ///< Where the user named the file itself.
   std::optional<std::string> graph_format;      ///< Of `weights`, where it is a graph.
   std::optional<std::string> data_folder;       ///< Only a fairseq model has it. It holds the dictionaries.
@@ -38,7 +41,11 @@ struct LoadRequest {
   ModelPaths paths;
   std::vector<std::string> candidates;
   std::optional<int> replicas;  ///< Under `capacity`, how many workers share the CPUs.
+  bool conversations = false;   ///< Whether the inputs have `messages`.
 };
+
+/// What a model's inputs are. One that is made for pairs takes single texts too.
+inline constexpr std::string_view kText = "text", kPairs = "pairs", kImage = "image", kAudio = "audio";
 
 /// What a worker loaded, as opposed to what was asked of it.
 struct ModelInfo {
@@ -47,7 +54,12 @@ struct ModelInfo {
   std::optional<std::int64_t> candidates;     ///< How many it ranks, generated ones included.
   std::optional<std::string> device, driver;  ///< A GPU's name, and the version of its driver.
   std::vector<std::string> notes, warnings;
-  std::optional<int> warm_up_passes;  ///< The fewest after which its runtime has stopped optimising.
+  std::optional<int> warm_up_passes;            ///< The fewest after which its runtime has stopped optimising.
+  std::optional<std::string> takes;             ///< `kText`, `kPairs`, `kImage` or `kAudio`.
+  std::optional<std::string> chat_template;     ///< "applied" or "unused", if the model generates and has one.
+  std::optional<std::string> stored_precision;  ///< The one in which `from_pretrained` would compute.
+  /// What it obeyed in the model's files that a record without `reading` did not.
+  std::vector<std::string> corrections;
 };
 
 /// A worker that asks for more warm-up passes gets so many.
@@ -56,12 +68,19 @@ inline constexpr int kMostAskedWarmUpPasses = 1000;
 /// The task of a model that has no tokenizer.
 inline constexpr std::string_view kTensorTask = "tensors";
 
+struct Message {
+  std::string role, content;
+};
+
 struct Input {
   std::string text;
   std::optional<int> tokens;               ///< The text is repeated or cut to exactly this many, special ones included.
   std::shared_ptr<const Tensors> tensors;  ///< For a model that takes them. The text then only describes the input.
   std::optional<std::string> pair;         ///< The second text.
   std::optional<std::string> reference;    ///< For a reverse dictionary, the candidate whose rank is wanted.
+  std::optional<std::string> path;         ///< Absolute, of an image or of audio. The text is then the file's name.
+  std::vector<Message> messages;           ///< A conversation. The text is then what its user says first.
+  std::optional<std::string> digest;       ///< Of the file or the conversation.
 };
 
 using Batch = std::vector<Input>;

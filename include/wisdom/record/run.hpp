@@ -17,6 +17,8 @@
 namespace wisdom::record {
 
 inline constexpr int kFormat = 1;
+/// Of the rules by which a model's files are read. A record that has none is older than these.
+inline constexpr int kReading = 2;
 /// Only this many sentences keep their vector.
 inline constexpr std::size_t kMostVectors = 32;
 
@@ -61,6 +63,7 @@ struct Model {
   bool generated = false;  ///< Its weights are random, so its answers mean nothing.
   std::optional<std::string> commit;
   std::vector<ModelFile> files;
+  std::optional<int> reading;  ///< See `kReading`.
 };
 
 struct Candidates {
@@ -83,6 +86,7 @@ struct Process {
   Steps<Duration> steps;
   std::optional<Duration> unstaged;      ///< Of the load, what the worker put in no stage.
   std::optional<double> resident_share;  ///< Of the model's files, in the page cache just before it began.
+  std::optional<double> library_share;   ///< Likewise of the interpreter and libraries, under `--cache all-cold`.
   std::optional<Duration> probe;         ///< A fixed piece of work, timed just after it ended.
   std::optional<Duration> elapsed;       ///< Where its timed calls overlapped, the time that they took together.
   std::optional<Duration> cpu_time;      ///< Of all its threads, during all its timed calls.
@@ -101,6 +105,7 @@ struct Sentence {
   std::optional<std::string> reference;                     ///< The right answer.
   /// For each process, the first time that it met this input. Empty for an input of the process's very first call.
   std::vector<Duration> first_calls;
+  std::optional<std::string> digest;  ///< Of its file or conversation, which the text only names.
 };
 
 /// Marks one side of a paired comparison. Its n-th process took turns with the other side's.
@@ -140,6 +145,7 @@ struct Case {
   std::optional<protocol::EngineInfo> engine;
   Model model;
   std::optional<Candidates> candidates;
+  std::optional<std::string> medium;  ///< "image" or "audio", where the inputs are files.
   std::optional<double> other_cores;  ///< How many of the machine's CPUs other programs kept busy, on average.
   std::optional<Pairing> pairing;
   std::optional<Source> source;

@@ -32,6 +32,8 @@ struct WorkerLost : std::runtime_error {
   record::Status status;
   std::optional<std::string> signal;
   std::optional<int> exit_code;
+  std::optional<std::string> lacks;  ///< The package that its Python doesn't have.
+  bool final = false;                ///< No other back end would do better.
 };
 
 /// Lines to and from a worker. Every wait drains its log, and throws `WorkerLost` or `Interrupted`.

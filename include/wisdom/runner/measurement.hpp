@@ -6,6 +6,8 @@
 
 #include "wisdom/backends/resolve.hpp"
 #include "wisdom/inputs/workload.hpp"
+#include "wisdom/runner/backend_choice.hpp"
+#include "wisdom/runner/page_cache_state.hpp"
 #include "wisdom/runner/session.hpp"
 #include "wisdom/system/machine.hpp"
 
@@ -20,6 +22,9 @@ struct Job {
 
 /// Throws `Fault::input`.
 [[nodiscard]] Job make_job(const Settings& settings);
+
+[[nodiscard]] protocol::LoadRequest load_request(const Settings& settings, const protocol::ModelPaths& paths,
+                                                 const inputs::Workload& workload);
 
 /// Told what is going on, always between timings.
 struct Observer {
@@ -42,7 +47,7 @@ class Measurement {
 
   /// Downloads, identifies and warms the model's files. The timeout starts afterwards.
   void get_files(const Observer& observer);
-  /// A fresh process, up to its first answer.
+  /// A fresh process, up to its first answer. The first one settles the back end, and the inputs if none were given.
   void start_process();
   /// Ends the worker early, so that the pages which it maps can be evicted.
   void release_worker();
@@ -59,10 +64,14 @@ class Measurement {
   void pause();
   void resume();
   [[nodiscard]] std::size_t batch_count() const { return batches_.size(); }
+  [[nodiscard]] const inputs::Workload& workload() const { return *workload_; }
+  [[nodiscard]] const PageCacheState& cache() const { return cache_; }
   [[nodiscard]] record::Case& result() { return result_; }
   [[nodiscard]] record::Case finish();
 
  private:
+  void take_inputs(std::shared_ptr<const inputs::Workload> workload);
+  void start_chosen();
   [[nodiscard]] backends::Resolved time_resolve();
   void check_unchanged() const;
   void launch(const protocol::ModelPaths& paths);
@@ -75,15 +84,17 @@ class Measurement {
   void fail(const WorkerLost& lost);
 
   Job job_;
+  BackendChoice choice_;
+  std::shared_ptr<const inputs::Workload> workload_;  ///< The job's, unless the model takes another kind of input.
   std::vector<protocol::Batch> batches_;
   record::Case result_;
   Limits limits_;
-  hub::Waiting waiting_;
+  Observer observer_;
   std::optional<Clock::time_point> paused_;
   system::NeighbourWatch neighbours_;
-  std::vector<fs::path> files_;
-  std::string stamps_;                 ///< Of those files, when they were identified.
-  std::optional<std::string> choice_;  ///< What `--backend auto` chose, as a note.
+  PageCacheState cache_;
+  std::vector<std::string> file_notes_;
+  std::string stamps_;  ///< Of the model's files, when they were identified.
   std::optional<Session> session_;
   /// By batch, from the running process. Only their medians are recorded.
   std::vector<protocol::Samples> parts_;

@@ -35,6 +35,7 @@ class Session {
   [[nodiscard]] Connection& connection() { return connection_; }
   /// What the worker is doing, as a failure names it.
   [[nodiscard]] const std::string& stage() const { return stage_; }
+  [[nodiscard]] bool has_loaded() const { return loaded_; }
   [[nodiscard]] const protocol::StageTimes& stages() const { return stages_; }
   [[nodiscard]] const record::Steps<Duration>& steps() const { return steps_; }
   [[nodiscard]] std::optional<std::uint64_t> peak_device_bytes() const { return peak_device_bytes_; }
@@ -45,11 +46,14 @@ class Session {
  private:
   /// Hands messages to `handle` until the one that ends the request, which it hands over as well.
   void request(std::string_view type, Json body, const Handler& handle);
+  /// Throws unless its hello had the capability. `instead` is what it might time.
+  void require(std::string_view capability, std::string_view instead) const;
   void keep_step(const Json& message, Duration longest);
 
   Connection connection_;
   int last_id_ = 0;
-  bool takes_pairs_ = false;
+  bool loaded_ = false;
+  std::vector<std::string> capabilities_;
   std::string stage_ = "startup";
   protocol::StageTimes stages_;
   record::Steps<Duration> steps_;

@@ -31,7 +31,10 @@ enum class Capability {
   generation,
   fairseq,
   tensors,
-  micro,  ///< Has a program for `wisdom-bench micro`.
+  files,     ///< Takes images or audio.
+  chat,      ///< Applies a chat template.
+  adapters,  ///< Loads a PEFT adapter.
+  micro,     ///< Has a program for `wisdom-bench micro`.
 };
 
 enum class Trait {
@@ -41,7 +44,9 @@ enum class Trait {
   always_noted,    ///< A comparison notes its change, although its `aspect` tells of one too.
   implementation,  ///< Cases that differ only in these are ways to run the same work.
   backend_detail,  ///< It only says how a back end gets at the model.
-  python_only,     ///< With it, `--backend auto` needn't ask the native engine.
+  python_only,     ///< With it, the native engine needn't be asked.
+  never_dropped,   ///< It gives the inputs, so a back end that lacks it cannot go without.
+  unspelt_if_off,  ///< A switch that is younger than stored fingerprints, which its default must not change.
 };
 
 /// A setting as users know it: a flag, and a key of `--vs`, of a suite and of a record's `settings`.

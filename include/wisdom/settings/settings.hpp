@@ -13,12 +13,15 @@
 
 namespace wisdom::settings {
 
+inline constexpr std::string_view kZeroShotTask = "zero-shot-classification";
+
 /// What to measure, and how. `options()` describes each field.
 struct Settings {
   std::optional<std::string> model, revision, base_model, tokenizer, onnx, task;
   std::optional<std::string> sentences, pairs, candidates, references;
   std::optional<std::string> column, pair_column, candidate_column, reference_column, encoding;
-  std::vector<std::string> text, text_pair;
+  std::vector<std::string> text, text_pair, files;
+  bool chat = false;
   std::optional<int> slots, length, candidate_count;
   std::vector<std::string> input, shape;
   std::optional<int> max_new_tokens, min_new_tokens, beam;
@@ -55,6 +58,9 @@ struct Settings {
 
 /// Whether each input is two texts.
 [[nodiscard]] bool has_pairs(const Settings& settings);
+
+/// Whether the model's files are evicted from the page cache before each process.
+[[nodiscard]] bool starts_cold(const Settings& settings);
 
 /// `--pairs` or `--sentences`.
 [[nodiscard]] const std::optional<std::string>& input_file(const Settings& settings);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <sys/types.h>
@@ -31,6 +32,9 @@ struct Resident {
 /// The resident pages that `others` have and `first` hasn't, each counted once, whoever else maps them. It reads their
 /// page tables, which takes about 10 ms a gigabyte. Empty if one of them ended meanwhile.
 [[nodiscard]] std::optional<std::uint64_t> bytes_beyond(pid_t first, std::span<const pid_t> others);
+
+/// The files that it maps: its program, its libraries, and any data.
+[[nodiscard]] std::vector<std::string> mapped_files(pid_t pid);
 
 struct MemoryShares {
   std::uint64_t pss_bytes = 0;      ///< With each page divided among the processes that map it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -60,5 +61,8 @@ struct Finished {
 
 /// For a short command. It is ended after `timeout`, but not by an interrupt, since it may be what cleans up.
 [[nodiscard]] Finished run_to_end(const Command& command, Duration timeout);
+
+/// For a long command, whose output goes to `show` as it comes. Returns whether it succeeded. Throws `Interrupted`.
+[[nodiscard]] bool run_showing(const Command& command, const std::function<void(std::string_view)>& show);
 
 }  // namespace wisdom::system

@@ -17,10 +17,10 @@ class EncoderModel final : public NativeModel {
     });
     time_stage(protocol::Stage::tokenizer, [&] {
       setup_->read_tokenizer();
-      check_vocabulary(*setup_->tokenizer, spec_.vocabulary);
+      setup_->check_vocabulary(spec_.vocabulary);
     });
     load_weights(
-        time_stage, [&] { return build(*request.paths.weights); },
+        &config, time_stage, [&] { return build(*request.paths.weights); },
         [&](Weights& weights) {
           pipeline_->prepare(facts);
           network_->prepare(weights, facts);

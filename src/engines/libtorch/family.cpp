@@ -28,6 +28,7 @@ EncoderSpec read_encoder_spec(const ConfigFile& config) {
 void check_transformer(const ConfigFile& config, const Dimension& width, std::int64_t heads) {
   config.allow("auto_map", {});
   config.allow("quantization_config", {});
+  config.allow("transformers_weights", {"model.safetensors", "model.safetensors.index.json"});
   config.allow("add_cross_attention", {false});
   config.allow("pruned_heads", {Json::object()});
   if (width.size % heads != 0) {

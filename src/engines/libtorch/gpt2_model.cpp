@@ -24,10 +24,10 @@ class Gpt2Model final : public NativeModel {
     time_stage(Stage::config, [&] { read_config(request, config); });
     time_stage(Stage::tokenizer, [&] {
       setup_->read_tokenizer();
-      check_vocabulary(*setup_->tokenizer, spec_->vocabulary);
+      setup_->check_vocabulary(spec_->vocabulary);
       preprocessor_.emplace(*setup_->tokenizer, setup_->task, setup_->max_length());
     });
-    load_weights(time_stage, [&] {
+    load_weights(&config, time_stage, [&] {
       auto file = checkpoint::open_checkpoint(*request.paths.weights);
       auto names = name_gpt2_weights(file);
       Weights weights(std::move(file), compute, std::move(names));
@@ -86,6 +86,9 @@ class Gpt2Model final : public NativeModel {
     // What it reads and what it writes share its positions.
     setup.positions = static_cast<std::size_t>(spec_->positions.size - rules_.most_tokens);
     facts = {.task = setup.task, .architecture = "gpt2"};
+    if (setup.has_chat_template()) facts.chat_template = "unused";
+    if (facts.chat_template && request.conversations)
+      throw unsupported(config.path(), "chat templates are not implemented");
     facts.notes.push_back(fmt::format("Each answer is at most {} new tokens, found greedily.", rules_.most_tokens));
   }
 

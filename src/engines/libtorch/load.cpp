@@ -1,19 +1,37 @@
 #include "wisdom/engines/libtorch/load.hpp"
 
+#include <fmt/format.h>
 #include <torch/version.h>
 
 #include "torchscript.hpp"
 #include "wisdom/engines/libtorch/native_model.hpp"
+#include "wisdom/engines/tasks/task_choice.hpp"
 #include "wisdom/engines/tasks/text_setup.hpp"
 #include "wisdom/engines/tasks/tokenizing.hpp"
 
 namespace wisdom::libtorch {
 namespace {
 
-std::unique_ptr<worker::Model> load_network(const protocol::LoadRequest& request, const worker::TimeStage& time_stage) {
-  if (request.paths.data_folder) return load_fairseq(request, time_stage);
+ConfigFile read_config(const protocol::LoadRequest& request) {
+  const auto path = fs::path(*request.paths.config_folder) / "config.json";
+  if (!fs::exists(path)) throw engines::unsupported(path.parent_path(), "its modules have no transformer");
+  ConfigFile config(path);
+  // Before the family, so that a task which no back end has is refused as that.
+  if (const auto task = engines::choose_task(request, config); engines::is_python_only(task))
+    throw engines::unsupported(path, fmt::format("{} is not implemented", task));
+  return config;
+}
+
+std::unique_ptr<worker::Model> load_network(protocol::LoadRequest request, const worker::TimeStage& time_stage) {
   std::optional<ConfigFile> config;
-  time_stage(protocol::Stage::config, [&] { config.emplace(fs::path(*request.paths.config_folder) / "config.json"); });
+  if (!request.paths.data_folder) time_stage(protocol::Stage::config, [&] { config = read_config(request); });
+  if (auto& precision = request.settings.precision; precision == "stored") {
+    time_stage(protocol::Stage::checkpoint, [&] {
+      precision = config ? declared_precision(*config).value_or("") : "fp32";  // fairseq converts whatever it loads.
+      if (precision.empty()) precision = precision_of(checkpoint::open_checkpoint(*request.paths.weights));
+    });
+  }
+  if (!config) return load_fairseq(request, time_stage);
   const bool generates = config->get<std::string>("model_type", "") == "gpt2";
   return (generates ? load_gpt2 : load_encoder)(request, *config, time_stage);
 }

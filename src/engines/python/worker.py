@@ -1,4 +1,4 @@
-"""Starts a Python back end: worker.py transformers | openvino | script FILE. See docs/python.md."""
+"""Starts a Python back end: worker.py NAME, or worker.py script FILE. See docs/python.md."""
 
 import faulthandler
 import sys

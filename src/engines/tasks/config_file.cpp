@@ -9,8 +9,7 @@
 
 namespace wisdom::engines {
 
-ConfigFile::ConfigFile(fs::path path)
-    : path_(std::move(path)), json_(read_json(path_, Fault::model_files, kMaxConfigBytes)) {
+ConfigFile::ConfigFile(fs::path path) : path_(std::move(path)), json_(read_config_json(path_)) {
   if (!json_.is_object()) {
     throw Error(Fault::model_files, fmt::format("cannot read {}", path_.string()), "it is not a JSON object",
                 "Use the file that was saved with this model.");

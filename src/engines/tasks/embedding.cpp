@@ -22,7 +22,11 @@ class Embedding final : public Task {
   }
 
   void prepare(protocol::ModelInfo& info) override {
-    if (!modules_.declared) info.notes.emplace_back("The model's files set no pooling, so its tokens are averaged.");
+    if (!modules_.declared) {
+      info.notes.push_back(
+          fmt::format("The model's files set no pooling, so its {}.",
+                      modules_.pooling.front() == Pooling::mean ? "tokens are averaged" : "last token is taken"));
+    }
     if (modules_.prompt.empty()) return;
     info.notes.push_back(fmt::format("The model's prompt \"{}\" goes before each input.", modules_.prompt));
     // Its count includes the start token, but not the separator.

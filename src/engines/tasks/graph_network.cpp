@@ -30,7 +30,10 @@ void copy_rows(const Result& result, std::size_t first, std::size_t count, std::
 }  // namespace
 
 GraphNetwork::GraphNetwork(const TextSetup& setup, Graph& graph)
-    : setup_(setup), graph_(graph), first_position_(padding_before_positions(setup.config).value_or(-1) + 1) {
+    : setup_(setup),
+      graph_(graph),
+      first_position_(padding_before_positions(setup.config).value_or(-1) + 1),
+      table_rows_(setup.config.size("vocab_size").value_or(INT64_MAX)) {
   static const std::map<std::string, Content> contents{{"input_ids", Content::ids},
                                                        {"attention_mask", Content::mask},
                                                        {"token_type_ids", Content::segments},
@@ -79,6 +82,13 @@ void GraphNetwork::set_batch(std::span<const TokenizedInput> inputs) {
   inputs_ = inputs;
   auto length = fixed_length_;
   for (const auto& input : inputs) length = std::max(length, input.encoding.ids.size());
+  for (const auto& input : inputs) {
+    if (const auto largest = std::ranges::max(input.encoding.ids); largest >= table_rows_) {
+      throw Error(Fault::model_files, "an input has a token that the model's embedding table lacks",
+                  fmt::format("the tokenizer gave the id {}, and the table has {} rows", largest, table_rows_),
+                  "Leave that input out.");
+    }
+  }
   const auto is_padded = [&](const TokenizedInput& input) { return input.encoding.ids.size() < length; };
   if (!takes(Content::mask) && std::ranges::any_of(inputs, is_padded)) {
     throw Error(Fault::unsupported, fmt::format("cannot pad inputs for {}", *setup_.request.paths.weights),
@@ -112,7 +122,9 @@ void GraphNetwork::forward() {
   }
   const auto& result = choose_result(results, {"sentence_embedding", "last_hidden_state", "token_embeddings"});
   // Such a graph has the modules inside it.
-  if (result.name == "sentence_embedding") return copy_rows_of_inputs(result, -1);
+  const bool is_head = result.name == "logits" || result.name == "pooler_output";
+  if (result.name == "sentence_embedding" || (result.shape.size() == 2 && !is_head))
+    return copy_rows_of_inputs(result, -1);
   copy_rows_of_tokens(result);
   for (std::size_t input = 0; auto& values : outputs_) {
     values = pool({values, output_width_}, inputs_[input++].read, poolings_);

@@ -52,6 +52,7 @@ class GraphNetwork final : public Network {
   std::vector<TokenPort> ports_;
   std::size_t fixed_length_ = 0;
   std::int64_t first_position_;
+  std::int64_t table_rows_;
 
   std::int64_t width_ = -1;  ///< Of the graph's rows, where the config says.
   bool row_per_token_ = true;

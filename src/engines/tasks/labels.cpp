@@ -12,7 +12,8 @@ using LabelNames = std::map<std::string, std::string>;
 Dimension count_labels(const ConfigFile& config, const LabelNames& names) {
   if (names.empty()) return read_dimension(config, "num_labels", 2);
   for (std::size_t index = 0; index < names.size(); ++index) {
-    if (!names.contains(std::to_string(index))) throw config.damaged("id2label", fmt::format("{} is missing", index));
+    if (!names.contains(std::to_string(index)))
+      throw unsupported(config.path(), fmt::format("its id2label lacks {}", index));
   }
   return {std::ssize(names),
           fmt::format("{} has {} in id2label", config.path().string(), counted(names.size(), "label"))};

@@ -13,8 +13,9 @@ namespace {
 const TaskRow& row_of_task(const TextSetup& setup, const fs::path& file, std::string_view network) {
   const auto* row = std::ranges::find(kTaskTable, setup.task, &TaskRow::name);
   if (row != kTaskTable.end()) return *row;
-  if (!setup.request.settings.task) throw unknown_head(setup.config);
-  throw unsupported(file, fmt::format("{} is not implemented for {}", setup.task, network));
+  const auto origin =
+      setup.request.settings.task ? "" : fmt::format(", the task of {},", architecture_of(setup.config));
+  throw unsupported(file, fmt::format("{}{} is not implemented for {}", setup.task, origin, network));
 }
 
 }  // namespace
@@ -25,10 +26,17 @@ void require_pipeline_task(const TextSetup& setup, const fs::path& file, std::st
 
 Pipeline::Pipeline(const TextSetup& setup, Network& network)
     : network_(network),
+      setup_(setup),
+      one_segment_(network.lacks_second_segment()),
       task_(row_of_task(setup, setup.config.path(), "this model").make(setup, network)),
       preprocessor_(
           *setup.tokenizer, setup.task, setup.max_length(),
           [task = task_.get()](std::string_view text, std::size_t most) { return task->encode(text, most); }) {}
+
+void Pipeline::prepare(protocol::ModelInfo& info) {
+  setup_.describe(info);
+  task_->prepare(info);
+}
 
 void Pipeline::stage(const protocol::Batch& batch) {
   references_.clear();
@@ -40,6 +48,11 @@ void Pipeline::tokenize(const protocol::Batch& batch) {
   for (const auto& input : batch) {
     auto& tokenized = inputs_.emplace_back(preprocessor_(input));
     require_tokens(tokenized, input);
+    if (tokenized.encoding.first_segment < tokenized.encoding.ids.size() && one_segment_) {
+      throw Error(Fault::unsuited, "this model cannot take a pair",
+                  "its tokenizer gives the second text a segment of its own, but its config sets type_vocab_size to 1",
+                  "Give single texts, or take token_type_ids out of model_input_names in its tokenizer_config.json.");
+    }
     tokenized.read = task_->tokens_to_read(tokenized.encoding.ids);
   }
   network_.set_batch(inputs_);

@@ -23,7 +23,7 @@ class ReverseDictionary final : public Task {
         start_(setup.need(tokenizer.special().start, "start")),
         separator_(setup.need(tokenizer.special().separator, "separator")),
         mask_(setup.need(tokenizer.special().mask, "mask")) {
-    check_vocabulary(tokenizer, network.add_masked_lm());
+    setup.check_vocabulary(network.add_masked_lm());
     if (network.lacks_second_segment()) {
       throw unsupported(setup.config.path(), "a reverse dictionary needs two segments, but type_vocab_size is 1");
     }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "wisdom/core/json.hpp"
+#include "wisdom/engines/tasks/task_choice.hpp"
 
 namespace wisdom::engines {
 namespace {
@@ -43,12 +44,19 @@ ConfigFile read_transformer_config(const fs::path& folder) {
 
 void read_transformer(const fs::path& folder, SentenceModules& modules) {
   const auto config = read_transformer_config(folder);
-  config.allow("transformer_task", {"feature-extraction"});
-  config.allow("module_output_name", {"token_embeddings"});
-  for (const auto* key : {"processing_kwargs", "model_args", "config_args", "tokenizer_args"}) {
-    config.allow(key, {Json::object()});
+  const bool scores = modules.cross_encoder;
+  config.allow("transformer_task", {scores ? "sequence-classification" : "feature-extraction"});
+  config.allow("module_output_name", {scores ? "scores" : "token_embeddings"});
+  const Json text{{"method", "forward"}, {"method_output_name", scores ? "logits" : "last_hidden_state"}};
+  config.allow("modality_config", {Json::object({{"text", text}})});
+  for (const auto* key : {"processing_kwargs", "model_kwargs", "config_kwargs", "processor_kwargs", "model_args",
+                          "config_args", "tokenizer_args"}) {
+    // The library drops this one.
+    if (const auto given = config.get(key, Json::object()); given.size() != given.count("trust_remote_code"))
+      config.allow(key, {});
   }
-  for (const auto* key : {"query_length", "document_length", "query_expansion"}) config.allow(key, {});
+  for (const auto* key : {"query_length", "document_length", "query_expansion", "tokenizer_name_or_path"})
+    config.allow(key, {});
   modules.max_length = config.size("max_seq_length");
   modules.lower_case = config.get("do_lower_case", false);
 }
@@ -77,10 +85,11 @@ void read_pooling(const fs::path& folder, SentenceModules& modules) {
     modules.pooling.push_back(mode->pooling);
   }
   for (const auto& mode : kModes) {
-    if (names.is_null() && config.get(mode.flag, mode.pooling == Pooling::mean))
-      modules.pooling.push_back(mode.pooling);
+    if (names.is_null() && config.get(mode.flag, false)) modules.pooling.push_back(mode.pooling);
   }
-  if (modules.pooling.empty()) throw config.damaged("pooling_mode", "no mode is on");
+  if (names.is_null() && !modules.pooling.empty() && config.get("pooling_mode_mean_tokens", Json()).is_null())
+    modules.corrections.emplace_back("its pooling has no mean");
+  if (modules.pooling.empty()) modules.pooling = {Pooling::mean};
 }
 
 /// Refuses a module that works on anything but the sentence's embedding.
@@ -122,14 +131,41 @@ void read_model_options(const fs::path& folder, SentenceModules& modules) {
 
 }  // namespace
 
-bool declares_embedding(const fs::path& folder) {
-  const auto config = ConfigFile::if_present(folder / "config_sentence_transformers.json");
-  return fs::exists(folder / "modules.json") && config.get<std::string>("model_type", "") != "CrossEncoder";
+std::optional<std::string> sentence_model_kind(const fs::path& folder) {
+  if (!fs::exists(folder / "modules.json")) return std::nullopt;
+  return ConfigFile::if_present(folder / "config_sentence_transformers.json")
+      .get<std::string>("model_type", "SentenceTransformer");
 }
 
-SentenceModules read_sentence_modules(const fs::path& folder) {
+SentenceModules read_cross_encoder(const fs::path& folder, const ConfigFile& config) {
+  static const std::map<std::string, Scoring> activations{{"torch.nn.modules.linear.Identity", Scoring::raw},
+                                                          {"torch.nn.modules.activation.Sigmoid", Scoring::sigmoid}};
+  SentenceModules result{.cross_encoder = sentence_model_kind(folder) == kCrossEncoder};
+  if (!result.cross_encoder) return result;
+  const auto modules = list_modules(folder);
+  if (modules.size() != 1 || modules.front().type != "Transformer")
+    throw unsupported(folder / "modules.json",
+                      "the head of this CrossEncoder is made of modules, which is not implemented");
+  read_transformer(modules.front().folder, result);
+  const ConfigFile options(folder / "config_sentence_transformers.json");
+  options.allow("default_prompt_name", {});
+  const ConfigFile older(config.path(), config.get("sentence_transformers", Json::object()));
+  for (const auto* file : {&older, &options}) {
+    if (!file->get("activation_fn", Json()).is_null())
+      result.activation = file->choose("activation_fn", activations, "");
+  }
+  result.corrections.emplace_back("its scores are those of CrossEncoder");
+  return result;
+}
+
+SentenceModules read_sentence_modules(const fs::path& folder, const ConfigFile& config) {
   SentenceModules result;
-  if (!declares_embedding(folder)) return result;
+  if (sentence_model_kind(folder).value_or(std::string(kCrossEncoder)) == kCrossEncoder) {
+    if (architecture_of(config).ends_with("ForCausalLM") && config.get("is_causal", true))
+      result = {.pooling = {Pooling::last}, .corrections = {"a causal model's embedding is its last token's"}};
+    return result;
+  }
+  ConfigFile::if_present(folder / "config_sentence_transformers.json").allow("model_type", {"SentenceTransformer"});
   const auto modules = list_modules(folder);
   for (std::size_t place = 0; const auto& [type, path] : modules) {
     if (place == 0 && type == "Transformer") {

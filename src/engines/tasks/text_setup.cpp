@@ -25,8 +25,32 @@ TextSetup::TextSetup(protocol::LoadRequest load_request, ConfigFile config_file)
     : request(std::move(load_request)),
       config(std::move(config_file)),
       task(choose_task(request, config)),
-      modules(task == "embedding" ? read_sentence_modules(*request.paths.folder) : SentenceModules()),
+      modules(task == "embedding"        ? read_sentence_modules(*request.paths.folder, config)
+              : task == "classification" ? read_cross_encoder(*request.paths.folder, config)
+                                         : SentenceModules()),
       positions(usable_positions(config)) {}
+
+void TextSetup::describe(protocol::ModelInfo& info) const {
+  info.corrections = modules.corrections;
+  if (!request.paths.graph_format && leaves_out_head(request, config))
+    info.notes.push_back(fmt::format("The task {} doesn't run the head of {}.", task, architecture_of(config)));
+}
+
+bool TextSetup::has_chat_template() const {
+  const fs::path folder = *request.paths.tokenizer_folder;
+  return fs::exists(folder / "chat_template.jinja") ||
+         !ConfigFile::if_present(folder / "tokenizer_config.json").get("chat_template", Json()).is_null();
+}
+
+void TextSetup::check_vocabulary(const Dimension& vocabulary) const {
+  const auto cause = fmt::format("its vocabulary of {} tokens is larger than the embedding table: {}",
+                                 tokenizer->size(), vocabulary.source);
+  if (std::cmp_less_equal(tokenizer->size(), vocabulary.size)) return;
+  // Several models come with added tokens that they lack and never get.
+  if (request.paths.tokenizer_folder == request.paths.config_folder) throw unsupported(tokenizer->source(), cause);
+  throw Error(Fault::model_files, fmt::format("cannot use the tokenizer {}", tokenizer->source().string()), cause,
+              "Use the tokenizer that the model was trained with: see --tokenizer.");
+}
 
 void TextSetup::read_tokenizer() {
   tokenizer = load_tokenizer(request.paths);
@@ -50,7 +74,7 @@ std::optional<std::int64_t> padding_before_positions(const ConfigFile& config) {
   if (family == "mpnet") return 1;
   if (family != "roberta" && family != "xlm-roberta" && family != "camembert") return std::nullopt;
   const auto id = config.get("pad_token_id", 1);
-  if (id < 0) throw config.damaged("pad_token_id", "it is below zero");
+  if (id < 0) throw unsupported(config.path(), "its pad_token_id is below zero");
   return id;
 }
 
@@ -61,18 +85,10 @@ std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& path
   return whole ? text::load_tokenizer(*paths.tokenizer_folder, name) : text::load_tokenizer(*paths.tokenizer_folder);
 }
 
-void check_vocabulary(const text::Tokenizer& tokenizer, const Dimension& vocabulary) {
-  if (std::cmp_less_equal(tokenizer.size(), vocabulary.size)) return;
-  throw Error(Fault::model_files, fmt::format("cannot use the tokenizer {}", tokenizer.source().string()),
-              fmt::format("its vocabulary of {} tokens is larger than the embedding table: {}", tokenizer.size(),
-                          vocabulary.source),
-              "Use the tokenizer that the model was trained with: see --tokenizer.");
-}
-
 void require_cpu(const Settings& settings) {
   if (settings.device == "cpu") return;
   throw Error(Fault::unsupported, fmt::format("cannot compute on {}", settings.device),
-              "graphs and tokenizers run on the CPU alone", "Leave out --device, or use --backend transformers.");
+              "graphs and tokenizers run on the CPU alone", "Leave out --device.");
 }
 
 }  // namespace wisdom::engines

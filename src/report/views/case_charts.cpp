@@ -133,14 +133,15 @@ void add_processes(Blocks& blocks, const AnalyzedCase& entry) {
     if (!estimate) continue;
     const auto unit = metric->units().suiting(estimate->median);
     const auto [least, most] = std::ranges::minmax(values);
-    auto strip = strip_of(metric->name, "", *estimate, metric->units().suiting);
+    const auto name = name_for(*metric, {&result, 1});
+    auto strip = strip_of(name, "", *estimate, metric->units().suiting);
     strip.bar = estimate->interval;
     strip.point = estimate->median;
     strip.dots = std::move(values);
     strip.dots.resize(std::min(strip.dots.size(), kMostDots));
     // At least a tenth to either side, so that a slight spread looks slight.
     const stats::Interval range{std::min(least, 0.9 * estimate->median), std::max(most, 1.1 * estimate->median)};
-    blocks.emplace_back(Strips{linear_axis(metric->name, range, unit), {std::move(strip)}});
+    blocks.emplace_back(Strips{linear_axis(name, range, unit), {std::move(strip)}});
   }
 }
 

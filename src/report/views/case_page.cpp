@@ -29,7 +29,7 @@ Tiles tiles_of(const AnalyzedCase& entry) {
     const auto value = entry.figure(*metric);
     if (!value) continue;
     auto& cell = tiles.cells.emplace_back(
-        Cell{.text = metric->text(value->median), .below = {{std::string(metric->name), Tone::strong}}});
+        Cell{.text = metric->text(value->median), .below = {{name_for(*metric, {entry.result, 1}), Tone::strong}}});
     if (entry.comparison) cell.below.push_back(change_line(baseline_change(entry, *metric)));
     cell.below.push_back(aside(metric->meaning));
   }
@@ -38,8 +38,8 @@ Tiles tiles_of(const AnalyzedCase& entry) {
 
 void add_inputs(Blocks& blocks, const AnalyzedCase& entry, std::size_t most) {
   const std::string noun(input_noun(*entry.result));
-  std::vector<Selected> wanted{{"sentence", noun}, {"tokens"}};
-  for (const auto part : protocol::kPartNames) wanted.push_back({std::string(part)});
+  std::vector<Selected> wanted{{"sentence", noun}, {"tokens"}, {"audio"}};
+  for (const auto part : protocol::kPartNames) wanted.push_back({std::string(part), part_name(part, *entry.result)});
   wanted.insert(wanted.end(), {{"latency"}, {"output tokens"}});
   for (const auto name : protocol::kGenerationNames) wanted.push_back({spaced(name)});
   wanted.insert(wanted.end(), {{"answer"}, {"reference"}, {"reference's rank", "rank"}});

@@ -102,15 +102,17 @@ std::string overall(const Summary& summary, std::size_t shown, std::string_view 
 
 Table inference_table(const AnalyzedCase& entry, std::size_t most) {
   constexpr std::size_t kTextColumns = 36;
-  std::vector<Selected> wanted{{"sentence", "Inference, load excluded"}, {"tokens"}};
-  for (const auto part : protocol::kPartNames) wanted.push_back({std::string(part)});
-  wanted.insert(wanted.end(),
-                {{"latency", "median"}, {"output tokens", "tokens out"}, {"reference's rank", "rank"}, {"answer"}});
+  std::vector<Selected> wanted{{"sentence", "Inference, load excluded"}, {"tokens"}, {"audio"}};
+  for (const auto part : protocol::kPartNames) wanted.push_back({std::string(part), part_name(part, *entry.result)});
+  wanted.insert(wanted.end(), {{"latency", "median"},
+                               {"first token"},
+                               {"output tokens", "tokens out"},
+                               {"reference's rank", "rank"},
+                               {"answer"}});
   auto table = select_columns(inputs_table(entry, most, kTextColumns), wanted);
   // Control characters grow when they are spelt out.
   for (auto& column : table.columns) column.most_columns = kTextColumns;
-  table.notes = {overall(entry.summary, table.rows.size(),
-                         entry.result->model.info.task == protocol::kTensorTask ? "input" : "sentence")};
+  table.notes = {overall(entry.summary, table.rows.size(), input_noun(*entry.result))};
   return table;
 }
 
@@ -122,7 +124,7 @@ Document case_view(const Case& result, std::size_t most_inputs) {
   Document document{Heading{headline(result, summary)}};
   if (!summary.stages.empty()) document.emplace_back(stages_table(result, summary));
   if (summary.calls) document.emplace_back(inference_table(entry, most_inputs));
-  if (auto table = task_table(summary); !table.rows.empty()) document.emplace_back(std::move(table));
+  if (auto table = task_table(entry); !table.rows.empty()) document.emplace_back(std::move(table));
   if (const auto lines = notes(result); !lines.empty()) {
     document.emplace_back(Paragraph{fmt::format("note: {}", fmt::join(lines, "\nnote: "))});
   }
@@ -145,8 +147,11 @@ Document python_hint(const Case& result) {
   const auto architecture = result.model.info.architecture.value_or("");
   if (result.settings.optimize) return {};
   if (!native || result.failure || architecture == "torchscript" || architecture.starts_with("fairseq")) return {};
-  return {
-      Paragraph{"These are the native engine's times. For your Python's, add --backend transformers.", Tone::quiet}};
+  const auto is_listing = [](const record::ModelFile& file) { return file.name == "modules.json"; };
+  return {Paragraph{
+      fmt::format("These are the native engine's times. For your Python's, add --backend {}.",
+                  std::ranges::any_of(result.model.files, is_listing) ? "sentence-transformers" : "transformers"),
+      Tone::quiet}};
 }
 
 Document failure_view(const Case& result) {

@@ -113,7 +113,7 @@ class CasesTable {
       return entry.result->failure ? gap_cell("") : count_cell(entry.result->processes.size());
     });
     add({"earlier attempts"}, [](const AnalyzedCase& entry) { return count_cell(entry.result->attempts.size()); });
-    for (const auto* metric : metrics::shown_in({Group::latency, Group::load, Group::generation})) {
+    for (const auto* metric : metrics::shown_in({Group::latency, Group::load, Group::generation, Group::audio})) {
       if (metric->is_median()) table_.add_bounds(metric->term());
     }
     add_figures(metrics::shown_in({Group::calls}));

@@ -7,6 +7,7 @@
 #include "views/phrases.hpp"
 #include "views/tables.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::report {
 
@@ -54,12 +55,16 @@ void add_input_columns(Table& table, const std::vector<InputRow>& rows, std::siz
     const auto tokens = row.sentence->answer.token_ids.size();
     return tokens > 0 ? count_cell(tokens) : gap_cell("no tokens reported");
   });
+  add({.name = "audio", .unit = {"s", 1e9}, .meaning = "its length"}, [](const InputRow& row) {
+    const auto& audio = row.sentence->answer.audio;
+    return audio ? time_cell(metrics::in_ns(*audio)) : gap_cell("no audio");
+  });
   add({.name = "latency", .unit = kInMilliseconds, .meaning = "median, 95% interval"}, [](const InputRow& row) {
     return row.summary->latency ? estimate_cell(*row.summary->latency) : gap_cell("not timed", "not timed");
   });
   add({.name = "answer", .meaning = "with its score, or a vector's start and size"},
       [&](const InputRow& row) { return answer_cell(row.sentence->answer.output, text_columns); });
-  constexpr std::array kPartMeanings{"text to tokens", "the model itself", "outputs to answer"};
+  constexpr std::array kPartMeanings{"input to tensors", "the model itself", "outputs to answer"};
   for (std::size_t at = 0; at < protocol::kPartNames.size(); ++at) {
     const std::string part(protocol::kPartNames[at]);
     add({.name = part, .unit = kInMilliseconds, .meaning = kPartMeanings[at]},

@@ -43,11 +43,16 @@ void add_case_tables(Document& document, const AnalyzedRun& analyzed) {
     return column.unit.name != kInMilliseconds.name || column.name.find("95%") != std::string::npos;
   });
   add_titled(document, "Load", std::move(load));
-  add_titled(
-      document, "Sentences",
-      select_columns(
-          inputs_table(analyzed),
-          {{"sentence"}, {"tokens"}, {"latency"}, {"output tokens"}, {"answer"}, {"reference"}, {"reference's rank"}}));
+  const std::string noun(input_noun(analyzed.run->cases));
+  add_titled(document, noun == "sentence" ? "Sentences" : "Inputs",
+             select_columns(inputs_table(analyzed), {{"sentence", noun},
+                                                     {"tokens"},
+                                                     {"audio"},
+                                                     {"latency"},
+                                                     {"output tokens"},
+                                                     {"answer"},
+                                                     {"reference"},
+                                                     {"reference's rank"}}));
 }
 
 Table timed_calls_table(const AnalyzedRun& analyzed) {

@@ -70,10 +70,10 @@ void add_models(Table& table, const Matrix& matrix) {
   table.columns.insert(table.columns.begin(), std::move(models));
 }
 
-Table metric_tab(const Matrix& matrix, const Metric& metric) {
+Table metric_tab(const Matrix& matrix, const Metric& metric, const std::string& name) {
   auto table = ranking_table(matrix, metric, fit_to_page);
-  table.name = metric.name;
-  table.caption = fmt::format("{}. {}{}", metric.name, metric.meaning,
+  table.name = name;
+  table.caption = fmt::format("{}. {}{}", name, metric.meaning,
                               metric.direction == metrics::Direction::neither          ? ""
                               : metric.direction == metrics::Direction::more_is_better ? " More is better."
                                                                                        : " Less is better.");
@@ -161,19 +161,24 @@ void add_panel(Table& summary, const Matrix& matrix, Table panel, const std::str
 
 void add_matrix(Blocks& blocks, const AnalyzedRun& analyzed) {
   const auto matrix = make_matrix(analyzed);
+  const auto name_of_figure = [&](const Metric* metric) { return name_for(*metric, analyzed.run->cases); };
   blocks.emplace_back(Heading{"Results"});
   for (const auto& note : matrix.notes) blocks.emplace_back(aside(note));
   if (matrix.rows.empty()) return;
   if (const auto text = page_legend(analyzed, matrix); !text.empty()) blocks.emplace_back(aside(text));
   if (matrix.columns.size() == 1) {
     Facts terms;
-    for (const auto* metric : matrix.figures) terms.facts.emplace_back(metric->name, metric->meaning);
+    for (const auto* metric : matrix.figures) terms.facts.emplace_back(name_of_figure(metric), metric->meaning);
     blocks.emplace_back(std::move(terms));
-    blocks.emplace_back(all_figures(matrix));
+    auto table = all_figures(matrix);
+    for (auto& column : table.columns) {
+      if (column.name == kLatency.name) column.name = name_of_figure(&kLatency);
+    }
+    blocks.emplace_back(std::move(table));
     return;
   }
   Tabs tabs;
-  for (const auto* metric : matrix.figures) tabs.tables.push_back(metric_tab(matrix, *metric));
+  for (const auto* metric : matrix.figures) tabs.tables.push_back(metric_tab(matrix, *metric, name_of_figure(metric)));
   blocks.emplace_back(std::move(tabs));
 }
 

@@ -115,7 +115,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
   Table cases{.columns = {{"Medians", Align::left, 70},
                           {"load", Align::right},
                           {"first answer", Align::right},
-                          {"sentence", Align::right},
+                          {std::string(input_noun(run.cases)), Align::right},
                           {"inputs/s", Align::right},
                           {"memory", Align::right},
                           {}}};
@@ -143,7 +143,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
     summaries.push_back({names(result), &summary});
   }
   add_clipped(document, std::move(cases), most_rows);
-  add_clipped(document, task_table(summaries), most_rows);
+  add_clipped(document, task_table(summaries, input_noun(run.cases)), most_rows);
   if (run.cases.size() <= kMostSideBySide && names.one_model())
     add_clipped(document, stages_side_by_side(analyzed, names), most_rows);
   add_clipped(document,
@@ -152,7 +152,9 @@ Document run_view(const Run& run, std::size_t most_rows) {
               most_rows);
   add_clipped(document,
               select_columns(sweeps_table(analyzed, find_sweeps(run)),
-                             {{"model", "Sentence latency"}, {"swept", "by"}, {"sentence latency", ""}}),
+                             {{"model", input_noun(run.cases) == "sentence" ? "Sentence latency" : "Latency"},
+                              {"swept", "by"},
+                              {"sentence latency", ""}}),
               most_rows);
   add_clipped(document, std::move(remarks), most_rows / 4);
   add_causes(document, run, most_rows);

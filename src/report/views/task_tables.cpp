@@ -15,18 +15,21 @@ namespace {
 
 std::string title_for(const auto& rows, const auto& metric_of) {
   const auto scores = std::ranges::count_if(rows, &Metric::is_score, metric_of);
-  return scores == 0 ? "Generation" : scores == std::ssize(rows) ? "Scores" : "Generation and scores";
+  const auto is_audio = [](const Metric* metric) { return metric->group == Group::audio; };
+  const std::string other = std::ranges::any_of(rows, is_audio, metric_of) ? "Audio" : "Generation";
+  return scores == 0 ? other : scores == std::ssize(rows) ? "Scores" : other + " and scores";
 }
 
 Metrics task_metrics(const metrics::Summary& summary) {
-  auto own = metrics::shown_in({Group::generation, Group::score});
+  auto own = metrics::shown_in({Group::generation, Group::audio, Group::score});
   std::erase_if(own, [&](const Metric* metric) { return !summary.of(*metric); });
   return own;
 }
 
 }  // namespace
 
-Table task_table(const metrics::Summary& summary) {
+Table task_table(const AnalyzedCase& entry) {
+  const auto& summary = entry.summary;
   auto shown = task_metrics(summary);
   if (shown.empty() || !summary.of(kLatency)) return {};
   Table table{.columns = {{title_for(shown, std::identity())}, {"", Align::right}, {"95% interval", Align::right}}};
@@ -36,17 +39,18 @@ Table task_table(const metrics::Summary& summary) {
     auto interval = estimate_cell(estimate).number()->interval_text();
     if (estimate.interval && !metric->is_time())
       interval = fmt::format("{} – {}", metric->text(estimate.interval->low), metric->text(estimate.interval->high));
-    table.add_row({{fmt::format("{}{}", metric->name, metric == &metrics::kOutputTokens ? ", mean" : "")},
-                   number_cell(estimate.median, metric->text(estimate.median)),
-                   {std::move(interval)}});
+    table.add_row(
+        {{fmt::format("{}{}", name_for(*metric, {entry.result, 1}), metric == &metrics::kOutputTokens ? ", mean" : "")},
+         number_cell(estimate.median, metric->text(estimate.median)),
+         {std::move(interval)}});
   }
   table.drop_empty_columns();
   return table;
 }
 
-Table task_table(const std::vector<NamedSummary>& cases) {
-  const auto shown = metrics::shown_in({Group::generation, Group::score});
-  Table table{.columns = {{"", Align::left, 70}, {"sentence", Align::right}}};
+Table task_table(const std::vector<NamedSummary>& cases, std::string_view noun) {
+  const auto shown = metrics::shown_in({Group::generation, Group::audio, Group::score});
+  Table table{.columns = {{"", Align::left, 70}, {std::string(noun), Align::right}}};
   for (const auto* metric : shown) table.columns.push_back({std::string(metric->brief()), Align::right});
   Metrics all;
   for (const auto& [name, summary] : cases) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "wisdom/analysis/analyzed_run.hpp"
 #include "wisdom/compare/comparison.hpp"
 #include "wisdom/metrics/summary.hpp"
 #include "wisdom/report/document.hpp"
@@ -10,7 +11,7 @@
 /// The figures of generation and the scores, each time beside the latency. A table without any has no rows.
 namespace wisdom::report {
 
-[[nodiscard]] Table task_table(const metrics::Summary& summary);
+[[nodiscard]] Table task_table(const analysis::AnalyzedCase& entry);
 
 struct NamedSummary {
   std::string name;
@@ -18,7 +19,7 @@ struct NamedSummary {
 };
 
 /// A row for each case that has any.
-[[nodiscard]] Table task_table(const std::vector<NamedSummary>& cases);
+[[nodiscard]] Table task_table(const std::vector<NamedSummary>& cases, std::string_view noun);
 
 [[nodiscard]] Table delta_table(const compare::CaseComparison& comparison);
 

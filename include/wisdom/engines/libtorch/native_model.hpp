@@ -23,8 +23,9 @@ class NativeModel : public worker::Model {
 
  protected:
   /// The `checkpoint` stage, in which `build` makes the layers, and `prepare`, which starts with `finish`.
-  void load_weights(const worker::TimeStage& time_stage, const std::function<Weights()>& build,
-                    const std::function<void(Weights&)>& finish = {});
+  /// `config` is transformers', or null.
+  void load_weights(const ConfigFile* config, const worker::TimeStage& time_stage,
+                    const std::function<Weights()>& build, const std::function<void(Weights&)>& finish = {});
   /// It leaves its results on the CPU, so a GPU's work is done when it returns.
   virtual void run() = 0;
 
@@ -35,6 +36,10 @@ class NativeModel : public worker::Model {
   c10::InferenceMode no_gradients_;
   int threads_;
 };
+
+/// `from_pretrained` computes in the type that the config names, else in that of the weights.
+[[nodiscard]] std::optional<std::string> declared_precision(const ConfigFile& config);
+[[nodiscard]] std::string precision_of(const checkpoint::Checkpoint& file);
 
 [[nodiscard]] std::unique_ptr<worker::Model> load_encoder(const protocol::LoadRequest& request,
                                                           const ConfigFile& config,

@@ -14,8 +14,7 @@
 
 namespace wisdom::engines {
 
-inline constexpr std::string_view kUseTransformers =
-    "Use --backend transformers, or --backend auto to do so only where it is needed.";
+inline constexpr std::string_view kUsePython = "Without --backend, Python runs the model's own weights.";
 
 /// One dimension of a weight, and where it is set, so that a contradiction can be explained.
 struct Dimension {
@@ -28,7 +27,7 @@ class ConfigFile {
  public:
   explicit ConfigFile(fs::path path);
   /// Options that were read out of another kind of file. `alternative` is the advice when one of them is refused.
-  ConfigFile(fs::path path, Json json, std::string_view alternative = kUseTransformers)
+  ConfigFile(fs::path path, Json json, std::string_view alternative = kUsePython)
       : path_(std::move(path)), json_(std::move(json)), alternative_(alternative) {}
   /// A file that isn't there has no keys.
   [[nodiscard]] static ConfigFile if_present(const fs::path& path);
@@ -67,14 +66,13 @@ class ConfigFile {
  private:
   fs::path path_;
   Json json_;
-  std::string_view alternative_ = kUseTransformers;
+  std::string_view alternative_ = kUsePython;
 };
 
 [[nodiscard]] Dimension read_dimension(const ConfigFile& config, std::string_view key, std::int64_t fallback);
 
 /// The refusal of something in `file` that this engine doesn't implement.
-[[nodiscard]] Error unsupported(const fs::path& file, std::string_view cause,
-                                std::string_view advice = kUseTransformers);
+[[nodiscard]] Error unsupported(const fs::path& file, std::string_view cause, std::string_view advice = kUsePython);
 
 [[nodiscard]] Error checkpoint_fault(const fs::path& checkpoint, std::string_view cause, std::string_view advice);
 

@@ -20,7 +20,7 @@ class Pipeline {
   /// Makes the setup's task, which adds its head to the network. Both outlive the pipeline.
   Pipeline(const TextSetup& setup, Network& network);
 
-  void prepare(protocol::ModelInfo& info) { task_->prepare(info); }
+  void prepare(protocol::ModelInfo& info);
 
   void stage(const protocol::Batch& batch);
   void tokenize(const protocol::Batch& batch);
@@ -29,6 +29,8 @@ class Pipeline {
 
  private:
   Network& network_;
+  const TextSetup& setup_;
+  bool one_segment_;
   std::unique_ptr<Task> task_;
   Preprocessor preprocessor_;
 

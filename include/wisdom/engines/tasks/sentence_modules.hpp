@@ -7,6 +7,7 @@
 
 #include "wisdom/engines/tasks/config_file.hpp"
 #include "wisdom/engines/tasks/pooling.hpp"
+#include "wisdom/engines/tasks/ranking.hpp"
 
 namespace wisdom::engines {
 
@@ -29,11 +30,19 @@ struct SentenceModules {
   std::vector<Pooling> pooling{Pooling::mean};  ///< Their results are concatenated.
   std::vector<std::variant<DenseModule, NormalizeModule>> after_pooling;
   std::optional<std::int64_t> kept_dimensions;
+  bool cross_encoder = false;
+  std::optional<Scoring> activation;     ///< A cross-encoder's, where its files name one.
+  std::vector<std::string> corrections;  ///< See `protocol::ModelInfo`.
 };
 
-/// Whether the folder holds a sentence-transformers model that makes embeddings, as a cross-encoder does not.
-[[nodiscard]] bool declares_embedding(const fs::path& folder);
+inline constexpr std::string_view kCrossEncoder = "CrossEncoder";
 
-[[nodiscard]] SentenceModules read_sentence_modules(const fs::path& folder);
+/// The class of sentence-transformers that saved the folder, if one did.
+[[nodiscard]] std::optional<std::string> sentence_model_kind(const fs::path& folder);
+
+[[nodiscard]] SentenceModules read_sentence_modules(const fs::path& folder, const ConfigFile& config);
+
+/// Of a classifier. It has none, unless `CrossEncoder` saved it.
+[[nodiscard]] SentenceModules read_cross_encoder(const fs::path& folder, const ConfigFile& config);
 
 }  // namespace wisdom::engines

@@ -12,7 +12,12 @@ namespace wisdom::engines {
 
 [[nodiscard]] bool takes_pairs(const std::string& task);
 
-/// The refusal of a model whose architecture has no task here.
-[[nodiscard]] Error unknown_head(const ConfigFile& config);
+[[nodiscard]] bool is_python_only(const std::string& task);
+
+/// The class that the config names, if any.
+[[nodiscard]] std::string architecture_of(const ConfigFile& config);
+
+/// Whether `--task` is another than that of the model's own head.
+[[nodiscard]] bool leaves_out_head(const protocol::LoadRequest& request, const ConfigFile& config);
 
 }  // namespace wisdom::engines

@@ -18,6 +18,14 @@ struct TextSetup {
   /// The `tokenizer` stage.
   void read_tokenizer();
 
+  /// Throws unless the embedding table has a row for each of the tokenizer's ids.
+  void check_vocabulary(const Dimension& vocabulary) const;
+
+  [[nodiscard]] bool has_chat_template() const;
+
+  /// Adds what it read in the model's files.
+  void describe(protocol::ModelInfo& info) const;
+
   /// The most ids that one input may have.
   [[nodiscard]] std::size_t max_length() const;
   /// Throws where the tokenizer lacks a special token that the task needs.
@@ -35,9 +43,6 @@ struct TextSetup {
 [[nodiscard]] std::optional<std::int64_t> padding_before_positions(const ConfigFile& config);
 
 [[nodiscard]] std::unique_ptr<text::Tokenizer> load_tokenizer(const protocol::ModelPaths& paths);
-
-/// Throws unless the embedding table has a row for each of the tokenizer's ids.
-void check_vocabulary(const text::Tokenizer& tokenizer, const Dimension& vocabulary);
 
 /// Throws `Fault::unsupported` for any device but the CPU.
 void require_cpu(const Settings& settings);

@@ -38,7 +38,7 @@ class Translator final : public NativeModel {
       : NativeModel(request.settings) {
     time_stage(Stage::config, [&] { spec_ = read_spec(request); });
     time_stage(Stage::tokenizer, [&] { read_text_files(); });
-    load_weights(time_stage, [&] {
+    load_weights(nullptr, time_stage, [&] {
       Weights weights(with_modern_names(checkpoint::open_checkpoint(*request.paths.weights), spec_), compute);
       weights.advise(kUseItAsSaved);
       encoder_.emplace(weights, spec_);

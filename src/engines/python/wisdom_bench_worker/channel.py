@@ -44,6 +44,11 @@ def token_labels(labels: Iterable[str], scores: Iterable[float]) -> Json:
     return {f"token_{key}": values for key, values in ranking(labels, scores).items()}
 
 
+def conversation(entry: Json) -> list[Json]:
+    """A plain text is what a user says."""
+    return [dict(message) for message in entry.get("messages") or [{"role": "user", "content": entry["text"]}]]
+
+
 def text_or_pair(entry: Json) -> Any:
     """An input as tokenizers take it: a string, or a tuple of two."""
     return (entry["text"], entry["pair"]) if "pair" in entry else entry["text"]

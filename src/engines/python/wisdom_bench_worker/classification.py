@@ -28,9 +28,21 @@ class Classification(Task):
         config = setup.config
         self.output_width = count_labels(config)
         self._name = label_names(config)
-        self._problem = config.get("problem_type")
+        single = self.output_width == 1 or (self.output_width is None and config.get("num_labels") == 1)
+        by_problem = {"regression": "raw", "multi_label_classification": "sigmoid"}
+        self._scoring = by_problem.get(config.get("problem_type") or "", "sigmoid" if single else "softmax")
+        own = str([config.get("sbert_ce_default_activation_function"), config.get("sentence_transformers")])
+        if setup.modules.cross_encoder:
+            self._scoring = setup.modules.scoring or ("sigmoid" if single else "raw")
+        elif "Identity" in own and self._scoring != "raw":
+            setup.request.notes.append(
+                "The scores are those of transformers' pipeline. CrossEncoder would give the logits, in the same order."
+            )
+        entails = any(self._name(index).lower().startswith("entail") for index in range(3))
+        if setup.modules.cross_encoder or "torch.nn" in own or entails or (single and self._scoring != "raw"):
+            self.takes = "pairs"
         # A decoder finds its last token by the config's padding id, and XLNet reads the last position.
-        if config.get("pad_token_id") is not None:
+        if config.get("pad_token_id") is not None and config["pad_token_id"] >= 0:
             self._pad = config["pad_token_id"]
         self.pads_left = config.get("model_type") == "xlnet"
 
@@ -44,9 +56,9 @@ class Classification(Task):
         return rank(self._scores(entry), self._name)
 
     def _scores(self, logits: Array) -> Array:
-        if self._problem == "regression":
+        if self._scoring == "raw":
             return logits
-        if self._problem == "multi_label_classification" or len(logits) == 1:
+        if self._scoring == "sigmoid" or len(logits) == 1:
             return np.exp(-np.logaddexp(0, -logits))
         return softmax(logits)
 

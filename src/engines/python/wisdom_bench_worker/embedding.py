@@ -64,7 +64,8 @@ class Embedding(Task):
             spellings = (re.escape(tokenizer.token(number) or "") for number in tokenizer.special_ids())
             self._special_tokens = re.compile(f"({'|'.join(spellings) or '$^'})")
         if not modules.declared:
-            request.notes.append("The model's files set no pooling, so its tokens are averaged.")
+            taken = "tokens are averaged" if modules.pooling == ["mean"] else "last token is taken"
+            request.notes.append(f"The model's files set no pooling, so its {taken}.")
         self._skipped = 0
         if modules.prompt:
             request.notes.append(f'The model\'s prompt "{modules.prompt}" goes before each input.')
@@ -80,9 +81,11 @@ class Embedding(Task):
         return super().encode(texts, limit)
 
     def forward(self, network: Network, tokens: Tokens) -> Array:
-        rows = self._pool(network, tokens).reshape(len(tokens.rows), -1)
-        for step in self._later:
-            rows = step(rows)
+        rows = network.embedded(tokens)
+        if rows is None:
+            rows = self._pool(network, tokens).reshape(len(tokens.rows), -1)
+            for step in self._later:
+                rows = step(rows)
         return rows[:, : self._modules.kept_dimensions]
 
     def _pool(self, network: Network, tokens: Tokens) -> Array:

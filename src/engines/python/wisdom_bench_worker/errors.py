@@ -14,6 +14,8 @@ from types import ModuleType
 ALLOCATION_FAILED = re.compile(
     r"can(?:'t|not) allocate memory|out of memory|bad_alloc|failed to allocate", re.IGNORECASE
 )
+LACKED_LIBRARY = re.compile(r"requires the (\w+) library")  # In the words of transformers.
+PACKAGES = {"pil": "pillow", "PIL": "pillow", "cv2": "opencv-python", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 NAMES_SHOWN = 6
 
 
@@ -21,6 +23,8 @@ class Refusal(Exception):
     def __init__(self, status: str, *lines: str) -> None:
         super().__init__("\n  ".join(line for line in lines if line))
         self.status = status
+        self.lacks: str | None = None  # A package. Another interpreter may have it.
+        self.final = False  # No other back end would do better.
 
 
 def failed(what: str, cause: str = "", advice: str = "") -> Refusal:
@@ -29,6 +33,20 @@ def failed(what: str, cause: str = "", advice: str = "") -> Refusal:
 
 def unsupported(what: str, cause: str = "", advice: str = "") -> Refusal:
     return Refusal("unsupported", what, cause, advice)
+
+
+def unsuited(what: str, cause: str = "", advice: str = "") -> Refusal:
+    """For flags or inputs that don't suit the model, whichever back end runs it."""
+    refusal = unsupported(what, cause, advice)
+    refusal.final = True
+    return refusal
+
+
+def lacking(module: str, what: str, install: str) -> Refusal:
+    advice = f"Install it with: {shlex.quote(sys.executable)} -m pip install {install}"
+    refusal = unsupported(what, advice, "Or name another interpreter with --python.")
+    refusal.lacks = module
+    return refusal
 
 
 def list_some(names: Sequence[str]) -> str:
@@ -44,11 +62,7 @@ def need(module: str, install: str = "") -> ModuleType:
     except ModuleNotFoundError as error:
         if error.name != library:
             raise
-    raise unsupported(
-        f"{sys.executable} has no {library}",
-        f"Install it with: {shlex.quote(sys.executable)} -m pip install {install or library}",
-        "Or name another interpreter with --python.",
-    )
+    raise lacking(library, f"{sys.executable} has no {library}", install or library)
 
 
 def as_refusal(error: Exception) -> Refusal:
@@ -60,6 +74,7 @@ def as_refusal(error: Exception) -> Refusal:
     if isinstance(error, MemoryError) or ALLOCATION_FAILED.search(words):
         return Refusal("out_of_memory", "an allocation failed", words, "Lower --batch, or free some memory.")
     if isinstance(error, ImportError):
-        advice = f"Install what it names with: {shlex.quote(sys.executable)} -m pip install PACKAGE"
-        return unsupported(words, advice, "Or name another interpreter with --python.")
+        named = LACKED_LIBRARY.search(words)
+        module = (named[1].lower() if named else error.name or "").partition(".")[0]
+        return lacking(module, words, PACKAGES.get(module, module) or "PACKAGE")
     return failed(words)

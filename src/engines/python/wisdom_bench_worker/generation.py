@@ -8,6 +8,7 @@ import torch
 from transformers import StoppingCriteria, StoppingCriteriaList
 
 from .channel import Json
+from .chat import ChatTemplate
 from .errors import failed, list_some, unsupported
 from .generation_clock import GenerationClock
 from .task import Checkpoint, Task, Tokens
@@ -107,13 +108,21 @@ class Generation(Task):
         start = tokenizer.special("bos")
         self._empty = [] if start is None else [start]
 
+        self._chat = None
+        if not translates and getattr(tokenizer.raw, "chat_template", None):
+            self.chat_template = "applied" if setup.request.chats else "unused"
+        if self.chat_template == "applied":
+            self._chat = ChatTemplate(tokenizer)
+            setup.request.notes.append("Each input is put into the model's chat template, whose tokens count.")
         search = "greedily" if beams == 1 else f"with a beam of {beams}"
         bounds = f"at least {fewest} and " if fewest else ""
         setup.request.notes.append(f"Each answer is {bounds}at most {new_tokens} new tokens, found {search}.")
         if self._prefix:
             setup.request.notes.append(f'The prefix "{self._prefix}" goes before each input.')
 
-    def encode(self, texts: list[str], limit: int) -> list[Ids]:
+    def encode(self, texts: list[Any], limit: int) -> list[Ids]:
+        if self._chat:
+            return self._chat.encode(texts, limit)
         return [ids or self._empty for ids in super().encode([self._prefix + text for text in texts], limit)]
 
     def forward(self, network: TorchNetwork, tokens: Tokens) -> list[Ids]:

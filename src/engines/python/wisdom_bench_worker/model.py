@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from time import perf_counter_ns
+from time import perf_counter_ns, thread_time_ns
 from typing import Any
 
 from .channel import Channel, Json
 from .cpu_clock import cpu_clock
 from .generation_clock import GenerationClock
 from .gpu import Gpu
+from .part_clock import PartClock
 from .request import Request
 from .stages import Stages
 
@@ -29,6 +30,9 @@ class Model(ABC):
     steps: dict[str, Step]  # One call of the model, by part. Each takes the result of the one before.
     clock: GenerationClock | None = None  # If it generates.
     gpu: Gpu | None = None
+    parts: PartClock | None = None  # Where its one step is a library's call, which has the parts inside it.
+    fetch: Step | None = None  # Gives the first step its value anew for each call, before the clock starts.
+    _fetching_ns = 0
 
     @abstractmethod
     def ready(self, batch: Batch) -> Any:
@@ -48,14 +52,15 @@ class Model(ABC):
         generated: list[tuple[int, dict[str, int]]] = []
         for number in range(passes):
             for job in jobs:
-                value = job
                 if not chunk:
+                    self._fetching_ns = 0
                     cpu_clock.start()
+                value = self._fetched(job) if self.fetch else job
                 marks = [perf_counter_ns()]
                 for step in steps:
                     value = step(value)
                     marks.append(perf_counter_ns())
-                chunk.append(marks)
+                chunk.append(self.parts.split(*marks) if self.parts else marks)
                 if self.clock:
                     generated.append(self.clock.take(marks[0]))
                 if answers and number == 0:
@@ -67,11 +72,18 @@ class Model(ABC):
         if chunk:
             self._send_samples(channel, chunk, generated)
 
+    def _fetched(self, job: Any) -> Any:
+        start = thread_time_ns()
+        value = self.fetch(job) if self.fetch else job
+        self._fetching_ns += thread_time_ns() - start
+        return value
+
     def _send_samples(
         self, channel: Channel, chunk: list[list[int]], generated: list[tuple[int, dict[str, int]]]
     ) -> None:
-        cpu_time = cpu_clock.stop()
-        parts = {name: [marks[at + 1] - marks[at] for marks in chunk] for at, name in enumerate(self.steps)}
+        cpu_time = max(cpu_clock.stop() - self._fetching_ns, 0)
+        names = self.parts.NAMES if self.parts else self.steps
+        parts = {name: [marks[at + 1] - marks[at] for marks in chunk] for at, name in enumerate(names)}
         body: Json = {"samples_ns": [marks[-1] - marks[0] for marks in chunk], "parts_ns": parts}
         for steps, times in generated:
             body.setdefault("steps", []).append(steps)
@@ -88,9 +100,9 @@ class Backend(ABC):
     @abstractmethod
     def load(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model: ...
 
-    @abstractmethod
     def build_tokenizer(self, request: Request) -> Any:
-        """The library's own object, as a server would pickle it."""
+        """For --tokenizer-restore: the library's own object, as a server would pickle it."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]: ...
+    def token_ids(self, tokenizer: Any, texts: list[str]) -> list[list[int]]:
+        raise NotImplementedError

@@ -16,8 +16,8 @@ from .openvino_compile import check_precision, compile_graph, count_weights, des
 from .openvino_models import Overlapped, TensorGraph, TextGraph
 from .request import Request, read_object
 from .stages import Stages
-from .task import Array, Checkpoint, make_task
-from .task_choice import task_has
+from .task import Array, Checkpoint
+from .task_choice import task_class, task_has
 from .text_model import TokenizerAlone
 from .text_setup import TextSetup
 from .tokenizer import adapt
@@ -33,8 +33,9 @@ def read_tensors(path: Path) -> dict[str, Array]:
 def read_setup(request: Request) -> TextSetup:
     folder = request.paths.get("config_folder")  # A graph needs none.
     request.paths.setdefault("folder", request.path("weights").parent)
-    setup = TextSetup.read(request, read_object(folder / "config.json") if folder else {})
-    if task_has(setup.task, "generates"):
+    config = read_object(folder / "config.json") if folder else {}
+    setup = TextSetup.read(request, config, config)
+    if task_has(setup.task, "generates") or task_has(setup.task, "pipeline"):
         raise unsupported(f"the openvino back end has no task {setup.task}", advice="Use --backend transformers.")
     return setup
 
@@ -48,6 +49,8 @@ class OpenVinoBackend(Backend):
         settings = request.settings
         if settings["device"] != "cpu":
             raise unsupported(f"OpenVINO cannot compute on {settings['device']}", advice="Leave out --device.")
+        if settings["precision"] == "stored":
+            settings["precision"] = "fp32"  # Under which a quantised graph stays as it is.
         if settings.get("task") == "tokenize":
             raw = obtain_tokenizer(lambda: self.build_tokenizer(request))
             return TokenizerAlone(describe_tokenizer(request, raw), request)
@@ -73,7 +76,9 @@ class OpenVinoBackend(Backend):
             if text:
                 setup, tokenizer = text
                 info.update(task=setup.task, architecture=setup.config.get("model_type"))
-                model = TextGraph(compiled, make_task(setup, tokenizer, Checkpoint(read_tensors)), info)
+                model = TextGraph(
+                    compiled, setup, task_class(setup.task)(setup, tokenizer, Checkpoint(read_tensors)), info
+                )
             else:
                 model = TensorGraph(compiled, settings, info)
             return Overlapped(model, compiled, settings["requests"]) if "requests" in settings else model

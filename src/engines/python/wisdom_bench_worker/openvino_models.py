@@ -17,8 +17,12 @@ from .model import MOST_SAMPLES_IN_CHUNK, Batch, Model
 from .task import Array, Task, Tokens
 from .tensors import OPEN, Port, make_batch, tensor_answers, want_shapes
 from .text_model import TextModel, Texts
+from .text_setup import TextSetup
 
-TOKEN_INPUTS = {"input_ids": "ids", "attention_mask": "mask", "token_type_ids": "segments"}
+TOKEN_INPUTS = {"input_ids": "ids", "attention_mask": "mask", "token_type_ids": "segments", "position_ids": "positions"}
+POOLED = "sentence_embedding"
+HEADS = {"logits", "pooler_output"}
+EMBEDDINGS = (POOLED, "last_hidden_state", "token_embeddings")
 # The queue runs dry at the end of a chunk, so chunks are long.
 LONGEST_OVERLAPPED_CHUNK_NS = 30 * 10**9
 
@@ -52,19 +56,22 @@ def node_times(request: Any) -> list[tuple[str, str, int]]:
 
 
 class RequestOutput:
-    """See `Network`: this one reads the first output of a request that has run."""
+    """See `Network`: this one reads one output of a request that has run."""
 
-    def __init__(self, request: Any, width: int | None) -> None:
-        self._output = request.get_output_tensor(0).data
-        if width is not None and self._output.shape[-1] != width:
-            cause = f"its first output has rows of {self._output.shape[-1]}, where the config gives {width}"
+    def __init__(self, request: Any, index: int, pooled: bool, width: int | None) -> None:
+        self._output, self._pooled = request.get_output_tensor(index).data, pooled
+        if width is not None and not pooled and self._output.shape[-1] != width:
+            cause = f"its output has rows of {self._output.shape[-1]}, where the config gives {width}"
             raise failed("the graph doesn't fit the task", cause, "Check --task, and that the graph has its head.")
 
     def hidden(self, tokens: Tokens) -> Array:
         if self._output.shape[:2] != tokens.ids.shape or self._output.ndim != 3:
-            cause = f"its first output has the shape {self._output.shape}, not a row for each token"
+            cause = f"its output has the shape {self._output.shape}, not a row for each token"
             raise failed("the graph doesn't fit the task", cause, "Check --task.")
         return self._output.astype(np.float32, copy=False)
+
+    def embedded(self, tokens: Tokens) -> Array | None:
+        return self._output.astype(np.float32) if self._pooled else None
 
     def weighted_sums(self, tokens: Tokens, weights: Array) -> Array:
         return np.einsum("bst,btw->bsw", weights, self.hidden(tokens))
@@ -77,9 +84,24 @@ class RequestOutput:
 
 
 class TextGraph(TextModel):
-    def __init__(self, compiled: Any, task: Task, info: Json) -> None:
-        super().__init__(task, None, info)
+    def __init__(self, compiled: Any, setup: TextSetup, task: Task, info: Json) -> None:
         self._ports = declared_ports(compiled)
+        task.fixed_length = max([0, *(port.shape[1] for port in self._ports if port.shape and len(port.shape) == 2)])
+        if task.fixed_length:
+            task.limit = min(task.limit, task.fixed_length)
+            setup.request.notes.append(
+                f"The graph takes exactly {task.fixed_length} tokens, so each input is padded to that."
+            )
+        super().__init__(task, None, info)
+        names = [port.get_names() for port in compiled.outputs]
+        wanted = EMBEDDINGS if setup.task == "embedding" else ("logits",)
+        self._index = next((at for name in wanted for at, own in enumerate(names) if name in own), 0)
+        one_row = compiled.outputs[self._index].get_partial_shape().rank == 2 and not names[self._index] & HEADS
+        self._pooled = setup.task == "embedding" and (POOLED in names[self._index] or one_row)
+        if self._index:
+            setup.request.corrections.append("the graph's output is taken by its name")
+        self._first_position = setup.first_position()
+        self._segments = any(port.name == "token_type_ids" for port in self._ports)
         if others := [port.name for port in self._ports if port.name not in TOKEN_INPUTS]:
             raise unsupported(f"the graph takes {list_some(others)}", f"text gives only {', '.join(TOKEN_INPUTS)}")
         self._masks = any(port.name == "attention_mask" for port in self._ports)
@@ -87,14 +109,23 @@ class TextGraph(TextModel):
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
         self._request.infer(self._feed(tokens), share_inputs=True, share_outputs=True)
-        return tokens, self.task.forward(RequestOutput(self._request, self.task.output_width), tokens)
+        return tokens, self._read(self._request, tokens)
+
+    def _read(self, request: Any, tokens: Tokens) -> Any:
+        return self.task.forward(RequestOutput(request, self._index, self._pooled, self.task.output_width), tokens)
+
+    def _values(self, port: Port, tokens: Tokens) -> Array:
+        if port.name == "position_ids":
+            return np.indices(tokens.ids.shape)[1] + self._first_position
+        return getattr(tokens, TOKEN_INPUTS[port.name])
 
     def _feed(self, tokens: Tokens) -> Feed:
+        self.task.check_ids(tokens, self._segments)  # The runtime would take zeros for a row that isn't there.
         if not self._masks and not tokens.mask.all():
             raise unsupported(
                 "cannot pad this batch", "the graph takes no attention_mask", "Use --batch 1 or --length."
             )
-        return [getattr(tokens, TOKEN_INPUTS[port.name]).astype(port.dtype, copy=False) for port in self._ports]
+        return [self._values(port, tokens).astype(port.dtype, copy=False) for port in self._ports]
 
     def node_times(self) -> list[tuple[str, str, int]]:
         return node_times(self._request)
@@ -104,7 +135,7 @@ class TextGraph(TextModel):
         return self._feed(tokens), tokens
 
     def finish(self, request: Any, tokens: Tokens) -> Any:
-        return self.decode((tokens, self.task.forward(RequestOutput(request, self.task.output_width), tokens)))
+        return self.decode((tokens, self._read(request, tokens)))
 
 
 @dataclass

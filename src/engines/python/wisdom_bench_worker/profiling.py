@@ -34,6 +34,13 @@ def watching_parts(model: Model, spans: list[Json]) -> Iterator[None]:
 
         return watched
 
+    if model.parts:
+        seen: list[tuple[str, int, int]] = []
+        model.parts.spans = seen
+        yield
+        model.parts.spans = None
+        spans += (span(*part) for part in seen)
+        return
     steps = getattr(model, "steps", {})
     model.steps = {name: watching(name, step) for name, step in steps.items()}
     try:

@@ -20,6 +20,8 @@ class Request:
     replicas: int | None = None  # Under capacity, how many workers share the CPUs.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    corrections: list[str] = field(default_factory=list)  # See docs/worker-protocol.md.
+    conversations: bool = False  # Whether the inputs have messages.
     ranked: int | None = None  # How many candidates there are, once some have been generated.
     profiled: bool = False  # Whether this is the extra process of --profile.
 
@@ -27,7 +29,13 @@ class Request:
     def from_message(message: Json) -> Request:
         settings = {name: value for name, value in message["settings"].items() if value is not None}
         paths = {name: Path(path) for name, path in message.get("paths", {}).items() if name != "graph_format"}
-        return Request({**DEFAULTS, **settings}, paths, message.get("candidates") or [], message.get("replicas"))
+        request = Request({**DEFAULTS, **settings}, paths, message.get("candidates") or [], message.get("replicas"))
+        request.conversations = bool(message.get("conversations"))
+        return request
+
+    @property
+    def chats(self) -> bool:
+        return self.conversations or bool(self.settings.get("chat"))
 
     @property
     def trusted(self) -> bool:

@@ -14,11 +14,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .channel import MOST_LABELS, Json, ranking, text_or_pair, token_labels, vector
+from .channel import MOST_LABELS, Json, conversation, ranking, text_or_pair, token_labels, vector
 from .errors import failed, unsupported
 from .evaluation import evaluated
 from .generation_clock import GenerationClock
 from .gpu import Gpu
+from .media import Media
 from .model import Backend, Batch, Model, ObtainTokenizer
 from .request import Request
 from .stages import Stages
@@ -80,7 +81,7 @@ def wait_for(device: str) -> None:
 class Texts(list[Any]):
     """To a script, a plain list."""
 
-    references: list[str | None]
+    entries: Batch
 
 
 class ScriptModel(Model):
@@ -88,13 +89,15 @@ class ScriptModel(Model):
         self.info = {}
         self.steps = {part: call}
         self.candidates: list[str] = []
+        self.media: Media | None = None
+        self.chats = False
         self._ids = ids
 
     def ready(self, batch: Batch) -> Texts:
         if any(entry.get("tokens") or "tensors" in entry for entry in batch):
             raise unsupported("a script takes texts as they are", advice="Leave out --length, --input and --shape.")
-        job = Texts(text_or_pair(entry) for entry in batch)
-        job.references = [entry.get("reference") for entry in batch]
+        job = Texts(map(conversation if self.chats else text_or_pair, batch))
+        job.entries = batch
         return job
 
     def answers(self, job: Texts, result: Any) -> list[Json]:
@@ -102,10 +105,11 @@ class ScriptModel(Model):
         if isinstance(outputs, (str, Mapping)) or not hasattr(outputs, "__len__") or len(outputs) != len(job):
             raise failed(f"infer() must return a list with an answer for each text, but gave {result!r:.80}", SEE_DOCS)
         answers: list[Json] = [{"output": as_output(output)} for output in outputs]
-        for answer, ids in zip(answers, self._ids(job) if self._ids else []):
+        for answer, ids in zip(answers, self._ids(job) if self._ids and not self.media else []):
             answer["token_ids"] = ids
-        for answer, output, reference in zip(answers, outputs, job.references):
-            answer["reference_rank"] = place_among(output, self.candidates, reference)
+        for answer, output, entry in zip(answers, outputs, job.entries):
+            answer["reference_rank"] = place_among(output, self.candidates, entry.get("reference"))
+            answer.update(self.media.facts(entry) if self.media else {})
         if self.clock and (lengths := self.clock.output_tokens) is not None:
             if not hasattr(lengths, "__len__") or len(lengths) != len(job):
                 raise failed(f"generation.output_tokens must have a count for each text, but is {lengths!r:.80}")
@@ -162,6 +166,11 @@ class ScriptBackend(Backend):
         loaded.clock, loaded.candidates = keywords.get("generation"), request.candidates
         if device == "cuda" and "torch" in sys.modules:
             loaded.gpu = Gpu(sys.modules["torch"])
+        if medium := getattr(script, "FILES", None):
+            media = loaded.media = Media(medium, request)
+            loaded.info["takes"], loaded.fetch = medium, lambda job: media.values(job.entries)
+        if getattr(script, "CHAT", False) and request.chats:
+            loaded.info["chat_template"], loaded.chats = "applied", True
         if hasattr(script, "TASK"):
             loaded.info["task"] = str(script.TASK)
         if hasattr(script, "PRECISIONS"):
@@ -196,6 +205,21 @@ class ScriptBackend(Backend):
             raise unsupported(
                 f"the script {self._path} doesn't say that it takes pairs",
                 "Have it take each input as a tuple of two texts, and set PAIRS = True.",
+            )
+        medium = getattr(self._script, "FILES", None)
+        if medium not in (None, "image", "audio"):
+            raise failed(
+                f"the script {self._path} sets FILES to {medium!r:.40}", advice='Set it to "image" or "audio".'
+            )
+        if request.settings.get("files") and not medium:
+            raise unsupported(
+                f"the script {self._path} doesn't say that it takes files",
+                'Set FILES = "image" or FILES = "audio", and have infer() take what docs/python.md says.',
+            )
+        if request.settings.get("chat") and not getattr(self._script, "CHAT", False):
+            raise unsupported(
+                f"the script {self._path} doesn't say that it obeys --chat",
+                "Have it take each input as a list of messages, and set CHAT = True.",
             )
         if request.settings.get("candidate-count", 0) > len(request.candidates):
             raise unsupported("candidates cannot be generated for a script", advice="Lower --candidate-count.")

@@ -27,6 +27,14 @@ ACTIVATIONS = {
 }
 
 
+CROSS_ENCODER = "CrossEncoder"
+SCORINGS = {"torch.nn.modules.linear.Identity": "raw", "torch.nn.modules.activation.Sigmoid": "sigmoid"}
+LOADING_OPTIONS = (
+    *("processing_kwargs", "model_kwargs", "config_kwargs", "processor_kwargs"),
+    *("model_args", "config_args", "tokenizer_args"),
+)
+
+
 @dataclass
 class Dense:
     weights: Path
@@ -44,24 +52,35 @@ class SentenceModules:
     after_pooling: list[Dense | None] = field(default_factory=list)  # None stands for Normalize.
     kept_dimensions: int | None = None
     prompt: str = ""
+    cross_encoder: bool = False
+    scoring: str | None = None  # A cross-encoder's, where its files name an activation.
+    corrections: list[str] = field(default_factory=list)
 
 
 def not_implemented(file: Path, cause: str) -> Refusal:
-    return unsupported(f"cannot run {file}", cause, "A --script can load it with sentence-transformers itself.")
+    return unsupported(f"cannot run {file}", cause, "--backend sentence-transformers runs the model's own weights.")
 
 
 def read_checked(file: Path, **only: object) -> Json:
     """Refuses a file in which one of these keys has another value."""
     config = read_object(file)
     for key, value in only.items():
+        if isinstance(config.get(key), dict):
+            config[key].pop("trust_remote_code", None)  # As the library does.
         if config.get(key, value) != value:
             raise not_implemented(file, f"{key} is {config[key]!r}, which is not implemented")
     return config
 
 
-def declares_embedding(folder: Path) -> bool:
-    kind = read_object(folder / "config_sentence_transformers.json").get("model_type")
-    return (folder / "modules.json").exists() and kind != "CrossEncoder"
+def architecture_of(config: Json) -> str:
+    return str((config.get("architectures") or [""])[0])
+
+
+def sentence_model_kind(folder: Path) -> str | None:
+    """The class of sentence-transformers that saved the folder, if one did."""
+    if not (folder / "modules.json").exists():
+        return None
+    return str(read_object(folder / "config_sentence_transformers.json").get("model_type", "SentenceTransformer"))
 
 
 def list_modules(folder: Path) -> list[tuple[str, Path]]:
@@ -78,12 +97,16 @@ def list_modules(folder: Path) -> list[tuple[str, Path]]:
 
 def read_transformer(folder: Path, modules: SentenceModules) -> None:
     files = [folder / f"sentence_{family}_config.json" for family in FAMILIES]
+    scores = modules.cross_encoder
     config = read_checked(
         next((file for file in files if file.exists()), files[0]),
-        transformer_task="feature-extraction",
-        module_output_name="token_embeddings",
-        **{key: {} for key in ("processing_kwargs", "model_args", "config_args", "tokenizer_args")},
-        **dict.fromkeys(("query_length", "document_length", "query_expansion")),
+        transformer_task="sequence-classification" if scores else "feature-extraction",
+        module_output_name="scores" if scores else "token_embeddings",
+        modality_config={
+            "text": {"method": "forward", "method_output_name": "logits" if scores else "last_hidden_state"}
+        },
+        **{key: {} for key in LOADING_OPTIONS},
+        **dict.fromkeys(("query_length", "document_length", "query_expansion", "tokenizer_name_or_path")),
     )
     modules.max_length = config.get("max_seq_length")
     modules.lower_case = config.get("do_lower_case", False)
@@ -92,7 +115,9 @@ def read_transformer(folder: Path, modules: SentenceModules) -> None:
 def read_pooling(folder: Path, modules: SentenceModules) -> None:
     file = folder / "config.json"
     config = read_object(file, required=True)
-    named = config.get("pooling_mode", [mode for mode, flag in FLAGS.items() if config.get(flag, mode == "mean")])
+    named = config.get("pooling_mode", [mode for mode, flag in FLAGS.items() if config.get(flag)] or ["mean"])
+    if named != ["mean"] and not {"pooling_mode", FLAGS["mean"]} & config.keys():
+        modules.corrections.append("its pooling has no mean")
     modules.pooling = [named] if isinstance(named, str) else named
     if not modules.pooling or not set(modules.pooling) <= FLAGS.keys():
         raise not_implemented(file, f"no pooling {named} is implemented")
@@ -114,10 +139,34 @@ def read_later_module(kind: str, folder: Path) -> Dense | None:
     return Dense(weights, config.get("bias", True), ACTIVATIONS[activation])
 
 
-def read_sentence_modules(folder: Path) -> SentenceModules:
-    modules = SentenceModules()
-    if not declares_embedding(folder):
+def read_cross_encoder(folder: Path, config: Json) -> SentenceModules:
+    """Of a classifier. It has none, unless `CrossEncoder` saved it."""
+    modules = SentenceModules(cross_encoder=sentence_model_kind(folder) == CROSS_ENCODER)
+    if not modules.cross_encoder:
         return modules
+    listed = list_modules(folder)
+    if [kind for kind, _ in listed] != ["Transformer"]:
+        raise not_implemented(folder / "modules.json", "the head of this CrossEncoder is made of modules")
+    read_transformer(listed[0][1], modules)
+    file = folder / "config_sentence_transformers.json"
+    older = config.get("sentence_transformers") or {}
+    if activation := read_checked(file, default_prompt_name=None).get("activation_fn", older.get("activation_fn")):
+        if activation not in SCORINGS:
+            raise not_implemented(file, f"the activation {activation} is not implemented")
+        modules.scoring = SCORINGS[activation]
+    modules.corrections.append("its scores are those of CrossEncoder")
+    return modules
+
+
+def read_sentence_modules(folder: Path, config: Json) -> SentenceModules:
+    modules = SentenceModules()
+    if sentence_model_kind(folder) in (None, CROSS_ENCODER):
+        if architecture_of(config).endswith("ForCausalLM") and config.get("is_causal", True):
+            modules.pooling = ["lasttoken"]
+            modules.corrections.append("a causal model's embedding is its last token's")
+        return modules
+    file = folder / "config_sentence_transformers.json"
+    options = read_checked(file, model_type="SentenceTransformer")
     for place, (kind, path) in enumerate(list_modules(folder)):
         if place == 0 and kind == "Transformer":
             read_transformer(path, modules)
@@ -131,8 +180,6 @@ def read_sentence_modules(folder: Path) -> SentenceModules:
     if not modules.declared:
         raise not_implemented(folder / "modules.json", "it lists no Pooling module")
 
-    file = folder / "config_sentence_transformers.json"
-    options = read_object(file)
     modules.kept_dimensions = options.get("truncate_dim")
     if name := options.get("default_prompt_name"):
         if name not in options.get("prompts", {}):

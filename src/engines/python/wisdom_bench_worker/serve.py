@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from .channel import Channel, Json, text_or_pair
 from .errors import as_refusal, need, unsupported
 from .model import Backend, Model
+from .opened import list_opened, watch_opened
 from .request import Request
 from .restore import ORIGINAL_FLAG, TokenizerSource, serve_original
 from .stages import Stages
@@ -36,6 +37,11 @@ def import_backend(words: list[str]) -> Backend:
         from .transformers_backend import TransformersBackend
 
         return TransformersBackend()
+    if words == ["sentence-transformers"]:
+        need("sentence_transformers", "sentence-transformers")
+        from .sentence_backend import SentenceBackend
+
+        return SentenceBackend()
     if words == ["openvino"]:
         # Importing openvino would otherwise send a usage report, and the request would count as startup.
         sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
@@ -43,7 +49,10 @@ def import_backend(words: list[str]) -> Backend:
         from .openvino_backend import OpenVinoBackend
 
         return OpenVinoBackend()
-    raise unsupported(f"there is no Python back end {' '.join(words)}", "Choose transformers, openvino or script FILE.")
+    raise unsupported(
+        f"there is no Python back end {' '.join(words)}",
+        "Choose transformers, sentence-transformers, openvino or script FILE.",
+    )
 
 
 class Server:
@@ -88,14 +97,15 @@ class Server:
         if self._model.gpu:
             with stages.untimed():
                 self._model.info.update(self._model.gpu.describe())
-        return {**self._model.info, "candidates": request.ranked, "notes": request.notes, "warnings": request.warnings}
+        said = {"notes": request.notes, "warnings": request.warnings, "corrections": request.corrections}
+        return {**self._model.info, "candidates": request.ranked, **said}
 
 
 def send_error(channel: Channel, error: Exception, **body: object) -> None:
     refusal = as_refusal(error)
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
-    channel.send("error", status=refusal.status, message=str(refusal), **body)
+    channel.send("error", status=refusal.status, message=str(refusal), lacks=refusal.lacks, final=refusal.final, **body)
 
 
 def start_sampler() -> Sampler | None:
@@ -115,7 +125,7 @@ def main(program: str, words: list[str]) -> int:
     except OSError:
         print("This is a worker of wisdom-bench, which starts it: see --backend.", file=sys.stderr)
         return 2
-    sampler = start_sampler()
+    sampler, opened = start_sampler(), watch_opened()
     try:
         with sampler.during("startup") if sampler else nullcontext():
             backend = import_backend(words)
@@ -128,13 +138,19 @@ def main(program: str, words: list[str]) -> int:
 
     versions = {"python": sys.version.split()[0], **backend.versions}
     channel.send(
-        "hello", protocol=PROTOCOL, engine={"name": words[0], "versions": versions}, capabilities=["pairs", "profile"]
+        "hello",
+        protocol=PROTOCOL,
+        engine={"name": words[0], "versions": versions},
+        capabilities=["pairs", "files", "profile"],
     )
     with closing(TokenizerSource(backend, program, words)) as tokenizers:
         server = Server(channel, backend, tokenizers, sampler)
         while (message := channel.receive()) and message["type"] != "quit":
             try:
-                channel.send("done", id=message["id"], **server.obey(message))
+                body = server.obey(message)
+                if opened is not None:
+                    channel.send("opened", paths=list_opened(opened, message))
+                channel.send("done", id=message["id"], **body)
             except Exception as error:
                 send_error(channel, error, id=message["id"])
     return 0

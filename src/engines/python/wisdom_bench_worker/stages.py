@@ -24,17 +24,26 @@ class Stages:
         self._channel = channel
         self._set_aside_ns = 0
         self._imports_ns = 0
+        self._stage: str | None = None
         self._watched_thread: int | None = None
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
+        """Within another stage, it takes its time out of that one."""
+        outer, self._stage = self._stage, stage
         self._channel.send("stage", stage=stage)
-        with self._sampled(stage):
-            stop = self._start_clock()
-            yield
-            took = stop()
+        try:
+            with self._sampled(stage):
+                stop = self._start_clock()
+                yield
+                took = stop()
+        finally:
+            self._stage = outer
         self._report_imports()
         self._channel.send("stage_done", stage=stage, ns=took)
+        if outer:
+            self._set_aside_ns += took
+            self._channel.send("stage", stage=outer)
 
     @contextmanager
     def step(self, name: str) -> Iterator[None]:

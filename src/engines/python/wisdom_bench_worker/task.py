@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,9 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from .channel import MOST_LABELS, Json, ranking
-from .errors import failed
+from .errors import failed, unsuited
 from .generation_clock import GenerationClock
-from .task_choice import TASKS
 from .text_setup import TextSetup
 from .tokenizer import NO_LIMIT, Ids, Tokenizer
 
@@ -55,6 +53,9 @@ class Network(Protocol):
     def hidden(self, tokens: Tokens) -> Array:
         """[inputs, longest, width]"""
 
+    def embedded(self, tokens: Tokens) -> Array | None:
+        """[inputs, width], from a graph that has the modules of sentence-transformers inside it."""
+
     def weighted_sums(self, tokens: Tokens, weights: Array) -> Array:
         """Sums of the hidden states: [inputs, sums, width], with `weights` of [inputs, sums, longest]."""
 
@@ -71,12 +72,16 @@ class Task(ABC):
     output_width: int | None = None  # The last size of what the network gives it, where the config says.
     first_segment = NO_LIMIT  # Its length.
     pads_left = False
+    takes = "text"
+    chat_template: str | None = None  # "applied" or "unused", if it generates and has one.
+    fixed_length = 0  # Of a graph that takes no other.
     clock: GenerationClock | None = None  # If it generates.
 
     def __init__(self, setup: TextSetup, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
         self.limit = setup.limit(tokenizer)
         self._pad = tokenizer.special("pad") or 0
+        self._config = setup.config
 
     def encode(self, texts: list[str], limit: int) -> list[Ids]:
         """What the model receives."""
@@ -89,7 +94,7 @@ class Task(ABC):
     def pad(self, rows: list[Ids], row_segments: list[Ids] | None = None) -> Tokens:
         if not all(rows):
             raise failed("an input has no tokens, and this model adds none of its own", advice="Leave it out.")
-        shape = len(rows), max(map(len, rows))
+        shape = len(rows), max(self.fixed_length, *map(len, rows))
         ids, mask, segments = np.full(shape, self._pad, np.int64), np.zeros(shape, np.int64), np.zeros(shape, np.int64)
         for index, row in enumerate(rows):
             place = index, slice(-len(row), None) if self.pads_left else slice(len(row))
@@ -100,6 +105,9 @@ class Task(ABC):
         if self.first_segment < shape[1]:
             segments[:, self.first_segment :] = mask[:, self.first_segment :]
         return Tokens(rows, ids, mask, segments)
+
+    def check_ids(self, tokens: Tokens, takes_segments: bool) -> None:
+        check_tables(self._config, int(tokens.ids.max()), takes_segments and bool(tokens.segments.any()))
 
     @abstractmethod
     def forward(self, network: Any, tokens: Tokens) -> Any:
@@ -117,10 +125,17 @@ class Task(ABC):
         return {}
 
 
-def make_task(setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> Task:
-    module, _, name = TASKS[setup.task]["python_class"].partition(".")
-    task: Task = getattr(importlib.import_module(f".{module}", __package__), name)(setup, tokenizer, checkpoint)
-    return task
+def check_tables(config: Json, largest_id: int, second_segment: bool) -> None:
+    """Throws for what the embedding tables have no row for."""
+    if largest_id >= (rows := config.get("vocab_size") or largest_id + 1):
+        cause = f"the tokenizer gave the id {largest_id}, and the table has {rows} rows"
+        raise failed("an input has a token that the model's embedding table lacks", cause, "Leave that input out.")
+    if second_segment and config.get("type_vocab_size") == 1:
+        raise unsuited(
+            "this model cannot take a pair",
+            "its tokenizer gives the second text a segment of its own, but its config sets type_vocab_size to 1",
+            "Give single texts, or take token_type_ids out of model_input_names in its tokenizer_config.json.",
+        )
 
 
 def softmax(logits: Array) -> Array:

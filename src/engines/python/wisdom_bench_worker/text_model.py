@@ -16,7 +16,7 @@ from .tokenizer import NO_LIMIT, Ids, Pair, Tokenizer
 
 @dataclass
 class Texts:
-    texts: list[str]
+    texts: list[Any]  # Or conversations.
     lengths: list[int] | None = None  # Where exact ones are asked for.
     pairs: list[Pair] | None = None  # Where each input is two texts.
     references: list[str | None] | None = None
@@ -81,7 +81,7 @@ class Preprocessor:
 
 class TextModel(Model):
     def __init__(self, task: Task, network: Any, info: Json) -> None:
-        self.info = info
+        self.info = {**info, "takes": task.takes, "chat_template": task.chat_template}
         self.steps = {"tokenize": self.tokenize, "forward": self._forward, "decode": self.decode}
         self.task = task
         self.clock = task.clock
@@ -90,6 +90,8 @@ class TextModel(Model):
 
     def ready(self, batch: Batch) -> Texts:
         job = self._preprocessor.ready(batch)
+        if self.task.chat_template == "applied" and "messages" in batch[0]:
+            job.texts = [entry["messages"] for entry in batch]
         job.references = [entry.get("reference") for entry in batch]
         return job
 
@@ -99,7 +101,11 @@ class TextModel(Model):
         return self.task.pad(self._preprocessor(job))
 
     def _forward(self, tokens: Tokens) -> tuple[Tokens, Any]:
-        return tokens, self.task.forward(self._network, tokens)
+        try:
+            return tokens, self.task.forward(self._network, tokens)
+        except (IndexError, RuntimeError):
+            self.task.check_ids(tokens, self._network.has_segments)
+            raise
 
     def decode(self, forwarded: tuple[Tokens, Any]) -> tuple[Tokens, list[Any]]:
         tokens, entries = forwarded

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .channel import Json
-from .errors import failed, unsupported
+from .errors import failed, unsuited
 from .request import Request
-from .sentence_modules import SentenceModules, read_sentence_modules
+from .sentence_modules import SentenceModules, read_cross_encoder, read_sentence_modules
 from .task_choice import choose_task, task_has
 from .tokenizer import NO_LIMIT, Tokenizer
 
@@ -26,27 +26,33 @@ class TextSetup:
     modules: SentenceModules
 
     @staticmethod
-    def read(request: Request, config: Json) -> TextSetup:
-        task = choose_task(request, config)
-        for flag in ("max-new-tokens", "min-new-tokens", "beam", "source-lang", "target-lang"):
-            applies = task == "translation" if flag.endswith("lang") else task_has(task, "generates")
-            if flag in request.settings and not applies:
-                raise unsupported(f"--{flag} means nothing to the task {task}", advice="Leave it out, or set --task.")
+    def read(request: Request, config: Json, as_saved: Json) -> TextSetup:
+        """`config` may have the library's defaults beside what was saved."""
+        task = choose_task(request, as_saved)
+        writers = ("text-generation", "translation", "speech-recognition")
+        takers = {"chat": writers[:1], "source-lang": writers[1:], "target-lang": writers[1:2]}
+        for flag in ("max-new-tokens", "min-new-tokens", "beam", *takers):
+            if request.settings.get(flag) and task not in takers.get(flag, writers):
+                raise unsuited(f"--{flag} means nothing to the task {task}", advice="Leave it out.")
         if request.has_pairs and not task_has(task, "takes_pairs"):
-            raise unsupported(f"the task {task} takes no pairs", advice="Give single texts, or use a cross-encoder.")
-        modules = read_sentence_modules(request.path("folder")) if task == "embedding" else SentenceModules()
+            raise unsuited(f"the task {task} takes no pairs", advice="Give single texts, or use a cross-encoder.")
+        read = {"embedding": read_sentence_modules, "classification": read_cross_encoder}.get(task)
+        modules = read(request.path("folder"), config) if read else SentenceModules()
+        request.corrections += modules.corrections
         return TextSetup(request, config, task, modules)
+
+    def first_position(self) -> int:
+        return int(self.config.get("pad_token_id", 1)) + 1 if self.config.get("model_type") in OFFSET_POSITIONS else 0
 
     def positions(self) -> int:
         config = self.config.get("text_config") or self.config
         count = int(config.get("max_position_embeddings") or config.get("n_positions") or 0)
-        if config.get("model_type") in OFFSET_POSITIONS:
-            count -= int(config.get("pad_token_id", 1)) + 1
+        count -= self.first_position()
         return count if count > 0 else NO_LIMIT
 
     def size(self, *keys: str) -> int | None:
         """The first of these that the config has."""
-        return next((int(self.config[key]) for key in keys if key in self.config), None)
+        return next((int(self.config[key]) for key in keys if self.config.get(key) is not None), None)
 
     def limit(self, tokenizer: Tokenizer) -> int:
         return min(self.positions(), self.modules.max_length or tokenizer.limit())

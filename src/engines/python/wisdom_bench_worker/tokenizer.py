@@ -115,7 +115,8 @@ class BareTokenizer(Tokenizer):
 
     def encode_pairs(self, pairs: list[Pair], limit: int = NO_LIMIT) -> tuple[list[Ids], list[Ids] | None]:
         encodings = self._encode(pairs, limit, add_special_tokens=True)
-        return [encoding.ids for encoding in encodings], [encoding.type_ids for encoding in encodings]
+        segments = "token_type_ids" in self._options.get("model_input_names", ["token_type_ids"])
+        return [one.ids for one in encodings], [one.type_ids for one in encodings] if segments else None
 
     def pieces(self, texts: list[str]) -> list[Ids]:
         return [encoding.ids for encoding in self._encode(texts, NO_LIMIT, add_special_tokens=False)]

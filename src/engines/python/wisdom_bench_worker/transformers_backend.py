@@ -14,18 +14,19 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel  
 from transformers.dynamic_module_utils import init_hf_modules
 
 from .errors import unsupported
-from .gpu import Gpu
 from .model import Backend, Model, ObtainTokenizer
 from .pretrained import load_model
 from .request import Request, read_object
 from .stages import Stages
 from .state_dict import read_file
-from .task import Checkpoint, make_task
+from .task import Checkpoint
+from .task_choice import task_class, task_has
 from .text_model import TextModel, TokenizerAlone
 from .text_setup import TextSetup
 from .tokenizer import adapt
 from .tokenizer_files import build_tokenizer, describe_tokenizer
-from .torch_network import TorchNetwork, check_precision
+from .torch_network import TorchNetwork
+from .torch_setup import describe_model, place_model, start_gpu, wait_after_forward
 
 
 @contextmanager
@@ -70,18 +71,20 @@ class TransformersBackend(Backend):
             return self._load_model(request, stages, obtain_tokenizer)
 
     def _load_model(self, request: Request, stages: Stages, obtain_tokenizer: ObtainTokenizer) -> Model:
-        gpu = None
-        if request.settings["device"] == "cuda":
-            # First, so that a missing GPU is refused before any weight is read.
-            with stages.timing("prepare"), stages.step("context"):
-                gpu = Gpu.start(torch, request.settings["precision"])
-            stages.wait = gpu.wait
+        gpu = start_gpu(request, stages)
         with stages.timing("config"):
             config = read_config(request)
-            setup = TextSetup.read(request, config.to_dict())
-        tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request, config=config)))
-        with stages.untimed():
-            setup.check_vocabulary(tokenizer)
+            setup = TextSetup.read(
+                request, config.to_dict(), read_object(request.path("config_folder") / "config.json")
+            )
+        kind, is_pipeline = task_class(setup.task), task_has(setup.task, "pipeline")
+        if is_pipeline:
+            with stages.timing("tokenizer"):
+                processors = kind.load_processors(request, config)
+        else:
+            tokenizer = describe_tokenizer(request, obtain_tokenizer(lambda: build_tokenizer(request, config=config)))
+            with stages.untimed():
+                setup.check_vocabulary(tokenizer)
         with stages.timing("checkpoint"):
             torch.set_num_threads(request.settings["threads"])
             model, training = load_model(setup, config)
@@ -90,23 +93,21 @@ class TransformersBackend(Backend):
             return {name: tensor.float().numpy() for name, tensor in read_file(path, request.trusted).items()}
 
         with stages.untimed():
-            check_precision(model, request)
-            info = {
-                "task": setup.task,
-                "architecture": config.model_type,
-                "precision": request.settings["precision"],
-                "parameters": sum(weight.numel() for weight in model.parameters()),
-            }
+            info = {"task": setup.task, "architecture": config.model_type, **describe_model(model, request)}
+        if setup.modules.declared or setup.modules.cross_encoder:
+            request.notes.append(
+                "This imitates sentence-transformers, whose own imports take longer. "
+                "For that library's times, use --backend sentence-transformers."
+            )
         with stages.timing("prepare"):
-            if gpu:
-                with stages.step("copy to device"):
-                    model.to("cuda")
-            network = TorchNetwork(model, request, head_on_slots=setup.task == "reverse-dictionary")
-            loaded = TextModel(make_task(setup, tokenizer, Checkpoint(read_tensors, training, model)), network, info)
-            if gpu:
-                loaded.gpu = gpu
-                loaded.steps["forward"] = gpu.waiting(loaded.steps["forward"])
-            return loaded
+            place_model(model, request, stages)
+            if is_pipeline:
+                loaded: Model = kind(setup, model, processors)
+                loaded.info = {**info, "takes": kind.takes}
+            else:
+                network = TorchNetwork(model, request, head_on_slots=setup.task == "reverse-dictionary")
+                loaded = TextModel(kind(setup, tokenizer, Checkpoint(read_tensors, training, model)), network, info)
+        return wait_after_forward(loaded, gpu)
 
     def build_tokenizer(self, request: Request) -> Any:
         with in_our_flags(request):

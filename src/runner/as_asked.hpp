@@ -1,0 +1,16 @@
+#pragma once
+
+#include "wisdom/inputs/workload.hpp"
+#include "wisdom/record/run.hpp"
+
+/// Whether what a worker loaded is what the user asked for, and what their own program would do.
+namespace wisdom::runner {
+
+/// Throws `Fault::unsuited` or `Fault::unsupported` for a flag that the worker did not obey.
+void check_obeyed(const record::Case& result);
+
+/// Adds a note or a warning for each default of ours that is not the library's, or is likely not what was meant.
+/// `asked` is without the defaults that were filled in.
+void remark_on_defaults(record::Case& result, const Settings& asked, const inputs::Workload& workload);
+
+}  // namespace wisdom::runner
