@@ -93,6 +93,9 @@ wisdom_worker(wisdom-worker-libtorch src/engines/libtorch/main.cpp wisdom_engine
 # A program of its own, so that loading Google Benchmark is no part of the worker's startup.
 wisdom_worker(wisdom-micro-libtorch src/engines/libtorch/micro/main.cpp wisdom_engines_libtorch)
 
+wisdom_module(engines/server PUBLIC wisdom_worker wisdom_text PRIVATE CURL::libcurl)
+wisdom_worker(wisdom-worker-server src/engines/server/main.cpp wisdom_engines_server)
+
 file(GLOB_RECURSE python_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src/engines" src/engines/python/*.py
   src/engines/python/*.json)
 foreach(name IN LISTS python_sources)

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
 #include "wisdom/settings/options.hpp"
@@ -21,10 +22,26 @@ std::pair<std::string, int> processor_of(const Case& result) {
   return {machine.cpu, machine.cores};
 }
 
+bool is_gguf(const Case& result) { return backends::named(result.settings.backend).can(backends::Capability::gguf); }
+
+/// A GGUF file counts as the run's first model of its task and size. Converting may leave out a small head.
+std::string model_behind(const Case& result, const record::Run& run) {
+  constexpr double kTolerance = 0.02;
+  const auto& info = result.model.info;
+  const auto is_alike = [&](const Case& other) {
+    const auto& size = other.model.info.parameters;
+    return size && info.parameters && other.model.info.task == info.task &&
+           std::abs(static_cast<double>(*size) / static_cast<double>(*info.parameters) - 1) < kTolerance;
+  };
+  auto found = std::ranges::find_if(run.cases, [&](const Case& other) { return !is_gguf(other) && is_alike(other); });
+  if (found == run.cases.end()) found = std::ranges::find_if(run.cases, is_alike);
+  return subject((found != run.cases.end() ? *found : result).settings);
+}
+
 const Case* reference_for(const Case& result, const std::vector<const Case*>& peers) {
   const Case* first = nullptr;
   for (const auto* peer : peers) {
-    if (peer->settings.precision != "fp32") continue;
+    if (peer->settings.precision != "fp32" || is_gguf(*peer)) continue;
     if (result.settings.precision != "fp32" && peer->settings.backend == result.settings.backend) return peer;
     if (first == nullptr) first = peer;
   }
@@ -34,11 +51,12 @@ const Case* reference_for(const Case& result, const std::vector<const Case*>& pe
 }  // namespace
 
 std::vector<Alternative> find_alternatives(const record::Run& run) {
-  const auto key_of = [](const Case& result) {
+  const auto key_of = [&](const Case& result) {
     auto workload = workload_of(result.settings);
     std::erase_if(workload, [](const auto& one) {
       return settings::option_named(one.first).has(settings::Trait::implementation);
     });
+    if (is_gguf(result)) workload["model"] = model_behind(result, run);
     return workload;
   };
   std::map<settings::SettingTexts, std::vector<const Case*>> peers;
@@ -64,6 +82,10 @@ std::string describe(const quality::Agreement& agreement) {
       agreement.least_cosine
           ? fmt::format("least cosine {:.6f}", std::floor(*agreement.least_cosine * 1e6) / 1e6)
           : fmt::format("same top answer for {:.0f}%", std::floor(100 * agreement.same_top_share.value_or(0)));
+  if (agreement.same_start_share && agreement.differing > 0) {
+    return fmt::format("differ (same text for {:.0f}%; on average the first {:.0f}% is the same)",
+                       std::floor(100 * *agreement.same_top_share), std::floor(100 * *agreement.same_start_share));
+  }
   return fmt::format("{} ({})", agreement.differing == 0 ? "agree" : "differ", detail);
 }
 

@@ -46,7 +46,7 @@ std::string_view stage_words(const Case& result, Stage stage) {
   if (stage == Stage::resolve && settings.revalidate) return "asking the hub whether the files have changed";
   if (stage == Stage::startup && backends::backend_of(settings).runs_in_python()) return "imports, with Python's start";
   if (stage == Stage::tokenizer && result.medium) return "building the processor";
-  return meaning_of(stage);
+  return meaning_of(stage, result);
 }
 
 Finding largest_stage(const Case& result, const Summary& summary) {
@@ -81,8 +81,9 @@ Finding slow_first_call(const Case& result, const Summary& summary) {
   if (!times || times->interval->low < 2) return std::nullopt;
   const double later = summary.sentences.front().latency->median;
   if (later * (times->interval->low - 1) < kLeastExtraNs) return std::nullopt;
-  return fmt::format("The first inference takes {:.{}f} times as long as the same input does later: warm a server up.",
-                     times->median, times->median < 10 ? 1 : 0);
+  return fmt::format("The first inference takes {:.{}f} times as long as the same input does later: warm {} up.",
+                     times->median, times->median < 10 ? 1 : 0,
+                     backends::is_served(result.settings) ? "the server" : "a server");
 }
 
 /// For each process, the sum over the batches of a part's medians. Empty unless all have the part.
@@ -113,7 +114,7 @@ Finding costly_part(const Case& result, const Summary& /*summary*/) {
 }
 
 Finding flat_in_length(const Case& result, const Summary& /*summary*/) {
-  const auto tokens = [](const record::Sentence& sentence) { return sentence.answer.token_ids.size(); };
+  const auto tokens = [](const record::Sentence& sentence) { return sentence.answer.tokens(); };
   const auto [shortest, longest] = std::ranges::minmax_element(result.sentences, {}, tokens);
   // What a model generates drives its latency more than what it reads.
   if (shortest->answer.output.get<protocol::Text>() != nullptr || !shortest->generation.empty()) return std::nullopt;

@@ -4,7 +4,17 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/analysis/figures.hpp"
+#include "wisdom/backends/backend.hpp"
+
 namespace wisdom::analysis {
+namespace {
+
+const protocol::ServerStage* server_words(std::string_view stage, const record::Case& result) {
+  return backends::is_served(result.settings) ? protocol::server_stage(stage) : nullptr;
+}
+
+}  // namespace
 
 std::string model_name(const record::Case& result) {
   return subject(result.settings) + (result.model.generated ? " (generated, random weights)" : "");
@@ -13,7 +23,28 @@ std::string model_name(const record::Case& result) {
 std::string outcome(const record::Case& result) {
   auto status = spaced(name_of(result.status));
   if (!result.failure || result.status == record::Status::not_run) return status;
+  const auto* words = server_words(result.failure->stage, result);
+  if (words != nullptr) return fmt::format("{} {}", status, words->before);
   return fmt::format("{} in {}", status, spaced(result.failure->stage));
+}
+
+std::string stage_name(protocol::Stage stage, const record::Case& result) {
+  const auto* words = server_words(name_of(stage), result);
+  return words != nullptr ? std::string(words->until) : spaced(name_of(stage));
+}
+
+std::string_view meaning_of(protocol::Stage stage, const record::Case& result) {
+  const auto* words = server_words(name_of(stage), result);
+  return words != nullptr ? words->meaning : meaning_of(stage);
+}
+
+std::string_view sample_noun(const record::Case& result) {
+  if (is_attached(result.settings)) return "round";
+  return backends::is_served(result.settings) ? "fresh server" : "fresh process";
+}
+
+std::string log_heading(const record::Case& result) {
+  return fmt::format("The end of the {}'s log:", backends::is_served(result.settings) ? "server" : "worker");
 }
 
 std::string device_name(const record::Case& result) {

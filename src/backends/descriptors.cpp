@@ -1,5 +1,6 @@
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/graph/format.hpp"
+#include "wisdom/graph/gguf.hpp"
 
 namespace wisdom::backends {
 namespace table {
@@ -37,6 +38,13 @@ constexpr std::initializer_list<Backend> kRows{
     {.name = "script",
      .launcher = Launcher::python,
      .capabilities = {script, interpreter, model_code, generation, fairseq, tensors, files, chat, adapters}},
+    {.name = "server", .launcher = Launcher::client, .capabilities = {http, address, generation, chat}},
+    {.name = "llama.cpp",
+     .launcher = Launcher::client,
+     .formats = {graph::kGgufExtension},
+     .files = hub::Format::gguf,
+     .extension = graph::kGgufExtension,
+     .capabilities = {http, gguf, generation, chat}},
     {.name = "auto",
      .launcher = Launcher::chosen,
      .formats = {kWeights, graph::kTorchScript},

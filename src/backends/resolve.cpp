@@ -9,7 +9,9 @@
 #include "demo.hpp"
 #include "fairseq_files.hpp"
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/server.hpp"
 #include "wisdom/graph/format.hpp"
+#include "wisdom/graph/gguf.hpp"
 #include "wisdom/inputs/tensors.hpp"
 
 namespace wisdom::backends {
@@ -99,6 +101,10 @@ class Search {
   /// Throws unless the back end can run the weights that `name` stands for.
   void check_readable(const std::string& name, bool tensors) const {
     if (backend_.runs_own_code()) return;
+    if (name.ends_with(graph::kGgufExtension)) {
+      throw Error(Fault::unsupported, fmt::format("--backend {} cannot run {}", backend_.name, name),
+                  "it is a GGUF file", "Leave out --backend.");
+    }
     const auto format = graph::format_of(name);
     const bool reads = backend_.reads(format);
     std::error_code ignored;
@@ -175,6 +181,7 @@ bool describes(const fs::path& name) {
 
 Resolved resolve(const Settings& settings, hub::Network network, const hub::Progress& progress,
                  const hub::RetryPolicy& retry_policy) {
+  if (is_served(settings)) return resolve_served(settings, network, progress, retry_policy);
   if (auto fairseq = resolve_fairseq(settings)) return std::move(*fairseq);
   return Search(settings, network, progress, retry_policy).run();
 }

@@ -10,6 +10,8 @@
 #include <wordexp.h>
 
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/server.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/hub/locate.hpp"
 #include "wisdom/protocol/messages.hpp"
 #include "wisdom/protocol/profile.hpp"
@@ -18,24 +20,40 @@
 namespace wisdom::backends {
 namespace {
 
-std::vector<std::string> split_words(const std::string& command) {
-  std::vector<std::string> words;
-  if (wordexp_t expansion{}; wordexp(command.c_str(), &expansion, WRDE_NOCMD) == 0) {
-    words.assign(expansion.we_wordv, expansion.we_wordv + expansion.we_wordc);
-    wordfree(&expansion);
-  }
-  if (!words.empty()) return words;
-  throw Error(Fault::input, fmt::format("cannot use --worker \"{}\"", command),
-              "it must be a program and its arguments, with no open quote and none of | & ; < > ( ) { } unquoted",
-              "For more than that, put it in a script.");
-}
-
 bool can_run(const fs::path& program) {
   std::error_code ignored;
   return fs::is_regular_file(program, ignored) && access(program.c_str(), X_OK) == 0;
 }
 
 }  // namespace
+
+std::vector<std::string> split_command(std::string_view flag, const std::string& command) {
+  // A brace is one of the characters that `wordexp` refuses.
+  constexpr std::string_view kStandIn = "\x01";
+  std::vector<std::string> words;
+  if (wordexp_t expansion{};
+      wordexp(replace_all(command, settings::kPort, kStandIn).c_str(), &expansion, WRDE_NOCMD) == 0) {
+    for (const char* word : std::span(expansion.we_wordv, expansion.we_wordc))
+      words.push_back(replace_all(word, kStandIn, settings::kPort));
+    wordfree(&expansion);
+  }
+  if (!words.empty()) return words;
+  throw Error(Fault::input, fmt::format("cannot use {} \"{}\"", flag, command),
+              "it must be a program and its arguments, with no open quote and none of | & ; < > ( ) { } unquoted",
+              "For more than that, put it in a script.");
+}
+
+std::vector<std::string> own_command(const Settings& settings) {
+  if (settings.worker) return split_command("--worker", *settings.worker);
+  return settings.serve ? split_command("--serve", *settings.serve) : std::vector<std::string>();
+}
+
+void add_variables(const Settings& settings, std::map<std::string, std::string>& environment) {
+  for (const auto& variable : settings.env) {
+    const auto equals = variable.find('=');
+    environment[variable.substr(0, equals)] = variable.substr(equals + 1);
+  }
+}
 
 bool is_installed(const fs::path& program) {
   if (program.has_parent_path()) return can_run(program);
@@ -48,12 +66,15 @@ bool is_installed(const fs::path& program) {
 }
 
 system::Command worker_command(const Settings& settings) {
+  // A server inherits its client's environment, and gets its own variables from it.
+  if (is_served(settings)) return {{system::programs_folder() / "wisdom-worker-server"}};
   const auto threads = std::to_string(settings.threads.value_or(system::this_machine().cores));
   system::Command command;
   for (const char* name : kThreadVariables) command.environment[name] = threads;
   for (const char* name : {protocol::kProfileVariable, protocol::kListOpenedVariable}) command.environment[name] = "0";
+  add_variables(settings, command.environment);
   if (settings.worker) {
-    command.words = split_words(*settings.worker);
+    command.words = own_command(settings);
   } else if (named(settings.backend).runs_in_python()) {
     command.words = {settings.python.value_or("python3"), system::programs_folder() / "python" / "worker.py",
                      settings.backend};
@@ -67,8 +88,7 @@ system::Command worker_command(const Settings& settings) {
 std::string identify_worker(const Settings& settings) {
   constexpr std::array kScripts{".py", ".sh", ".js", ".rb", ".pl", ".jl", ".R", ".jar"};
   std::string digests;
-  if (!settings.worker) return digests;
-  for (const fs::path file : split_words(*settings.worker)) {
+  for (const fs::path file : own_command(settings)) {
     std::error_code ignored;
     const bool script = std::ranges::count(kScripts, file.extension()) > 0 && fs::is_regular_file(file, ignored);
     if ((script || can_run(file)) && access(file.c_str(), R_OK) == 0) digests += hub::identify({.path = file});
@@ -78,6 +98,7 @@ std::string identify_worker(const Settings& settings) {
 
 void require_backend(const Settings& settings) {
   if (settings.worker) return;
+  if (named(settings.backend).can(Capability::gguf)) require_llama_server(settings);
   const auto program = worker_command(settings).words.front();
   if (is_installed(program)) return;
   const auto what = fmt::format("cannot start --backend {}", settings.backend);

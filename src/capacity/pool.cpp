@@ -10,6 +10,7 @@
 
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/metrics/capacity_summary.hpp"
 #include "wisdom/runner/measurement.hpp"
 
 namespace wisdom::capacity {
@@ -28,7 +29,16 @@ Duration call_timeout_for(const record::CapacityCase& capacity_case) {
     slowest = std::max(slowest, std::ranges::max(sentence.samples.front()));
   const auto workers = std::ssize(capacity_case.capacity.replicas);
   return std::max<Duration>(
-      {30s, 100 * workers * std::min<Duration>(slowest, 1h), 2 * capacity_case.capacity.objective.limit});
+      {30s, 100 * workers * std::min<Duration>(slowest, 1h), 2 * metrics::longest_limit(capacity_case.capacity)});
+}
+
+/// Of the one call of a model that generates. A batch has as many steps as its longest answer has tokens.
+std::optional<protocol::Reply> reply_of(const protocol::Samples& samples) {
+  if (samples.steps.empty()) return std::nullopt;
+  protocol::Reply reply{.first_token = samples.generation.at("first_token").front(), .tokens = samples.steps.front()};
+  if (*reply.tokens > 1)
+    reply.later_token = (samples.generation.at("last_token").front() - *reply.first_token) / (*reply.tokens - 1);
+  return reply;
 }
 
 }  // namespace
@@ -94,8 +104,10 @@ Served Pool::serve(const Traffic& traffic) {
         batch.push_back(workload_.inputs[input]);
       limits_.pause(claim->start - now());
       made.sent = now();
-      made.model = call(sessions_[worker], std::move(batch));
+      const auto samples = call(sessions_[worker], std::move(batch));
       made.answered = now();
+      made.model = samples.whole.front();
+      made.reply = reply_of(samples);
       lock.lock();
       calls[place] = made;
       claim = queue.claim(*made.answered);
@@ -105,7 +117,7 @@ Served Pool::serve(const Traffic& traffic) {
   return {std::move(calls), ending};
 }
 
-Duration Pool::call(runner::Session& session, protocol::Batch batch) const {
+protocol::Samples Pool::call(runner::Session& session, protocol::Batch batch) const {
   if (!limits_.timeout) session.connection().time_out_after(call_timeout_);
   protocol::InferRequest request;
   request.batches.push_back(std::move(batch));
@@ -118,22 +130,12 @@ Duration Pool::call(runner::Session& session, protocol::Batch batch) const {
                      fmt::format("a worker gave no answer within {}\n  If it is only slow, set --timeout.",
                                  format_duration(call_timeout_)));
   }
-  return inferred.samples.whole.front();
+  return std::move(inferred.samples);
 }
 
 Ending Pool::each(std::size_t count, const std::function<void(std::size_t)>& work) {
   const auto guarded = [&](std::size_t worker) {
-    try {
-      work(worker);
-    } catch (const Interrupted&) {
-      fail({Status::interrupted, "interrupted; what was measured until then is kept"}, worker);
-    } catch (const WorkerLost& lost) {
-      fail(lost, worker);
-    } catch (const std::bad_alloc&) {
-      fail({Status::out_of_memory, "wisdom-bench itself ran out of memory"}, worker);
-    } catch (const std::exception& error) {
-      fail({Status::failed, error.what()}, worker);
-    }
+    if (const auto lost = loss_in([&] { work(worker); })) fail(*lost, worker);
   };
   std::vector<std::jthread> threads;
   threads.reserve(count);
@@ -143,13 +145,8 @@ Ending Pool::each(std::size_t count, const std::function<void(std::size_t)>& wor
 }
 
 void Pool::fail(const WorkerLost& lost, std::optional<std::size_t> worker) {
-  record::Failure failure{
-      .stage = "startup", .message = lost.what(), .signal = lost.signal, .exit_code = lost.exit_code};
-  if (worker) {
-    failure.stage = sessions_[*worker].stage();
-    if (auto log = sessions_[*worker].connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);
-  }
-  const bool ours = lost.status == Status::interrupted || (lost.status == Status::timeout && limits_.timeout);
+  auto failure = failure_of(lost, worker ? &sessions_[*worker] : nullptr);
+  const bool ours = is_our_doing(lost, limits_);
   const std::scoped_lock lock(mutex_);
   if (worker && !ours) case_.capacity.replicas[*worker].lost = true;
   ending_ = std::max(ending_, ours ? Ending::cut_short : Ending::worker_lost);

@@ -13,8 +13,10 @@
 #include "measuring.hpp"
 #include "progress.hpp"
 #include "run_outcome.hpp"
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/capacity/capacity_case.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/pattern.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/file.hpp"
@@ -67,26 +69,42 @@ Duration read_duration(std::string_view flag, std::string_view text) {
   return *duration;
 }
 
-record::Objective read_objective(std::string_view text) {
-  if (const auto equals = text.find('='); text.starts_with('p') && equals != std::string_view::npos) {
-    const auto percentile = number_within(text.substr(1, equals - 1), 50.0, 99.9);
-    const auto limit = parse_duration(text.substr(equals + 1));
-    // Plain seconds are refused, since whoever writes p95=200 means milliseconds.
-    if (percentile && limit && *limit <= 1h && std::isalpha(static_cast<unsigned char>(text.back())) != 0)
-      return {*percentile, *limit};
+record::Objective read_objective(const std::string& text) {
+  // Plain seconds are refused, since whoever writes p95=200 means milliseconds.
+  if (const auto parts = find_pattern("^(([a-z_]+):)?p([^=]+)=(.*[a-z])$", text); !parts.empty()) {
+    const auto* figure = std::ranges::find(record::kFigureNames, parts[2].empty() ? "latency" : parts[2]);
+    const auto percentile = number_within(parts[3], 50.0, 99.9);
+    const auto limit = parse_duration(parts[4]);
+    if (figure != record::kFigureNames.end() && percentile && limit && *limit <= 1h)
+      return {*percentile, *limit, static_cast<record::Figure>(figure - record::kFigureNames.begin())};
   }
-  throw bad_value("--slo", text, "Give a percentile from p50 to p99.9 and a limit with its unit, as in p95=200ms.");
+  throw bad_value("--slo", text,
+                  "Give a percentile from p50 to p99.9 and a limit with its unit, as in p95=200ms. Before it may stand "
+                  "first_token: or later_token:.");
+}
+
+std::vector<record::Objective> read_objectives(const Arguments& arguments) {
+  std::vector<record::Objective> objectives;
+  for (const auto& text : arguments.all("--slo")) {
+    const auto objective = read_objective(text);
+    if (std::ranges::count(objectives, metrics::percentile_name(objective), metrics::percentile_name) > 0)
+      throw bad_value("--slo", text, "Give each percentile of a figure one limit.");
+    objectives.push_back(objective);
+  }
+  return objectives;
 }
 
 capacity::Plan read_capacity_plan(const Arguments& arguments, const Settings& settings) {
-  capacity::Plan plan{.objective = read_objective(*arguments.one("--slo")),
-                      .rates = read_list(arguments, "--rate", 0.001, 1e6)};
+  const auto objectives = read_objectives(arguments);
+  capacity::Plan plan{.objective = objectives.front(),
+                      .rates = read_list(arguments, "--rate", 0.001, 1e6),
+                      .more_objectives = {objectives.begin() + 1, objectives.end()}};
   if (const auto text = arguments.one("--duration")) plan.duration = read_duration("--duration", *text);
   if (const auto text = arguments.one("--seed"))
     plan.seed = read_number("--seed", *text, std::uint32_t{0}, std::numeric_limits<std::uint32_t>::max());
   if (const auto text = arguments.one("--min-requests")) {
-    plan.min_requests =
-        read_number("--min-requests", *text, capacity::fewest_requests(plan.objective), capacity::kMostRequests);
+    plan.min_requests = read_number("--min-requests", *text, capacity::fewest_requests(plan.highest_objective()),
+                                    capacity::kMostRequests);
   }
   if (const auto text = arguments.one("--max-wait")) {
     if (settings.batch == 1)
@@ -108,6 +126,12 @@ std::vector<Planned> plan_capacity_cases(const Arguments& arguments) {
   const auto common = runner::make_job(read_settings(single));
   auto counts = read_list(arguments, "--replicas", std::size_t{1}, kMostReplicas);
   if (counts.empty()) counts = {1};
+  for (const std::string flag : {"--replicas", "--batch", "--threads"}) {
+    const bool ours_to_set = flag == "--threads" && !common.settings.serve && !common.settings.url;
+    if (!backends::is_served(common.settings) || !arguments.has(flag) || ours_to_set) continue;
+    throw Error(Fault::input, flag + " means nothing to the capacity of a server",
+                "Leave it out. The server's own flags say how it takes many requests at once.");
+  }
   const auto given = read_list(arguments, "--threads", 1, settings::option_named("threads").most);
   std::vector<Planned> cases;
   for (const auto replicas : counts) {
@@ -115,7 +139,7 @@ std::vector<Planned> plan_capacity_cases(const Arguments& arguments) {
     for (const int threads : given.empty() ? std::vector{share} : given) {
       auto& job = cases.emplace_back(Planned{common, replicas}).job;
       job.settings.threads = threads;
-      job.id += fmt::format(" replicas={}", replicas);
+      if (!backends::is_served(job.settings)) job.id += fmt::format(" replicas={}", replicas);
       if (!given.empty()) job.id += fmt::format(" threads={}", threads);
     }
   }
@@ -159,7 +183,7 @@ Exit run_capacity(const Arguments& arguments) {
       std::ignore = finish(capacity_outcome(measured, folder, arguments));
       throw;
     }
-    const auto name = analysis::capacity_case_name(planned.replicas, *planned.job.settings.threads);
+    const auto name = analysis::capacity_case_name(planned.replicas, planned.job.settings);
     auto observer = console_observer();
     observer.activity = [&](const std::string& activity) { show_activity(fmt::format("{}: {}", name, activity)); };
     observer.measuring = [&] { folder.begin(); };
@@ -178,7 +202,8 @@ Exit run_capacity(const Arguments& arguments) {
 Command capacity_command() {
   const auto flags = setting_flags(
       settings::Use::capacity,
-      {{"--slo", "pN=LIMIT", "The objective for latency, as in p95=200ms", Times::once},
+      {{"--slo", "[FIGURE:]pN=LIMIT", "An objective, as in p95=200ms or first_token:p95=500ms; may repeat",
+        Times::at_least_once},
        {"--replicas", "N,...", "The numbers of workers to try (default 1)", Times::any},
        {"--threads", "N,...", "The threads of each worker to try (default: its share of the cores)", Times::any},
        {"--batch", "N", "The most requests in one call (default 1)"},
@@ -187,7 +212,8 @@ Command capacity_command() {
        {"--duration", "DURATION", "Of the trial at each rate (default 8s)"},
        {"--min-requests", "N", "The fewest in a trial, however long that takes (default 200 for p95, 1000 for p99)"},
        {"--seed", "N", "For the requests' times and inputs (default 1)"}});
-  return {"capacity", "Find the highest rate of requests at which resident workers hold a latency objective",
+  return {"capacity",
+          "Find the highest rate of requests at which resident workers or a server hold a latency objective",
           output_flags(flags), run_capacity};
 }
 

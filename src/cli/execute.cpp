@@ -11,6 +11,7 @@
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/core/error.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/hub/credentials.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/runner/readiness.hpp"
@@ -114,6 +115,8 @@ int execute(const std::vector<std::string>& words) {
   auto code = Exit::nothing_ran;
   try {
     record::hide_credentials(hub::credentials());
+    if (const char* key = std::getenv(protocol::kApiKeyVariable)) record::hide_credentials({std::string(trim(key))});
+    record::hide_inherited_secrets();
     const auto result = dispatch(words);
     check_stdout();
     code = result;

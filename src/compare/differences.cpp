@@ -50,7 +50,8 @@ std::string describe_hardware(const Case& result) {
 }
 
 std::string describe_cache(const Case& result) {
-  return metrics::cache_state(result) + (result.settings.revalidate ? " with --revalidate" : "");
+  return metrics::cache_state(result) + (result.settings.revalidate ? " with --revalidate" : "") +
+         (result.settings.prompt_cache ? " with --prompt-cache" : "");
 }
 
 std::string describe_idle(const Case& result) {
@@ -163,6 +164,12 @@ std::vector<std::string> other_differences(const Case& before, const Case& after
   const auto& old_driver = before.model.info.driver;
   const auto& new_driver = after.model.info.driver;
   if (old_driver && new_driver) note_changes({{"driver", *old_driver}}, {{"driver", *new_driver}}, notes);
+  if (before.body_digest != after.body_digest) notes.emplace_back("what --body holds is new");
+  if (before.prompt_seed != after.prompt_seed) {
+    notes.emplace_back(before.prompt_seed && after.prompt_seed
+                           ? "the prompts had other prefixes, so the answers are not compared; `ab` does that"
+                           : "only one side's prompts had prefixes, so the answers are not compared");
+  }
   if (identities(before, "weights") != identities(after, "weights")) notes.emplace_back("the weights are new");
   // An older record lists fewer of these files.
   const auto described = identities(before, "description");
@@ -205,6 +212,8 @@ bool expects_same_answers(const Case& before, const Case& after) {
     return settings_but(result,
                         [](const settings::Option& option) { return option.has(settings::Trait::same_answers); });
   };
+  // A reply of its own form may hold an id or a time.
+  if (after.settings.api == settings::kJsonApi || before.body_digest != after.body_digest) return false;
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&
          settings(before) == settings(after) && before.settings.worker.has_value() == after.settings.worker.has_value();

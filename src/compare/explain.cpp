@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::compare {
@@ -49,11 +50,15 @@ std::vector<Medians> part_medians(const record::Case& before, const record::Case
 }  // namespace
 
 std::vector<Medians> stage_medians(const record::Case& before, const record::Case& after) {
+  const bool served = backends::is_served(before.settings) && backends::is_served(after.settings);
   std::vector<Medians> all;
   for (const auto stage : protocol::kStages) {
     const auto earlier = metrics::stage_metric(stage).estimate(before);
     const auto later = metrics::stage_metric(stage).estimate(after);
-    if (earlier && later) all.push_back({std::string(name_of(stage)), earlier->median, later->median});
+    if (!earlier || !later) continue;
+    const auto* server = served ? protocol::server_stage(name_of(stage)) : nullptr;
+    all.push_back(
+        {std::string(name_of(stage)), earlier->median, later->median, server != nullptr ? server->until : ""});
   }
   return all;
 }
@@ -83,7 +88,7 @@ std::string explain(const Change& change, const record::Case& before, const reco
   std::vector<std::string> causes;
   causes.reserve(all.size());
   for (const auto& medians : all)
-    causes.push_back(fmt::format("{} {}", medians.name, from_to(medians, metrics::Quantity::time)));
+    causes.push_back(fmt::format("{} {}", medians.shown(), from_to(medians, metrics::Quantity::time)));
   if (causes.empty()) causes.push_back(from_to(change.medians, change.quantity));
   return fmt::format("{} {}: {}", name, format_change(change.estimate), fmt::join(causes, ", "));
 }

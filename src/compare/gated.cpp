@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/metrics/repeats.hpp"
 #include "wisdom/metrics/samples.hpp"
 
@@ -57,6 +58,14 @@ std::string why_untestable(const metrics::Metric& metric, Baselines baselines, c
       (metric.fewest_calls + in_pass - 1) / in_pass);
 }
 
+/// A server that we didn't start has no load or memory, which only a threshold of the user's own still asks for.
+bool applies(const metrics::Metric& metric, double threshold, const Case& before, const Case& after) {
+  const auto lacks = [&](const Case& side) {
+    return backends::is_served(side.settings) && metric.values(side).empty();
+  };
+  return threshold != metric.default_threshold || (!lacks(before) && !lacks(after));
+}
+
 bool cache_outlives_process(const Case& side) {
   const auto cached = metrics::cached_answers(side);
   return cached && cached->outlives_process;
@@ -88,6 +97,7 @@ GatedFigures gated_figures(Baselines baselines, const Case& result, const Thresh
           "answers seem cached on disk, so most processes never ran the model; turn that cache off");
       continue;
     }
+    if (!applies(*metric, threshold->second, *baselines.back(), result)) continue;
     std::vector alike(baselines.begin(), baselines.end());
     if (metric == &metrics::kMemory)
       std::erase_if(alike, [&](const Case* side) { return metrics::memory_taken_differently(*side, result); });

@@ -91,6 +91,15 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
 std::string lower(std::string_view text) {
   constexpr std::int32_t kDottedI = 0x130;
   std::string result;

@@ -7,6 +7,7 @@
 #include "environment.hpp"
 #include "names.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::hub {
@@ -58,6 +59,37 @@ Answer Client::ask(const std::string& revision, const std::string& name, Effort 
     if (brief) throw explain(reply, endpoint_, cannot_get(name));
     back_off(reply, name, failures);
   }
+}
+
+FileList Client::list(const std::string& revision, Effort effort) {
+  const std::string name = "the list of files";
+  const bool brief = effort == Effort::brief;
+  std::string body;
+  const Receiver receiver{[&](const Reply& /*reply*/) { body.clear(); },
+                          [&](std::string_view bytes) {
+                            if (body.append(bytes).size() > kMaxConfigBytes) throw nonsense(name, "sent no end of it");
+                          }};
+  const Call call{.url = endpoint_.listing_url(repo_, revision),
+                  .connect_timeout = brief ? retry_policy_.brief_connect : kMaxConnect,
+                  .silence_timeout = brief ? retry_policy_.brief_answer : environment::download_timeout(),
+                  .receiver = &receiver};
+  for (int failures = 1;; ++failures) {
+    const auto reply = follow(call);
+    if (reply.status == 200) break;
+    if (brief) throw explain(reply, endpoint_, cannot_get(name));
+    back_off(reply, name, failures);
+  }
+  FileList files;
+  try {
+    const auto listing = as_json(body).value_or(Json());
+    listing.at("sha").get_to(files.commit);
+    for (const auto& file : listing.at("siblings")) file.at("rfilename").get_to(files.names.emplace_back());
+  } catch (const Json::exception&) {
+    throw nonsense(name, "gave no list of its files");
+  }
+  if (!is_commit(files.commit)) throw nonsense(name, "gave no valid commit");
+  std::erase_if(files.names, [](const std::string& file) { return !stays_inside(file); });
+  return files;
 }
 
 Reply Client::get(const RemoteFile& file, std::uint64_t first_byte, const Receiver& receiver) {

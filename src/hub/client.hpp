@@ -24,6 +24,12 @@ struct Answer {
   std::optional<std::string> commit;  ///< Without a file, it is set only if the hub vouches that there is none.
 };
 
+/// A commit's files. The names stay inside its folder.
+struct FileList {
+  std::string commit;
+  Names names;
+};
+
 enum class Effort {
   brief,  ///< One short try, since the cache would do.
   full,
@@ -35,6 +41,8 @@ class Client {
   Client(std::string repo, const RetryPolicy& retry_policy, Waiting waiting);
 
   [[nodiscard]] Answer ask(const std::string& revision, const std::string& name, Effort effort);
+
+  [[nodiscard]] FileList list(const std::string& revision, Effort effort);
 
   /// One try at the file's bytes from `first_byte` on.
   [[nodiscard]] Reply get(const RemoteFile& file, std::uint64_t first_byte, const Receiver& receiver);

@@ -59,6 +59,10 @@ std::string Endpoint::file_url(const std::string& repo, const std::string& revis
                      percent_encode(name, "-._~/"));
 }
 
+std::string Endpoint::listing_url(const std::string& repo, const std::string& revision) const {
+  return fmt::format("{}{}/api/models/{}/revision/{}", origin, path, repo, percent_encode(revision, "-._~"));
+}
+
 std::string Endpoint::fit_to_show(std::string text) const {
   constexpr std::string_view kMark = "[token]";
   for (const auto& secret : {token, password, user}) {

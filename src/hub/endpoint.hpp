@@ -19,6 +19,7 @@ struct Endpoint {
   [[nodiscard]] bool may_see_token(const std::string& url) const;
   [[nodiscard]] std::string file_url(const std::string& repo, const std::string& revision,
                                      const std::string& name) const;
+  [[nodiscard]] std::string listing_url(const std::string& repo, const std::string& revision) const;
   /// A server's text without our credentials or control characters, cut to a line or two.
   [[nodiscard]] std::string fit_to_show(std::string text) const;
 };

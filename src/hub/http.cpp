@@ -10,6 +10,7 @@
 
 #include "environment.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/hub/access.hpp"
 
 namespace wisdom::hub {
 namespace {
@@ -57,9 +58,9 @@ class Exchange {
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_HTTPHEADER, headers_.get());
     if (call.first_byte > 0) set(CURLOPT_RANGE, fmt::format("{}-", call.first_byte).c_str());
-    const auto certificates = environment::certificates();
-    set(CURLOPT_CAINFO, certificates.file ? certificates.file->c_str() : usual_certificates());
-    if (certificates.folder) set(CURLOPT_CAPATH, certificates.folder->c_str());
+    const auto certificates = certificate_file();
+    set(CURLOPT_CAINFO, certificates ? certificates->c_str() : nullptr);
+    if (const auto folder = environment::certificates().folder) set(CURLOPT_CAPATH, folder->c_str());
   }
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
@@ -158,6 +159,12 @@ CURLM* make_pool() {
 }
 
 }  // namespace
+
+std::optional<std::string> certificate_file() {
+  if (const auto chosen = environment::certificates().file) return *chosen;
+  const char* usual = usual_certificates();
+  return usual != nullptr ? std::optional<std::string>(usual) : std::nullopt;
+}
 
 Http::Http() : pool_(make_pool(), curl_multi_cleanup) {}
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "gguf_files.hpp"
 #include "graphs.hpp"
 #include "names.hpp"
 #include "source.hpp"
@@ -13,7 +14,7 @@ namespace wisdom::hub {
 namespace {
 
 bool looks_like_weights(const fs::path& name) {
-  constexpr std::array kExtensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pt", ".pth", ".xml"};
+  constexpr std::array kExtensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".h5", ".pt", ".pth", ".xml", ".gguf"};
   return std::ranges::count(kExtensions, name.extension().string()) > 0;
 }
 
@@ -37,6 +38,8 @@ class Folder : public Source {
     throw Error(Fault::model_files, what, error ? error.message() : "it is not a regular file",
                 "Check the path and its permissions.");
   }
+
+  Names gguf_files() override { return gguf_files_in(path_); }
 
   Error lacking(const Names& names, Need need) const override {
     if (need == Need::graph) return no_graph(path_.string(), names);

@@ -4,7 +4,9 @@
 
 #include "download.hpp"
 #include "environment.hpp"
+#include "gguf_files.hpp"
 #include "names.hpp"
+#include "wisdom/graph/gguf.hpp"
 
 namespace wisdom::hub {
 namespace {
@@ -39,6 +41,16 @@ class Repository : public Source {
     return known ? cached(name) : find(name);
   }
 
+  Names gguf_files() override {
+    if (auto listed = commit_ ? recall_gguf_files(*commit_) : std::nullopt) return *listed;
+    auto [commit, names] = client().list(commit_.value_or(model_.revision), fetch_.effort);
+    std::erase_if(names, [](const std::string& name) { return !name.ends_with(graph::kGgufExtension); });
+    remember_gguf_files(commit, names);
+    commit_ = commit;
+    confirmed_ = true;
+    return names;
+  }
+
   Error lacking(const Names& names, Need need) const override {
     return exists() ? not_in_repository(model_, names, need) : no_such_model();
   }
@@ -68,9 +80,12 @@ class Repository : public Source {
   }
 
  private:
+  Client& client() {
+    return client_ ? *client_ : client_.emplace(model_.repo, fetch_.retry_policy, fetch_.progress.waiting);
+  }
+
   Answer ask(const std::string& name) {
-    if (!client_) client_.emplace(model_.repo, fetch_.retry_policy, fetch_.progress.waiting);
-    auto answer = client_->ask(commit_.value_or(model_.revision), name, downloaded_ ? Effort::full : fetch_.effort);
+    auto answer = client().ask(commit_.value_or(model_.revision), name, downloaded_ ? Effort::full : fetch_.effort);
     if (!answer.commit) return answer;
     if (commit_ && commit_ != answer.commit) {
       throw client_->nonsense(name, fmt::format("answered for commit {}, not {}", *answer.commit, *commit_));

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "environment.hpp"
+#include "gguf_files.hpp"
 #include "graphs.hpp"
 
 namespace wisdom::hub {
@@ -26,6 +27,12 @@ class Snapshot : public Source {
       doubts_.push_back(name);
     }
     return file;
+  }
+
+  Names gguf_files() override {
+    auto listed = recall_gguf_files(commit_);
+    if (!listed) doubts_.emplace_back("GGUF file");
+    return listed ? *listed : gguf_files_in(folder());
   }
 
   Error lacking(const Names& names, Need need) const override {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gguf_files.hpp"
 #include "graphs.hpp"
 #include "listings.hpp"
 #include "own_code.hpp"
@@ -164,6 +165,7 @@ void add_listed_weights(Collection& found, const File& weights) {
 }  // namespace
 
 Located collect(Source& source, const Parts& parts, const std::optional<std::string>& weights_name) {
+  if (parts.weights && parts.format == Format::gguf) return collect_gguf(source, parts, weights_name);
   const auto listing = source.find("modules.json");
   const auto modules = listing ? read_modules(listing->path) : std::vector<Module>();
   const auto transformer = std::ranges::find(modules, "Transformer", &Module::type);

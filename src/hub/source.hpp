@@ -26,6 +26,9 @@ class Source {
   /// For a file that few models have. The hub is asked about it once for each commit, even under `--revalidate`.
   [[nodiscard]] virtual std::optional<File> find_rare(const std::string& name) { return find(name); }
 
+  /// The names of its GGUF files, which follow no rule.
+  [[nodiscard]] virtual Names gguf_files() = 0;
+
   /// What to throw when `find` gave none of these alternatives.
   [[nodiscard]] virtual Error lacking(const Names& names, Need need) const = 0;
   /// Asked for last, since the hub tells the commit only with a file.

@@ -41,6 +41,7 @@ bool takes_tensors(const Settings& settings) {
   if (!settings.input.empty() || !settings.shape.empty()) return true;
   // A script brings its own tokenizer.
   if (!settings.model || settings.tokenizer || settings.base_model || settings.script) return false;
+  if (settings.serve || settings.url) return false;
   return !graph::format_of(*settings.model).empty() && !graph::tokenizer_beside(*settings.model);
 }
 

@@ -8,6 +8,7 @@
 #include "built_in.hpp"
 #include "media.hpp"
 #include "references.hpp"
+#include "request_body.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/core/units.hpp"
@@ -86,6 +87,7 @@ Workload read_workload(const Settings& settings) {
                                             *settings.candidates, clip(*repeated, 40)));
   }
   if (sources.references) add_references(settings, sources, workload);
+  if (settings.body) add_request_body(settings, workload);
   return workload;
 }
 
@@ -94,7 +96,11 @@ std::shared_ptr<const Workload> fit_workload(std::shared_ptr<const Workload> wor
   if (!model.takes) return workload;
   const auto& wanted = *model.takes;
   const bool wants_files = wanted == protocol::kImage || wanted == protocol::kAudio;
-  if (workload->open && wanted == protocol::kPairs) return std::make_shared<Workload>(built_in_pairs());
+  if (workload->open && wanted == protocol::kPairs) {
+    auto pairs = built_in_pairs();
+    pairs.body = workload->body;
+    return std::make_shared<Workload>(std::move(pairs));
+  }
   if (workload->open && wants_files) return std::make_shared<Workload>(generated_media(wanted));
   if (wants_files ? workload->medium == wanted : !workload->medium) return workload;
   const auto plural = [](std::string_view kind) {

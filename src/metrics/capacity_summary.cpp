@@ -53,7 +53,7 @@ void warn_of_front_end(CapacitySummary& summary) {
   // The trial that the conclusion rests on.
   const auto trial =
       summary.held ? std::ranges::find(summary.trials, *summary.held, &TrialSummary::rate) : summary.trials.begin();
-  if (trial == summary.trials.end() || !trial->service) return;
+  if (trial == summary.trials.end() || !trial->round_trip) return;
   if (*trial->round_trip > kOwnShare * *trial->service) {
     summary.warnings.push_back(fmt::format(
         "At {}, the round trip to a worker was {} of a service time of {}. A daemon that calls the model in its own "
@@ -68,13 +68,53 @@ void warn_of_front_end(CapacitySummary& summary) {
   }
 }
 
+/// Of a server's, whose calls have no round trip.
+void warn_of_client(CapacitySummary& summary, const record::Capacity& capacity) {
+  constexpr double kToleratedLatenessNs = 2e6;
+  constexpr std::string_view kAdvice = "Leave a core free for wisdom-bench, or run it on another machine.";
+  if (capacity.client_limited) {
+    summary.warnings.push_back(fmt::format(
+        "Our client was at its limit with {} requests in flight, so the ceiling is ours, and the server may hold more.",
+        capacity.in_flight.value_or(0)));
+  }
+  const auto is_late = [&](const TrialSummary& trial) {
+    return !trial.round_trip && trial.service &&
+           trial.late_p99.value_or(*trial.lateness) > std::max(kToleratedLatenessNs, kOwnShare * *trial.service);
+  };
+  const auto is_busy = [](const record::Trial& trial) { return trial.client_share > kBusyClient; };
+  if (const auto late = std::ranges::find_if(summary.trials, is_late); late != summary.trials.end()) {
+    summary.warnings.push_back(
+        fmt::format("At {}, our client was a limit: it sent some requests {} late, which is part of their latency. {}",
+                    format_rate(late->rate), format_ns(late->late_p99.value_or(*late->lateness)), kAdvice));
+  } else if (const auto busy = std::ranges::find_if(capacity.trials, is_busy); busy != capacity.trials.end()) {
+    summary.warnings.push_back(fmt::format("At {}, our client was a limit: it was busy for {:.0f}% of the time. {}",
+                                           format_rate(busy->rate), 100 * *busy->client_share, kAdvice));
+  }
+}
+
+void warn_of_errors(CapacitySummary& summary, const record::Capacity& capacity) {
+  const auto failed = [](const record::Call& call) { return call.error.has_value(); };
+  if (const auto call = std::ranges::find_if(capacity.alone, failed); call != capacity.alone.end()) {
+    summary.warnings.push_back(fmt::format("Without load, {} of {} failed. The first: {}",
+                                           std::ranges::count_if(capacity.alone, failed),
+                                           counted(capacity.alone.size(), "request"), *call->error));
+  }
+  const auto trial = std::ranges::find_if(summary.trials, [](const TrialSummary& one) { return one.errors > 0; });
+  if (trial == summary.trials.end()) return;
+  summary.warnings.push_back(fmt::format("At {}, {} of {} failed, and count as missed. The first: {}",
+                                         format_rate(trial->rate), trial->errors, counted(trial->requests, "request"),
+                                         *trial->first_error));
+}
+
 }  // namespace
 
 CapacitySummary summarize(const record::CapacityCase& capacity_case) {
   const auto& capacity = capacity_case.capacity;
-  CapacitySummary summary{
-      .ceiling = ceiling(capacity), .idle_latency = idle_latency(capacity), .warnings = case_warnings(capacity_case)};
-  summary.at_most = summary.ceiling;
+  CapacitySummary summary{.ceiling = ceiling(capacity_case),
+                          .idle_latency = idle_latency(capacity),
+                          .idle_miss = idle_miss(capacity),
+                          .warnings = case_warnings(capacity_case)};
+  if (!capacity.client_limited) summary.at_most = summary.ceiling;
   summary.trials.reserve(capacity.trials.size());
   for (const auto& trial : capacity.trials) summary.trials.push_back(summarize(trial, capacity_case));
   std::ranges::stable_sort(summary.trials, {}, &TrialSummary::rate);
@@ -94,10 +134,16 @@ CapacitySummary summarize(const record::CapacityCase& capacity_case) {
   }
   add_replicas(summary, capacity.replicas);
   warn_of_front_end(summary);
+  warn_of_client(summary, capacity);
+  warn_of_errors(summary, capacity);
   return summary;
 }
 
-std::string percentile_name(const record::Objective& objective) { return fmt::format("p{}", objective.percentile); }
+std::string percentile_name(const record::Objective& objective) {
+  const auto figure =
+      objective.figure == record::Figure::latency ? "" : find_metric(name_of(objective.figure))->brief();
+  return fmt::format("{}{}p{}", figure, figure.empty() ? "" : " ", objective.percentile);
+}
 
 std::string format_rate(double rate) {
   return rate >= 999.5 ? fmt::format("{:.0f}/s", rate) : fmt::format("{:.3g}/s", rate);

@@ -95,6 +95,13 @@ std::optional<double> generation_time(const Case& result, std::size_t process, s
   return medians.empty() ? std::nullopt : std::optional(stats::geometric_mean(medians));
 }
 
+std::optional<double> longest_gap(const Case& result, std::size_t process) {
+  std::optional<double> longest;
+  for (const auto& sentence : result.sentences)
+    longest = std::max(longest, generation_ns(result, sentence, process, "longest_gap"));
+  return longest;
+}
+
 std::optional<double> mean_token_time(const Case& result, std::size_t process) {
   return pass_time_for_each(result, process,
                             [](const protocol::Answer& answer) { return std::optional<double>(answer.output_tokens); });
@@ -107,16 +114,19 @@ std::optional<double> real_time_factor(const Case& result, std::size_t process) 
 }
 
 std::optional<double> prompt_tokens_per_second(const Case& result, std::size_t process) {
+  // What a cache serves isn't read.
+  if (result.settings.prompt_cache) return std::nullopt;
   double tokens = 0;
   double ns = 0;
   for (std::size_t call = 0; call < calls_in_pass(result); ++call) {
     const auto members = members_of(result, call);
     const auto first_token = generation_ns(result, *members.front(), process, "first_token");
-    if (!first_token || members.front()->answer.token_ids.empty()) return std::nullopt;
+    if (!first_token || members.front()->answer.tokens() == 0) return std::nullopt;
     ns += *first_token;
-    for (const auto* member : members) tokens += static_cast<double>(member->answer.token_ids.size());
+    for (const auto* member : members)
+      tokens += static_cast<double>(member->answer.tokens()) - member->answer.cached_tokens.value_or(0);
   }
-  return ns > 0 ? std::optional(1e9 * tokens / ns) : std::nullopt;
+  return ns > 0 && tokens > 0 ? std::optional(1e9 * tokens / ns) : std::nullopt;
 }
 
 std::optional<double> later_tokens_per_second(const Case& result, std::size_t process) {

@@ -35,6 +35,7 @@ template <auto Member>
 /// For one of `kGenerationNames`, likewise over the sentences that have it.
 [[nodiscard]] std::optional<double> generation_time(const record::Case& result, std::size_t process,
                                                     std::string_view name);
+[[nodiscard]] std::optional<double> longest_gap(const record::Case& result, std::size_t process);
 [[nodiscard]] std::optional<double> mean_token_time(const record::Case& result, std::size_t process);
 [[nodiscard]] std::optional<double> tokens_per_second(const record::Case& result, std::size_t process);
 

@@ -70,6 +70,26 @@ std::optional<FirstAndRepeated> cached_answers(const record::Case& result) {
   return found.front();
 }
 
+std::optional<FirstAndRepeated> cached_prompts(const record::Case& result) {
+  constexpr double kRatio = 2;
+  constexpr double kLeastSavedNs = 2e6;
+  stats::Values firsts, repeats;
+  std::size_t slow = 0;
+  for (const auto& sentence : result.sentences) {
+    const auto& times = sentence.generation;
+    if (!times.contains(protocol::kFirstTokenWhenNew) || !times.contains("first_token")) continue;
+    const auto& when_new = times.at(protocol::kFirstTokenWhenNew);
+    if (when_new.empty() || times.at("first_token").empty()) continue;
+    // To a running server, a prompt is new only in the first round.
+    const double first =
+        firsts.emplace_back(is_attached(result.settings) ? in_ns(when_new.front()) : rough_median(when_new));
+    const double repeated = repeats.emplace_back(rough_median(times.at("first_token")));
+    slow += first > std::max(kRatio * repeated, repeated + kLeastSavedNs) ? 1 : 0;
+  }
+  if (2 * slow <= firsts.size()) return std::nullopt;
+  return FirstAndRepeated{stats::geometric_mean(firsts), stats::geometric_mean(repeats)};
+}
+
 std::optional<double> latency_climb(const record::Case& result) {
   const auto climbs = each_process(result, climb_in);
   const double least = climbs.size() < 3 ? kClimbOfFew : kClimb;

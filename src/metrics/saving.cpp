@@ -55,6 +55,12 @@ Json json_of(const TrialSummary& trial) {
   put_if_present(json, "mean_batch", trial.batch);
   put_whole(json, "median_ns", trial.median);
   put_whole(json, "at_objective_ns", trial.at_objective);
+  for (const auto value : trial.at_more)
+    json["at_more_objectives_ns"].push_back(value ? Json(std::llround(*value)) : Json());
+  put_if_present(json, "good_rate", trial.good_rate);
+  put_if_present(json, "tokens_per_second", trial.token_rate);
+  put_whole(json, "lateness_p99_ns", trial.late_p99);
+  if (trial.errors > 0) json["errors"] = trial.errors;
   put_whole(json, "p90_ns", trial.p90);
   put_whole(json, "p95_ns", trial.p95);
   put_whole(json, "p99_ns", trial.p99);

@@ -64,8 +64,9 @@ Warning wide_load(const Case& result, const Summary& summary) {
 Warning wide_latency(const Case& result, const Summary& summary) {
   if (result.pairing) return std::nullopt;
   const bool drifted = summary.probe && width(*summary.probe) > kWideShare / 2 * summary.probe->median;
+  const auto* cause = drifted ? ": the machine's own speed varied too" : ", though the machine's own speed held";
   return wide_spread(result.medium ? "Latency" : "Sentence latency", kLatency, summary,
-                     drifted ? ": the machine's own speed varied too" : ", though the machine's own speed held");
+                     is_attached(result.settings) ? "" : cause);
 }
 
 Warning unexpected_cache(const Case& result, const Summary& /*summary*/) {
@@ -100,6 +101,13 @@ Warning unstaged_time(const Case& result, const Summary& summary) {
 }
 
 Warning cached_calls(const Case& result, const Summary& /*summary*/) {
+  if (result.settings.prompt_cache) return std::nullopt;
+  if (const auto times = cached_prompts(result)) {
+    return fmt::format(
+        "A prompt's first token took {} when it was new, and {} in its repeats, whose figures these are. A cache seems "
+        "to serve them: turn it off in the server, or add --prompt-cache if you mean to time it.",
+        format_ns(times->first), format_ns(times->repeated));
+  }
   const auto times = cached_answers(result);
   if (!times) return std::nullopt;
   return fmt::format(

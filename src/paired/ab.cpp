@@ -43,7 +43,9 @@ class Pairs {
         fewest_calls_(std::max(
             metrics::calls_needed(plan.rules.thresholds),
             metrics::calls_needed(plan.rules.budgets) / static_cast<std::size_t>(plan.pairs.value_or(kLooks.front())) +
-                1)) {}
+                1)) {
+    a_.share_prefixes(b_);
+  }
 
   Measurement& a() { return a_; }
   Measurement& b() { return b_; }
@@ -53,6 +55,7 @@ class Pairs {
   void measure(bool a_leads, const runner::Observer& observer) {
     const auto order = a_leads ? std::array{&a_, &b_} : std::array{&b_, &a_};
     load(*order[0], *order[1]);
+    a_.match_prompts(b_);
     if (!failed() && !turns_) observer.measuring();
     Duration pass = 1ns;
     for (auto* side : order) take_turn(*side, [&] { pass = std::max(pass, side->warm_up()); });

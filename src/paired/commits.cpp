@@ -9,11 +9,8 @@ namespace {
 
 /// Code before the model, and a worker's script before its interpreter.
 std::vector<fs::path> files_of(const Settings& settings) {
-  std::vector<fs::path> files;
-  if (settings.worker) {
-    const auto words = backends::worker_command(settings).words;
-    files.assign(words.rbegin(), words.rend());
-  }
+  const auto words = backends::own_command(settings);
+  std::vector<fs::path> files(words.rbegin(), words.rend());
   for (const auto& named : {settings.script, settings.model, settings.onnx, settings.base_model, settings.tokenizer}) {
     if (named) files.emplace_back(*named);
   }

@@ -90,6 +90,8 @@ void to_json(Json& json, const Answer& answer) {
   put_if_present(json, "text_tokens", answer.text_tokens);
   put_if_present(json, "unknown_tokens", answer.unknown_tokens);
   put_if_present(json, "output_tokens", answer.output_tokens);
+  put_if_present(json, "prompt_tokens", answer.prompt_tokens);
+  put_if_present(json, "cached_tokens", answer.cached_tokens);
   put_if_present(json, "reference_rank", answer.reference_rank);
   put_if_present(json, "audio_ns", answer.audio);
   put_if_present(json, "warning", answer.warning);
@@ -103,6 +105,8 @@ void from_json(const Json& json, Answer& answer) {
   get_checked(json, "text_tokens", answer.text_tokens);
   get_checked(json, "unknown_tokens", answer.unknown_tokens);
   get_checked(json, "output_tokens", answer.output_tokens);
+  get_checked(json, "prompt_tokens", answer.prompt_tokens);
+  get_checked(json, "cached_tokens", answer.cached_tokens);
   get_checked(json, "reference_rank", answer.reference_rank);
   get_if_present(json, "audio_ns", answer.audio);
   get_if_present(json, "warning", answer.warning);
@@ -111,7 +115,8 @@ void from_json(const Json& json, Answer& answer) {
       tokens != nullptr && !answer.token_ids.empty() && tokens->labels.size() != answer.token_ids.size()) {
     throw std::invalid_argument("token_labels and token_ids differ in number");
   }
-  for (const auto* key : {"cut_tokens", "text_tokens", "unknown_tokens", "output_tokens"}) {
+  for (const auto* key :
+       {"cut_tokens", "text_tokens", "unknown_tokens", "output_tokens", "prompt_tokens", "cached_tokens"}) {
     if (const auto count = json.find(key); count != json.end() && count->is_number() && *count < 0)
       throw std::invalid_argument(std::string(key).append(" is below 0"));
   }

@@ -38,6 +38,7 @@ void each_fact(auto& model, const auto& visit) {
   visit("takes", model.takes);
   visit("chat_template", model.chat_template);
   visit("stored_precision", model.stored_precision);
+  visit("prompt_cache", model.prompt_cache);
   visit("corrections", model.corrections);
   visit("notes", model.notes);
   visit("warnings", model.warnings);
@@ -88,6 +89,7 @@ void Samples::append(const Samples& later) {
   for (const auto& [name, times] : later.parts) parts[name].insert(parts[name].end(), times.begin(), times.end());
   for (const auto& [name, times] : later.generation) std::ranges::copy(times, std::back_inserter(generation[name]));
   steps.insert(steps.end(), later.steps.begin(), later.steps.end());
+  replies.insert(replies.end(), later.replies.begin(), later.replies.end());
 }
 
 void to_json(Json& json, const EngineInfo& engine) { json = {{"name", engine.name}, {"versions", engine.versions}}; }
@@ -100,6 +102,7 @@ void from_json(const Json& json, EngineInfo& engine) {
 void to_json(Json& json, const LoadRequest& request) {
   json = {{"settings", request.settings}, {"paths", Json::object()}, {"candidates", request.candidates}};
   put_if_present(json, "replicas", request.replicas);
+  put_if_present(json, "server", request.server);
   if (request.conversations) json["conversations"] = true;
   auto& paths = json["paths"];
   each_path(request.paths, [&](std::string_view key, const auto& value) { put_if_present(paths, key, value); });
@@ -110,6 +113,7 @@ void from_json(const Json& json, LoadRequest& request) {
   get_if_present(json, "candidates", request.candidates);
   get_checked(json, "replicas", request.replicas);
   get_if_present(json, "conversations", request.conversations);
+  get_if_present(json, "server", request.server);
   const auto& paths = json.at("paths");
   each_path(request.paths, [&](std::string_view key, auto& value) { get_if_present(paths, key, value); });
 }
@@ -130,6 +134,7 @@ void to_json(Json& json, const Input& input) {
   put_if_present(json, "tokens", input.tokens);
   put_if_present(json, "path", input.path);
   put_if_present(json, "digest", input.digest);
+  put_if_present(json, "prefix", input.prefix);
   for (const auto& [role, content] : input.messages) json["messages"].push_back({{"role", role}, {"content", content}});
   if (input.tensors) json["tensors"] = *input.tensors;
 }
@@ -139,6 +144,9 @@ void from_json(const Json& json, Input& input) {
   get_if_present(json, "pair", input.pair);
   get_if_present(json, "reference", input.reference);
   get_checked(json, "tokens", input.tokens);
+  get_if_present(json, "prefix", input.prefix);
+  for (const auto& message : json.value("messages", Json::array()))
+    input.messages.push_back({message.at("role").get<std::string>(), message.at("content").get<std::string>()});
   if (json.contains("tensors")) input.tensors = std::make_shared<const Tensors>(json.at("tensors").get<Tensors>());
 }
 
@@ -153,12 +161,29 @@ void from_json(const Json& json, InferRequest& request) {
   get_if_present(json, "answers", request.answers);
 }
 
+void to_json(Json& json, const TrafficRequest& request) {
+  json = {{"inputs", request.inputs},       {"order", request.order},        {"prefixes", request.prefixes},
+          {"due_ns", request.due},          {"closing_ns", request.closing}, {"most_in_flight", request.most_in_flight},
+          {"patience_ns", request.patience}};
+}
+
+void from_json(const Json& json, TrafficRequest& request) {
+  json.at("inputs").get_to(request.inputs);
+  json.at("order").get_to(request.order);
+  json.at("prefixes").get_to(request.prefixes);
+  json.at("due_ns").get_to(request.due);
+  json.at("most_in_flight").get_to(request.most_in_flight);
+  json.at("closing_ns").get_to(request.closing);
+  json.at("patience_ns").get_to(request.patience);
+}
+
 void to_json(Json& json, const Samples& samples) {
   json = {{"samples_ns", samples.whole}, {"parts_ns", samples.parts}};
   put_if_present(json, "elapsed_ns", samples.elapsed);
   put_if_present(json, "cpu_time_ns", samples.cpu_time);
   put_if_present(json, "generation_ns", samples.generation);
   put_if_present(json, "steps", samples.steps);
+  put_if_present(json, "server_replies", samples.replies);
 }
 
 void from_json(const Json& json, Samples& samples) {
@@ -176,6 +201,9 @@ void from_json(const Json& json, Samples& samples) {
   get_if_present(json, "generation_ns", samples.generation);
   get_checked(json, "steps", samples.steps);
   if (!samples.generation.empty() || !samples.steps.empty()) check_generation(samples);
+  get_if_present(json, "server_replies", samples.replies);
+  if (!samples.replies.empty() && samples.replies.size() != samples.whole.size())
+    throw std::invalid_argument("server_replies and samples differ in number");
 }
 
 }  // namespace wisdom::protocol

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "wisdom/stats/estimate.hpp"
+
 namespace wisdom::quality {
 namespace {
 
@@ -55,6 +57,12 @@ std::vector<std::string> top_of(const Output& output) {
   return {};
 }
 
+/// The share of the longer text that comes before they first differ.
+double same_start(const std::string& one, const std::string& other) {
+  const auto same = std::ranges::mismatch(one, other).in1 - one.begin();
+  return one == other ? 1 : static_cast<double>(same) / static_cast<double>(std::max(one.size(), other.size()));
+}
+
 using InputKey = std::tuple<const std::string&, const std::optional<std::string>&>;
 
 InputKey key_of(const record::Sentence& sentence) { return {sentence.text, sentence.pair}; }
@@ -90,6 +98,7 @@ bool agree(const Output& one, const Output& other) {
 }
 
 Agreement agreement(const record::Case& one, const record::Case& other) {
+  if (one.prompt_seed != other.prompt_seed) return {};
   std::map<InputKey, const Output*> others;
   for (const auto& sentence : other.sentences) {
     if (!sentence.answer.output.empty()) others.emplace(key_of(sentence), &sentence.answer.output);
@@ -97,6 +106,7 @@ Agreement agreement(const record::Case& one, const record::Case& other) {
   Agreement result;
   double tops = 0;
   double same_tops = 0;
+  stats::Values same_starts;
   for (const auto& sentence : one.sentences) {
     const auto& ours = sentence.answer.output;
     if (ours.empty() || !others.contains(key_of(sentence))) continue;
@@ -106,12 +116,17 @@ Agreement agreement(const record::Case& one, const record::Case& other) {
       result.first = {input_text(sentence, kLongestTextColumns), ours, theirs};
     if (const auto value = cosine(ours, theirs))
       result.least_cosine = std::min(*value, result.least_cosine.value_or(1));
+    if (ours.get<Text>() != nullptr && theirs.get<Text>() != nullptr)
+      same_starts.push_back(same_start(ours.get<Text>()->text, theirs.get<Text>()->text));
     if (const auto top = top_of(ours); !top.empty()) {
       ++tops;
       same_tops += top == top_of(theirs) ? 1 : 0;
     }
   }
   if (tops > 0) result.same_top_share = same_tops / tops;
+  if (!same_starts.empty() && one.model.info.task == "text-generation")
+    result.same_start_share =
+        std::reduce(same_starts.begin(), same_starts.end()) / static_cast<double>(same_starts.size());
   return result;
 }
 

@@ -6,9 +6,19 @@
 
 namespace wisdom::record {
 
+static void to_json(Json& json, Figure figure) { json = name_of(figure); }
+
+static void from_json(const Json& json, Figure& figure) {
+  const auto* found = std::ranges::find(kFigureNames, json.get<std::string>());
+  if (found == kFigureNames.end())
+    throw std::invalid_argument(fmt::format("there is no figure {:.40}", dump_json(json)));
+  figure = static_cast<Figure>(found - kFigureNames.begin());
+}
+
 static void capacity_fields(Is<Objective> auto& objective, const auto& io) {
   io.required("percentile", objective.percentile);
   io.required("limit_ns", objective.limit);
+  io.optional("figure", objective.figure);
 }
 
 static void capacity_fields(Is<Call> auto& call, const auto& io) {
@@ -18,6 +28,8 @@ static void capacity_fields(Is<Call> auto& call, const auto& io) {
   io.required("sent_ns", call.sent);
   io.optional("answered_ns", call.answered);
   io.optional("model_ns", call.model);
+  io.optional("reply", call.reply);
+  io.optional("error", call.error);
 }
 
 static void capacity_fields(Is<Trial> auto& trial, const auto& io) {
@@ -25,6 +37,7 @@ static void capacity_fields(Is<Trial> auto& trial, const auto& io) {
   io.required("due_ns", trial.due);
   io.required("calls", trial.calls);
   io.optional("cut_short", trial.cut_short);
+  io.optional("client_share", trial.client_share);
 }
 
 static void capacity_fields(Is<Replica> auto& replica, const auto& io) {
@@ -42,6 +55,9 @@ static void capacity_fields(Is<Capacity> auto& capacity, const auto& io) {
   io.optional("alone", capacity.alone);
   io.optional("saturated", capacity.saturated);
   io.required("trials", capacity.trials);
+  io.optional("more_objectives", capacity.more_objectives);
+  io.optional("in_flight", capacity.in_flight);
+  io.optional("client_limited", capacity.client_limited);
 }
 
 template <class T>
@@ -66,19 +82,21 @@ void require(bool holds, std::string_view fault) {
 void check_call(const Call& call, const Capacity& capacity) {
   require(call.worker < capacity.replicas.size(), "a call names a worker that isn't among the replicas");
   require(call.requests > 0, "a call has no requests");
-  require(call.answered.has_value() == call.model.has_value(), "a call has only one of answered_ns and model_ns");
+  require(call.answered.has_value() == (call.model || call.reply), "a call has only one of answered_ns and model_ns");
+  require(!call.answered || !call.error, "a call has both an answer and an error");
   require(call.planned <= call.sent && (!call.answered || call.sent < call.answered),
           "a call's times are out of order");
 }
 
 /// What every reader of a split may rely on.
 void check_whole(const Capacity& capacity) {
-  require(capacity.objective.percentile > 0 && capacity.objective.percentile < 100, "there is no such percentile");
+  for (const auto& objective : capacity.objectives())
+    require(objective.percentile > 0 && objective.percentile < 100, "there is no such percentile");
   require(!capacity.replicas.empty(), "it has no replicas");
   for (const auto* calls : {&capacity.alone, &capacity.saturated}) {
     for (const auto& call : *calls) {
       check_call(call, capacity);
-      require(call.answered.has_value(), "a call outside the trials has no answer");
+      require(call.answered || call.error, "a call outside the trials has no answer");
     }
   }
   for (const auto& trial : capacity.trials) {

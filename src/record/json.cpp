@@ -4,6 +4,7 @@
 
 #include "fields.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/settings/options.hpp"
 
 template <>
@@ -159,6 +160,8 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("model", result.model);
   io.optional("candidates", result.candidates);
   io.optional("medium", result.medium);
+  io.optional("body_digest", result.body_digest);
+  io.optional("prompt_seed", result.prompt_seed);
   io.optional("other_cores", result.other_cores);
   io.optional("pairing", result.pairing);
   io.optional("source", result.source);
@@ -206,7 +209,7 @@ static void check_whole(const Case& result) {
     if (!holds) throw std::invalid_argument(fault);
   };
   const bool ok = result.status == Status::ok;
-  require(result.settings.model || result.settings.worker || result.settings.script, "settings: no model is named");
+  require(has_subject(result.settings), "settings: no model is named");
   require(result.settings.batch > 0 && result.settings.batch <= settings::option_named("batch").most,
           "settings: batch is out of range");
   require(result.settings.threads.value_or(1) > 0, "settings: threads is not above zero");
@@ -237,6 +240,8 @@ void to_json(Json& json, const Case& result) { fields(result, Writer{json = Json
 void from_json(const Json& json, Case& result) {
   fields(result, Reader{json});
   check_whole(result);
+  // Version 0.1.0 left a command's secrets in its id, which must still match today's.
+  if (result.settings.worker) result.id = without_secrets_in_command(result.id);
 }
 
 void to_json(Json& json, const Origin& origin) { fields(origin, Writer{json = Json::object()}); }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/core/pattern.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
 
@@ -28,10 +29,13 @@ std::vector<ModelCases> by_model(const Run& run) {
 
 std::string folder_name(std::string_view model) {
   constexpr std::size_t kLongestNameBytes = 80;
+  // Of an address, neither a password nor the last word of its path would do.
+  if (const auto host = find_pattern("^https?://([^[:space:]]*@)?([^/?#]+)", std::string(model)); !host.empty())
+    return folder_name(host[2]);
   auto path = fs::path(without_credentials(std::string(model))).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
   // Not any extension: a hub name may end in "v1.5".
-  const auto extensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".xml", ".pt", ".pth", ".json", ".py"};
+  const auto extensions = {".ckpt", ".bin", ".safetensors", ".onnx", ".xml", ".pt", ".pth", ".json", ".py", ".gguf"};
   auto name = (std::ranges::count(extensions, path.extension().string()) > 0 ? path.stem() : path.filename()).string();
   name.resize(std::min(name.size(), kLongestNameBytes));
   name.resize(find_invalid_utf8(name).value_or(name.size()));

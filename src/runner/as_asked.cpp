@@ -69,7 +69,45 @@ void remark_on_defaults(record::Case& result, const Settings& asked, const input
     info.notes.push_back(fmt::format("The model has a chat template, which was not applied. To apply it, add --chat{}.",
                                      takes_flag ? "" : " and leave out --backend"));
   }
-  if (!asked.threads) std::ranges::copy(default_thread_notes(), std::back_inserter(info.notes));
+  if (!asked.threads && !backends::is_served(asked))
+    std::ranges::copy(default_thread_notes(), std::back_inserter(info.notes));
+}
+
+void remark_on_server(record::Case& result) {
+  auto& info = result.model.info;
+  const auto& settings = result.settings;
+  if (info.prompt_cache == protocol::kCacheOn) {
+    info.notes.emplace_back(
+        "The prompt cache is on, so these are the times of prompts that the server has met before.");
+  } else if (info.prompt_cache == protocol::kCacheOff) {
+    info.notes.push_back(
+        fmt::format("The prompt cache is off{}.",
+                    result.prompt_seed ? ", and each prompt begins with four words, as the other side's" : ""));
+  } else if (info.prompt_cache) {
+    info.notes.emplace_back(
+        "We cannot turn this server's prompt cache off, so each prompt begins with four other words. What a template "
+        "puts before those may be cached.");
+  }
+  if (is_attached(settings)) {
+    info.notes.emplace_back(
+        "The server was already running, so there is no load and no memory. The rounds have new connections, but share "
+        "one process of it, so intervals leave out what varies from start to start.");
+  } else if (!result.failure && !result.processes.back().peak_rss_bytes) {
+    result.warnings.emplace_back(
+        "The port is held by no process that --serve started, as with a container, so there is no figure for memory or "
+        "CPU time, and the server may outlive the case.");
+  }
+  if (settings.serve && settings.given.contains("threads")) {
+    info.notes.emplace_back(
+        "--threads set only OMP_NUM_THREADS, MKL_NUM_THREADS and RAYON_NUM_THREADS. A server may need a flag of its "
+        "own.");
+  }
+}
+
+void add_new(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+  for (const auto& text : more) {
+    if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+  }
 }
 
 }  // namespace wisdom::runner

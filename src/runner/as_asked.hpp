@@ -13,4 +13,10 @@ void check_obeyed(const record::Case& result);
 /// `asked` is without the defaults that were filled in.
 void remark_on_defaults(record::Case& result, const Settings& asked, const inputs::Workload& workload);
 
+/// Adds how its prompt cache was dealt with, and what could not be measured.
+void remark_on_server(record::Case& result);
+
+/// Those that aren't among the texts yet.
+void add_new(std::vector<std::string>& texts, const std::vector<std::string>& more);
+
 }  // namespace wisdom::runner

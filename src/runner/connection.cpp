@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 using record::Status;
 
 constexpr std::size_t kLongestMessageBytes = 64'000'000;
-constexpr std::size_t kLogBytes = 4000;
+constexpr std::size_t kLogBytes = 4000, kStartOfLogBytes = 64'000;
 constexpr Duration kLongestSilence = 10min;
 constexpr Duration kTimeToLeave = 2s;
 /// How often to look for a dead worker whose children keep its descriptors open.
@@ -112,20 +112,27 @@ bool Connection::wait(Duration longest) {
   return watched[0].revents != 0;
 }
 
+std::vector<system::Member> Connection::measured_tree() const {
+  auto tree = process_->tree();
+  std::erase_if(tree, [&](const system::Member& member) { return server_ && member.pid == speaker_; });
+  return tree;
+}
+
 const MemoryWatch& Connection::look_at_memory() {
-  memory_.look(*process_, speaker_, MemoryWatch::Moment::between_timings);
+  memory_.look(*process_, measured(), MemoryWatch::Moment::between_timings);
   return memory_;
 }
 
 void Connection::watch_memory() {
   if (!limits_.memory_bytes && (!limits_.watch_memory || Clock::now() < next_look_)) return;
   const auto start = Clock::now();
-  memory_.look(*process_, speaker_, MemoryWatch::Moment::timed);
+  memory_.look(*process_, measured(), MemoryWatch::Moment::timed);
   next_look_ = start + kMemoryPoll;
   if (!limits_.memory_bytes || static_cast<double>(memory_.whole_bytes()) <= *limits_.memory_bytes) return;
-  throw WorkerLost(Status::out_of_memory,
-                   fmt::format("the worker passed its limit of {}\n  Use a smaller --batch, or raise --memory-limit.",
-                               size_unit(*limits_.memory_bytes).format(*limits_.memory_bytes)));
+  throw WorkerLost(
+      Status::out_of_memory,
+      fmt::format("the {} passed its limit of {}\n  Use a smaller --batch, or raise --memory-limit.",
+                  server_ ? "server" : "worker", size_unit(*limits_.memory_bytes).format(*limits_.memory_bytes)));
 }
 
 void Connection::write_channel() {
@@ -158,6 +165,7 @@ bool Connection::read_log() {
   if (count == 0) log_open_ = false;
   if (count <= 0) return false;
   if (limits_.log) limits_.log({block.data(), static_cast<std::size_t>(count)});
+  if (start_of_log_.size() < kStartOfLogBytes) start_of_log_.append(block.data(), static_cast<std::size_t>(count));
   log_.append(block.data(), static_cast<std::size_t>(count));
   record::keep_end(log_, kLogBytes);
   return true;
@@ -184,8 +192,14 @@ void Connection::explain_death() {
   const int status = process_->end();
   // A shell that wraps a worker reports its death by a signal as 128 plus the number.
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  // So does a client, of its server.
+  const bool of_server = server_ && WIFEXITED(status);
+  const auto* who = of_server ? "server" : "worker";
   if (code <= 128 || code > 128 + SIGRTMAX) {
-    WorkerLost lost(Status::failed, fmt::format("the worker exited with code {} before it was done", code));
+    WorkerLost lost(
+        Status::failed,
+        fmt::format("the {} exited with code {} before it was done{}", who, code,
+                    of_server && code == 0 ? "\n  The command of --serve must stay in the foreground." : ""));
     lost.exit_code = code;
     throw WorkerLost(lost);
   }
@@ -195,8 +209,10 @@ void Connection::explain_death() {
       code - 128 == SIGKILL && system::out_of_memory_kills() > kills_before_
           ? WorkerLost(
                 Status::out_of_memory,
-                "the system killed the worker for lack of memory\n  Use a smaller --batch, or give it more memory.")
-          : WorkerLost(Status::crashed, "the worker died of " + signal_name(code - 128));
+                fmt::format(
+                    "the system killed the {} for lack of memory\n  Use a smaller --batch, or give it more memory.",
+                    who))
+          : WorkerLost(Status::crashed, fmt::format("the {} died of {}", who, signal_name(code - 128)));
   lost.signal = signal_name(code - 128);
   throw WorkerLost(lost);
 }
@@ -205,7 +221,7 @@ std::string Connection::end_and_take_log() {
   process_->end();
   // A pipe holds at most 16 blocks; a writer that escaped the group must not keep us here.
   for (int block = 0; block < 16 && read_log();) ++block;
-  return std::string(trim(log_));
+  return record::log_without_credentials(std::string(trim(log_)));
 }
 
 }  // namespace wisdom::runner

@@ -14,7 +14,7 @@ constexpr double kWorthShorteningNs = 300e9;
 
 void Forecast::show(double left_ns) const {
   observer_.activity(
-      fmt::format("process {} of {}{}", process_, settings_.processes,
+      fmt::format("{} {} of {}{}", is_attached(settings_) ? "round" : "process", process_, settings_.processes,
                   left_ns < kWorthTellingNs ? "" : fmt::format(", about {} left", format_roughly(left_ns))));
 }
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-#include <sys/stat.h>
-
 #include "as_asked.hpp"
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/worker_command.hpp"
@@ -24,39 +21,20 @@ using record::Status;
 constexpr Duration kShortestProbe = 1ms;
 constexpr Duration kLongestProbe = 60ms;
 
-void add_new(std::vector<std::string>& warnings, const std::vector<std::string>& more) {
-  for (const auto& warning : more) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-  }
-}
-
-/// Changes whenever one of the files is written or replaced.
-std::string stamps(std::span<const fs::path> files) {
-  std::string text;
-  for (const auto& file : files) {
-    struct stat status{};
-    stat(file.c_str(), &status);
-    text += fmt::format("{} {} {}.{};", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-  }
-  return text;
-}
-
-Error model_changed() {
-  return {Fault::model_files, "the model changed while it was measured", "Measure a copy, or pin it with --revision."};
-}
-
 }  // namespace
 
 Measurement::Measurement(Job job)
     : job_(std::move(job)),
       choice_(job_.settings),
       result_{
-          .id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = system::this_machine()} {
+          .id = job_.id, .settings = job_.settings, .started = record::timestamp(), .machine = system::this_machine()},
+      prefixes_(job_.settings) {
   if (!result_.settings.threads) result_.settings.threads = system::this_machine().cores;
   if (const auto given = job_.workload->candidates.size(); given > 0) {
     const auto count = std::max(given, static_cast<std::size_t>(job_.settings.candidate_count.value_or(0)));
     result_.candidates = {count, digest(job_.workload->candidates), count - given};
   }
+  if (const auto& body = job_.workload->body) result_.body_digest = digest(std::array{*body});
   take_inputs(job_.workload);
 }
 
@@ -87,58 +65,6 @@ bool Measurement::attempt(const std::function<void()>& steps) {
     fail({Status::failed, error.what()});
   }
   return !result_.failure;
-}
-
-void Measurement::get_files(const Observer& observer) {
-  observer_ = observer;
-  result_.model = {.reading = record::kReading};
-  result_.settings.backend = choice_.settings().backend;
-  const auto resolved = choice_.fetch(observer.download);
-  const auto effort = std::exchange(result_.settings, choice_.settings());
-  result_.settings.threads = effort.threads;
-  add_new(result_.warnings, resolved.warnings);
-  file_notes_ = resolved.notes;
-  if (job_.settings.revalidate &&
-      std::ranges::none_of(resolved.files, [](const auto& file) { return file.etag.has_value(); })) {
-    result_.warnings.emplace_back("--revalidate made no request, since no file comes from the hub.");
-  }
-  std::vector<fs::path> files;
-  files.reserve(resolved.files.size());
-  for (const auto& file : resolved.files) files.push_back(file.path);
-  stamps_ = stamps(files);
-  result_.model = identify(resolved);
-  cache_ = {job_.settings.cache, std::move(files)};
-  limits_ = {.timeout = job_.settings.timeout,
-             .memory_bytes = parse_bytes(job_.settings.memory_limit.value_or("")),
-             .watch_memory = backends::backend_of(result_.settings).launcher != backends::Launcher::program,
-             .log = observer.log};
-  neighbours_ = {};
-}
-
-backends::Resolved Measurement::time_resolve() {
-  const auto& settings = result_.settings;
-  hub::RetryPolicy retry_policy;
-  if (limits_.timeout) retry_policy.deadline = limits_.start + *limits_.timeout;
-  backends::Resolved resolved;
-  const auto start = Clock::now();
-  try {
-    resolved = backends::resolve(settings, settings.revalidate ? hub::Network::revalidate : hub::Network::none,
-                                 {.waiting = observer_.download.waiting}, retry_policy);
-  } catch (const Error&) {
-    limits_.check_time();
-    throw;
-  }
-  const Duration took = Clock::now() - start;
-  limits_.check_time();
-  if (resolved.downloaded || resolved.commit != result_.model.commit) throw model_changed();
-  check_unchanged();
-  resolving_ = took;
-  if (settings.revalidate) add_new(result_.warnings, resolved.warnings);
-  return resolved;
-}
-
-void Measurement::check_unchanged() const {
-  if (stamps(cache_.model_files()) != stamps_) throw model_changed();
 }
 
 void Measurement::start_process() {
@@ -181,19 +107,21 @@ void Measurement::start_chosen() {
 }
 
 void Measurement::launch(const protocol::ModelPaths& paths) {
-  auto request = load_request(result_.settings, paths, *workload_);
-  request.settings.profile = false;
   backends::require_backend(result_.settings);
+  auto request = load_request(result_.settings, paths_ = paths, *workload_);
+  request.settings.profile = false;
   auto command = backends::worker_command(result_.settings);
   if (cache_.needs_survey()) command.environment[protocol::kListOpenedVariable] = "1";
   auto& session = session_.emplace(command, limits_);
   if (cache_.needs_survey()) cache_.listen_to(session);
   result_.engine = session.greet();
-  result_.model.info = session.load(request);
+  session.load(request);
+  keep_description(result_, session, paths);
   check_obeyed(result_);
+  if (result_.model.info.prompt_cache == protocol::kCacheEvaded) result_.prompt_seed = prefixes_.seed();
   if (auto fitted = inputs::fit_workload(workload_, result_.model.info); fitted != workload_)
     take_inputs(std::move(fitted));
-  session.infer_first(batches_.front());
+  session.infer_first(with_prefixes({batches_.data(), 1}, Prefixes::Use::first_answer).front());
 }
 
 void Measurement::release_worker() {
@@ -205,8 +133,8 @@ void Measurement::restore_worker() { launch(backends::resolve(result_.settings, 
 
 void Measurement::keep_memory() {
   auto& connection = session_->connection();
-  const auto own = system::resident_memory(connection.speaker());
-  if (!own) return;
+  const auto own = system::resident_memory(connection.measured());
+  if (!own || !session_->runs_model()) return;
   const auto& watch = connection.look_at_memory();
   auto& process = result_.processes.back();
   process.descendants_bytes = watch.peak_bytes();
@@ -219,6 +147,7 @@ void Measurement::end_process() {
   check_unchanged();
   auto& process = result_.processes.back();
   keep_memory();
+  keep_description(result_, *session_, paths_);
   if (!clock_doubt_) clock_doubt_ = session_->clock_check().doubt(result_.settings);
   process.peak_device_bytes = session_->peak_device_bytes();
   const Duration lived = Clock::now() - session_->connection().process().spawned();
@@ -226,6 +155,8 @@ void Measurement::end_process() {
   keep_parts();
   answered_ = false;
   resolving_.reset();
+  // Our own machine's speed may say nothing about that of a running server.
+  if (is_attached(result_.settings)) return;
   process.probe = system::run_probe(std::min(*result_.settings.threads, system::this_machine().cores),
                                     std::clamp(lived / 40, kShortestProbe, kLongestProbe));
 }
@@ -246,7 +177,8 @@ void Measurement::resume() {
 
 protocol::StageTimes Measurement::stages_so_far() const {
   auto stages = session_ ? session_->stages() : protocol::StageTimes();
-  if (resolving_ && result_.settings.model) stages[Stage::resolve] = *resolving_;
+  const bool found_by_us = result_.settings.model && !result_.settings.serve && !result_.settings.url;
+  if (resolving_ && found_by_us) stages[Stage::resolve] = *resolving_;
   return stages;
 }
 
@@ -280,6 +212,7 @@ record::Case Measurement::finish() {
     add_new(notes, workload_->notes);
     if (workload_ != job_.workload && !workload_->medium)
       result_.model.info.corrections.emplace_back("a model for pairs gets built-in pairs");
+    if (backends::is_served(result_.settings)) remark_on_server(result_);
     remark_on_defaults(result_, job_.settings, *workload_);
   }
   if (job_.settings.revalidate) {
@@ -290,7 +223,9 @@ record::Case Measurement::finish() {
   if (clock_doubt_) result_.warnings.push_back(*clock_doubt_);
   cache_.describe(result_);
   result_.elapsed = awake_now() - limits_.start;
-  if (!result_.failure) result_.other_cores = neighbours_.other_cores();
+  // A server that we didn't start would count among the other programs.
+  if (!result_.failure && (!backends::is_served(result_.settings) || result_.processes.back().peak_rss_bytes))
+    result_.other_cores = neighbours_.other_cores();
   if (!result_.failure && has_references(result_.settings)) quality::add_scores(result_);
   return std::move(result_);
 }

@@ -5,6 +5,11 @@
 #include <set>
 #include <span>
 
+#include <fmt/format.h>
+
+#include "as_asked.hpp"
+#include "wisdom/core/pattern.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/samples.hpp"
 #include "wisdom/runner/measurement.hpp"
 
@@ -35,16 +40,35 @@ void add_generation(const protocol::Samples& samples, std::size_t call, protocol
                                                  later);
 }
 
-/// Gives a member of that batch the process's medians. Returns a warning if the calls didn't all do the same work.
-std::optional<std::string> keep_generation(const protocol::Samples& of_batch, record::Sentence& sentence) {
+/// Likewise, of a server's reply.
+void add_reply(const protocol::Reply& reply, protocol::Samples& of_batch) {
+  const auto add = [&](const char* name, std::optional<Duration> time) {
+    if (time > Duration()) of_batch.generation[name].push_back(*time);
+  };
+  add("first_token", reply.first_token);
+  add("later_token", reply.later_token);
+  add("longest_gap", reply.longest_gap);
+  add(protocol::kOverhead, reply.overhead);
+  if (reply.tokens) of_batch.steps.push_back(*reply.tokens);
+}
+
+/// Gives a member of that batch the process's medians. Returns whether the calls all did the same work.
+bool keep_generation(const protocol::Samples& of_batch, record::Sentence& sentence) {
   for (const auto& [name, times] : of_batch.generation) {
     // Its batch, or the rest of its beam, may have gone on without it.
     if (name == "later_token" && sentence.answer.output_tokens.value_or(2) < 2) continue;
-    sentence.generation[name].emplace_back(std::llround(stats::median(metrics::in_ns(times))));
+    sentence.generation[name].push_back(
+        name == "longest_gap" ? std::ranges::max(times) : Duration(std::llround(stats::median(metrics::in_ns(times)))));
   }
-  if (std::ranges::adjacent_find(of_batch.steps, std::not_equal_to()) == of_batch.steps.end()) return std::nullopt;
-  return "An input took more steps in some passes than in others, so output tokens, tokens per second and any scores "
-         "rest on one pass's answers. Turn sampling off.";
+  return std::ranges::adjacent_find(of_batch.steps, std::not_equal_to()) == of_batch.steps.end();
+}
+
+std::string uneven_work(const record::Case& result) {
+  return fmt::format(
+      "An input took more steps in some passes than in others, so output tokens, tokens per second and any scores "
+      "rest on one pass's answers. {}",
+      result.prompt_seed ? "Each prefix leads to another answer: lower --max-new-tokens until all reach it."
+                         : "Turn sampling off.");
 }
 
 }  // namespace
@@ -62,9 +86,61 @@ void Measurement::keep_first_calls(const protocol::Samples& first_pass) {
                                                        : "")
                     .second;
     for (auto member = batch * size;
-         is_new && batch > 0 && member < std::min((batch + 1) * size, result_.sentences.size()); ++member)
-      result_.sentences[member].first_calls.push_back(first_pass.whole[batch]);
+         is_new && batch > 0 && member < std::min((batch + 1) * size, result_.sentences.size()); ++member) {
+      auto& sentence = result_.sentences[member];
+      sentence.first_calls.push_back(first_pass.whole[batch]);
+      if (const auto time = first_pass.replies.empty() ? std::nullopt : first_pass.replies[batch].first_token)
+        sentence.generation[protocol::kFirstTokenWhenNew].push_back(*time);
+    }
   }
+}
+
+void Measurement::share_prefixes(Measurement& other) {
+  const auto& ours = job_.settings;
+  const auto& theirs = other.job_.settings;
+  (is_attached(ours) ? other.prefixes_ : prefixes_) = is_attached(ours) ? prefixes_ : other.prefixes_;
+  // One server would answer the second side from what the first has just left in its cache.
+  const auto origin = [](const std::string& url) {
+    return replace_all(find_pattern("^https?://([^/]*@)?([^/?]+)", lower(url))[2], "localhost", "127.0.0.1");
+  };
+  if (is_attached(ours) && is_attached(theirs) && origin(*ours.url) == origin(*theirs.url) &&
+      ours.model == theirs.model)
+    other.other_sides_prefixes_ = std::exchange(other.prefixes_, prefixes_.apart());
+}
+
+void Measurement::match_prompts(Measurement& other) {
+  if (!result_.prompt_seed && !other.result_.prompt_seed) return;
+  for (auto* side : {this, &other}) {
+    if (side->result_.model.info.prompt_cache == protocol::kCacheOff) side->result_.prompt_seed = prefixes_.seed();
+  }
+}
+
+std::vector<protocol::Batch> Measurement::with_prefixes(std::span<const protocol::Batch> batches, Prefixes::Use use) {
+  std::vector<protocol::Batch> sent(batches.begin(), batches.end());
+  for (auto& batch : sent) {
+    if (result_.prompt_seed) batch.front().prefix = prefixes_.next(use);
+  }
+  return sent;
+}
+
+void Measurement::infer(std::span<const protocol::Batch> batches, int passes, Prefixes::Use use, Inferred& inferred) {
+  const bool answers = use == Prefixes::Use::answers;
+  if (!result_.prompt_seed || passes == 1)
+    return session_->infer({with_prefixes(batches, use), passes, answers}, inferred);
+  for (int pass = 0; pass < passes; ++pass) {
+    Inferred one;
+    session_->infer({with_prefixes(batches, use)}, one);
+    inferred.samples.append(one.samples);
+  }
+}
+
+/// Only so that the answers can be compared. They may come from the cache, so no time or count is kept.
+void Measurement::answer_other_sides_prompts() {
+  const auto own = std::exchange(prefixes_, *std::exchange(other_sides_prefixes_, std::nullopt));
+  Inferred same;
+  infer(batches_, 1, Prefixes::Use::answers, same);
+  prefixes_ = own;
+  for (std::size_t index = 0; auto& answer : same.answers) result_.sentences[index++].answer.output = answer.output;
 }
 
 Duration Measurement::warm_up(const std::function<void(Duration pass)>& forecast) {
@@ -76,16 +152,18 @@ Duration Measurement::warm_up(const std::function<void(Duration pass)>& forecast
     told = true;
     forecast((awake_now() - start) / done * std::ssize(batches_));
   });
-  session_->infer({.batches = batches_, .answers = true}, first);
+  infer(batches_, 1, Prefixes::Use::answers, first);
   session_->listen({});
   keep_first_calls(first.samples);
   if (result_.processes.size() == 1 && !first.answers.empty()) {
     for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
   }
+  if (other_sides_prefixes_ && result_.prompt_seed) answer_other_sides_prompts();
   const auto has_length = [&](const auto& sentence) {
     return std::ssize(sentence.answer.token_ids) == result_.settings.length;
   };
-  if (result_.settings.length && !std::ranges::all_of(result_.sentences, has_length)) {
+  // A server's client warns by itself, since it has only the server's count.
+  if (result_.settings.length && first.samples.replies.empty() && !std::ranges::all_of(result_.sentences, has_length)) {
     throw WorkerLost(Status::unsupported, "this worker doesn't make inputs of a given length\n  Leave out --length.");
   }
   const int asked = std::clamp(result_.model.info.warm_up_passes.value_or(1), 1, protocol::kMostAskedWarmUpPasses);
@@ -93,7 +171,7 @@ Duration Measurement::warm_up(const std::function<void(Duration pass)>& forecast
       static_cast<int>(std::min<Duration::rep>(kShortestWarmUp / total(first.samples), kMostWarmUpPasses)), asked - 1);
   const auto pauses = std::ssize(batches_) * result_.settings.idle.value_or(Duration());
   Inferred more;
-  if (passes > 0) session_->infer({.batches = batches_, .passes = passes}, more);
+  if (passes > 0) infer(batches_, passes, Prefixes::Use::warm_up, more);
   warm_bytes_ = session_->connection().look_at_memory().anonymous_bytes();
   return (passes > 0 ? total(more.samples) / passes : total(first.samples)) + pauses;
 }
@@ -108,10 +186,9 @@ void Measurement::time_batches(std::size_t first, std::size_t count, int passes)
 }
 
 void Measurement::time_at_once(std::size_t first, std::size_t count, int passes) {
-  const auto chosen = std::span(batches_).subspan(first, count);
   Inferred timed;
   try {
-    session_->infer({.batches = {chosen.begin(), chosen.end()}, .passes = passes}, timed);
+    infer(std::span(batches_).subspan(first, count), passes, Prefixes::Use::timed, timed);
   } catch (...) {
     keep_samples(first, count, timed.samples);
     throw;
@@ -134,14 +211,14 @@ void Measurement::keep_samples(std::size_t first, std::size_t count, const proto
     }
     for (const auto& [name, times] : samples.parts) parts_[batch].parts[name].push_back(times[call]);
     add_generation(samples, call, parts_[batch]);
+    if (!samples.replies.empty()) add_reply(samples.replies[call], parts_[batch]);
   }
 }
 
 void Measurement::keep_parts() {
   for (std::size_t index = 0; auto& sentence : result_.sentences) {
     const auto& calls = parts_[index++ / static_cast<std::size_t>(result_.settings.batch)];
-    const auto warning = keep_generation(calls, sentence);
-    if (warning && std::ranges::count(result_.warnings, *warning) == 0) result_.warnings.push_back(*warning);
+    if (!keep_generation(calls, sentence)) add_new(result_.warnings, {uneven_work(result_)});
     for (const auto& [name, times] : calls.parts) {
       sentence.parts[name].emplace_back(std::llround(stats::median(metrics::in_ns(times))));
     }

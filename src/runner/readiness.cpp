@@ -21,7 +21,7 @@ constexpr auto kStartTimeout = std::chrono::seconds(60);
 std::vector<Settings> built_in_backends() {
   std::vector<Settings> all;
   for (const auto& backend : backends::all()) {
-    if (backend.launcher == backends::Launcher::program || backend.runs_in_python())
+    if (backend.launcher != backends::Launcher::command && backend.launcher != backends::Launcher::chosen)
       all.emplace_back().backend = backend.name;
   }
   return all;

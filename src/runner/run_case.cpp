@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "as_asked.hpp"
 #include "forecast.hpp"
 #include "profile.hpp"
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/server.hpp"
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/metrics/metric.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/runner/measurement.hpp"
 
 namespace wisdom::runner {
@@ -29,9 +32,10 @@ int passes_for(std::size_t calls, std::size_t calls_in_pass) {
 
 Job make_job(const Settings& settings) {
   backends::check_settings(settings);
-  std::ignore = backends::worker_command(settings);
+  std::ignore = backends::own_command(settings);
   if (settings.script) std::ignore = read_file(*settings.script, Fault::input);
-  Job job{case_id(settings), settings, std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
+  Job job{record::without_credentials(case_id(settings)), settings,
+          std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
   if (!settings.worker) job.settings.backend = backends::backend_of(settings).name;
   return job;
 }
@@ -41,7 +45,19 @@ protocol::LoadRequest load_request(const Settings& settings, const protocol::Mod
   return {.settings = settings,
           .paths = paths,
           .candidates = workload.candidates,
-          .conversations = workload.has_conversations()};
+          .conversations = workload.has_conversations(),
+          .server = backends::is_served(settings) ? std::optional(backends::plan_server(settings, paths, workload))
+                                                  : std::nullopt};
+}
+
+void keep_description(record::Case& result, Session& session, const protocol::ModelPaths& paths) {
+  const auto earlier = std::exchange(result.model.info, session.model());
+  result.engine = session.engine();
+  if (!backends::is_served(result.settings)) return;
+  backends::describe_server(result, paths, session.connection().start_of_log());
+  auto& info = result.model.info;
+  add_new(info.notes, std::exchange(info.notes, earlier.notes));
+  add_new(info.warnings, std::exchange(info.warnings, earlier.warnings));
 }
 
 record::Case run_case(Job job, const Observer& observer) {

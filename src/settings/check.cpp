@@ -1,16 +1,57 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "wisdom/core/pattern.hpp"
 #include "wisdom/settings/options.hpp"
 
 namespace wisdom::settings {
 
-void check(const Settings& settings) {
-  const auto refuse_if = [](bool wrong, std::string_view what, std::string_view advice) {
-    if (wrong) throw Error(Fault::input, what, advice);
+namespace {
+
+void refuse_if(bool wrong, std::string_view what, std::string_view advice, Fault fault = Fault::input) {
+  if (wrong) throw Error(fault, what, advice);
+}
+
+void check_server(const Settings& settings) {
+  const auto has_port = [](std::string_view text) { return text.find(kPort) != std::string_view::npos; };
+  if (settings.url && find_pattern("^https?://[^/[:space:]][^[:space:]]*$", *settings.url).empty())
+    throw bad_value("--url", *settings.url, "Give an address such as http://127.0.0.1:8000.");
+  const bool told_port = settings.serve && (has_port(*settings.serve) || std::ranges::any_of(settings.env, has_port));
+  refuse_if(is_attached(settings) && has_port(*settings.url), "{port} in --url needs a server that we start",
+            "Add --serve, or give the port of the one that is running.");
+  refuse_if(settings.serve && !told_port && has_port(settings.url.value_or(std::string(kPort))),
+            "the server of --serve would not know on which port to listen",
+            "Put {port} in its command or in an --env, or give its own address with --url.");
+  refuse_if(told_port && settings.url && !has_port(*settings.url),
+            "--serve listens on {port}, and --url names another port", "Write {port} in --url too.");
+  refuse_if(settings.api == kJsonApi && !settings.body, "--api json needs a request",
+            R"(Add --body FILE, with JSON such as {"inputs": "{text}"}.)");
+  check_api(settings, settings.api.value_or(std::string(kChatApi)), Fault::input);
+}
+
+}  // namespace
+
+void check_api(const Settings& settings, std::string_view api, Fault fault) {
+  const auto refuse = [&](bool wrong, std::string_view flags, std::string_view advice) {
+    refuse_if(wrong, fmt::format("the {} API takes no {}", api, flags), advice, fault);
   };
+  const bool texts_given = settings.sentences || !settings.text.empty();
+  refuse(!generates(api) && (settings.max_new_tokens || settings.min_new_tokens),
+         "--max-new-tokens or --min-new-tokens", "Leave them out.");
+  refuse(settings.chat && api != kChatApi, "--chat", "Leave it out.");
+  refuse(has_pairs(settings) && api != kRerankApi && api != kJsonApi, "pairs",
+         "Give single texts, or for a reranking server add --api rerank.");
+  refuse(api == kRerankApi && !has_pairs(settings) && (texts_given || settings.length), "single texts or --length",
+         "Give it queries and documents with --pairs or --text-pair.");
+  refuse(settings.batch > 1 && (generates(api) || api == kJsonApi), "--batch",
+         "Leave it out. For many requests at once, use `wisdom-bench capacity`.");
+  refuse_if(settings.tokenizer && !settings.length, "with a server, --tokenizer only serves --length",
+            "Leave it out, or add --length.", fault);
+}
+
+void check(const Settings& settings) {
   const bool reverse_dictionary = settings.task == "reverse-dictionary";
-  refuse_if(!settings.model && !settings.worker && !settings.script, "no model is named",
+  refuse_if(!has_subject(settings), "no model is named",
             "Give --model a hub name, a folder or a file, or try --model demo. See --help.");
   refuse_if(settings.memory_limit && !parse_bytes(*settings.memory_limit), "--memory-limit needs a size with its unit",
             "Give one such as 800MB or 4GB.");
@@ -55,6 +96,11 @@ void check(const Settings& settings) {
             "--length changes the inputs, so --references no longer fit them", "Leave one of them out.");
   refuse_if(settings.idle > std::chrono::hours(1), "--idle is more than an hour", "Give it a unit, as in 500ms.");
   refuse_if(settings.idle && settings.requests, "--idle leaves no --requests in flight", "Leave one of them out.");
+  for (const auto& variable : settings.env) {
+    if (find_pattern("^[^=[:space:]]+=", variable).empty())
+      throw bad_value("--env", variable, "Give a name and its value, as in OMP_WAIT_POLICY=passive.");
+  }
+  if (settings.serve || settings.url) check_server(settings);
   if (const auto* option = settings.task == "tokenize" ? first_not_for(settings, Use::tokenizer_alone) : nullptr)
     throw Error(Fault::input, fmt::format("--{} means nothing to --task tokenize", option->name), "Leave it out.");
 }

@@ -1,6 +1,7 @@
 #include "wisdom/settings/settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/unicode.hpp"
@@ -27,7 +28,17 @@ std::optional<std::string> spell(const std::optional<T>& value) {
   return value ? spell(*value) : std::nullopt;
 }
 
+/// The first of these that is set stands for the case.
+constexpr std::array kSubjects{&Settings::model, &Settings::script, &Settings::worker, &Settings::serve,
+                               &Settings::url};
+
+auto find_subject(const Settings& settings) {
+  return std::ranges::find_if(kSubjects, [&](auto field) { return (settings.*field).has_value(); });
+}
+
 }  // namespace
+
+bool is_attached(const Settings& settings) { return settings.url && !settings.serve; }
 
 bool has_pairs(const Settings& settings) { return settings.pairs || !settings.text_pair.empty(); }
 
@@ -39,26 +50,26 @@ bool starts_cold(const Settings& settings) { return settings.cache != "warm"; }
 
 bool has_references(const Settings& settings) { return settings.references || settings.reference_column; }
 
-const std::string& subject(const Settings& settings) {
-  if (settings.model) return *settings.model;
-  return settings.script ? *settings.script : *settings.worker;
-}
+bool has_subject(const Settings& settings) { return find_subject(settings) != kSubjects.end(); }
+
+const std::string& subject(const Settings& settings) { return *(settings.**find_subject(settings)); }
 
 SettingTexts workload_of(const Settings& settings) {
   SettingTexts workload;
   for (const auto& option : options()) {
     if (option.role != Role::workload || (option.has(Trait::unspelt_if_off) && !is_set(settings, option))) continue;
-    if (const auto text = std::visit([&](auto field) { return spell(settings.*field); }, option.field))
-      workload.emplace(option.name, option.has(Trait::column) ? lower(*text) : *text);
+    auto text = std::visit([&](auto field) { return spell(settings.*field); }, option.field);
+    if (text && option.has(Trait::spelt_out))
+      text = fmt::format("{}", fmt::join(settings.*std::get<std::vector<std::string> Settings::*>(option.field), " "));
+    if (text) workload.emplace(option.name, option.has(Trait::column) ? lower(*text) : *text);
   }
   return workload;
 }
 
 std::string case_id(const Settings& settings) {
   std::string id = subject(settings);
-  const std::string_view own_code = settings.script ? "script" : "worker";
   for (const auto& [name, value] : workload_of(settings)) {
-    if (settings.given.contains(name) && name != (settings.model ? "model" : own_code))
+    if (settings.given.contains(name) && option_named(name).field != Option::Field(*find_subject(settings)))
       id += fmt::format(" {}={}", name, value);
   }
   return id;

@@ -11,6 +11,7 @@
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/settings/options.hpp"
 
 namespace wisdom::suite {
@@ -117,7 +118,8 @@ class Planner {
     auto job = runner::make_job(settings);
     if (const auto name = text_at(entry, "name")) {
       const bool several = entry.contains("model") && entry["model"].is_array() && entry["model"].size() > 1;
-      job.id.replace(0, subject(settings).size(), several ? fmt::format("{} model={}", *name, *settings.model) : *name);
+      job.id.replace(0, record::without_credentials(subject(settings)).size(),
+                     several ? fmt::format("{} model={}", *name, *settings.model) : *name);
     }
     job.id = text_at(entry, "id").value_or(job.id);
     const auto spelt = spelt_as_suite(combination, settings);
@@ -133,6 +135,7 @@ class Planner {
     const auto& workload = *job.workload;
     auto inputs = digest(std::array{dump_json(workload.inputs), digest(workload.candidates)});
     if (!workload.references.empty()) inputs += digest(workload.references);
+    if (workload.body) inputs += digest(std::array{*workload.body});
     job.workload =
         workloads_.emplace(fmt::format("{} {} {}", inputs, digest(workload.warnings), workload.open), job.workload)
             .first->second;

@@ -21,9 +21,9 @@ class Log {
 
   void save(record::Case& result, ResultsFolder& folder) const {
     if (text_.empty()) return;
-    result.log_file = folder.add_log(
-        result.id,
-        fmt::format("=== {}, {}: {}\n{}\n", result.id, result.started.value_or(""), name_of(result.status), text_));
+    result.log_file =
+        folder.add_log(result.id, fmt::format("=== {}, {}: {}\n{}\n", result.id, result.started.value_or(""),
+                                              name_of(result.status), record::log_without_credentials(text_)));
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/pattern.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/record/credentials.hpp"
 #include "wisdom/suite/executors.hpp"
 #include "wisdom/suite/selection.hpp"
 
@@ -62,6 +63,12 @@ system::Finished slurm(std::vector<std::string> words, const SlurmJob& job) {
 }
 
 std::size_t write_tasks(std::span<const Planned> cases, const ResultsFolder& folder, std::size_t most) {
+  for (const auto& planned : cases) {
+    if (record::without_credentials(planned.source.settings.text) == planned.source.settings.text) continue;
+    throw Error(Fault::input, fmt::format("cannot hand the case {} to Slurm", planned.job.id),
+                "its settings hold a secret, which would be written to the job's files",
+                "Export it as a variable, which the job inherits. In a command, write $NAME.");
+  }
   const auto models = number_models(cases);
   std::vector<std::vector<record::Case>> tasks(std::min(std::ranges::max(models) + 1, most));
   for (std::size_t at = 0; at < cases.size(); ++at) tasks[models[at] % tasks.size()].push_back(not_run(cases[at], ""));

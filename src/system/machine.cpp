@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <iterator>
 #include <set>
 #include <sstream>
 
@@ -82,6 +83,15 @@ int physical_cores(const fs::path& root) {
     cores.insert(*siblings);
   }
   return static_cast<int>(cores.size());
+}
+
+std::set<std::string> processor_features() {
+  std::ifstream file("/proc/cpuinfo");
+  std::string line;
+  while (getline(file, line) && !line.starts_with("flags")) {
+  }
+  std::istringstream words(line);
+  return {std::istream_iterator<std::string>(words), {}};
 }
 
 NeighbourWatch::NeighbourWatch() : others_seconds_(others_seconds()) {}

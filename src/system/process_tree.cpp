@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iterator>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include <fcntl.h>
@@ -127,6 +129,48 @@ std::vector<std::string> mapped_files(pid_t pid) {
     if (const auto path = line.find('/'); path != std::string::npos) paths.push_back(line.substr(path));
   }
   return paths;
+}
+
+Duration cpu_time_of(std::span<const Member> members) {
+  constexpr int kFieldsBeforeChildren = 13;
+  Duration total{};
+  for (const auto& member : members) {
+    clockid_t clock{};
+    timespec own{};
+    if (clock_getcpuclockid(member.pid, &clock) != 0 || clock_gettime(clock, &own) != 0) continue;
+    std::string line;
+    getline(std::ifstream(fmt::format("/proc/{}/stat", member.pid)), line);
+    std::istringstream fields(line.substr(line.rfind(')') + 1));
+    for (int field = 0; field < kFieldsBeforeChildren; ++field) fields >> line;
+    std::int64_t user_ticks = 0, system_ticks = 0;
+    fields >> user_ticks >> system_ticks;
+    total += std::chrono::seconds(own.tv_sec) + Duration(own.tv_nsec) +
+             Duration(std::chrono::seconds(user_ticks + system_ticks)) / sysconf(_SC_CLK_TCK);
+  }
+  return total;
+}
+
+bool listens_on(std::span<const Member> members, int port) {
+  constexpr std::string_view kListening = "0A";
+  std::set<fs::path> sockets;
+  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
+    std::ifstream rows(table);
+    for (std::string row; getline(rows, row);) {
+      std::istringstream words(row);
+      const std::vector<std::string> fields{std::istream_iterator<std::string>(words), {}};
+      if (fields.size() > 9 && fields[3] == kListening && fields[1].ends_with(fmt::format(":{:04X}", port)))
+        sockets.insert(fmt::format("socket:[{}]", fields[9]));
+    }
+  }
+  return std::ranges::any_of(members, [&](const Member& member) {
+    std::error_code ended;
+    std::error_code closed;
+    for (fs::directory_iterator entry(fmt::format("/proc/{}/fd", member.pid), ended); !ended && entry != end(entry);
+         entry.increment(ended)) {
+      if (sockets.contains(fs::read_symlink(entry->path(), closed))) return true;
+    }
+    return false;
+  });
 }
 
 std::optional<MemoryShares> memory_shares(std::span<const Member> members) {

@@ -31,6 +31,7 @@ constexpr std::array kNormalizers{
 constexpr std::array kPreTokenizers{
     PartType{"BertPreTokenizer", &make_bert_pre_tokenizer},
     PartType{"ByteLevel", &make_byte_level},
+    PartType{"Digits", &make_digits},
     PartType{"Metaspace", &make_metaspace},
     PartType{"WhitespaceSplit", &make_whitespace_split},
 };

@@ -75,6 +75,7 @@ void check_kinds(const TokenizerFile& file);
 [[nodiscard]] PreTokenizer make_bert_pre_tokenizer(const Section& declared);
 [[nodiscard]] PreTokenizer make_byte_level(const Section& declared);
 [[nodiscard]] PreTokenizer make_metaspace(const Section& declared);
+[[nodiscard]] PreTokenizer make_digits(const Section& declared);
 [[nodiscard]] PreTokenizer make_whitespace_split(const Section& declared);
 [[nodiscard]] std::unique_ptr<Model> make_bpe(const Section& declared, Tables tables);
 [[nodiscard]] std::unique_ptr<Model> make_unigram(const Section& declared, Tables tables);

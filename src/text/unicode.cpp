@@ -113,16 +113,6 @@ std::size_t skip_spaces(std::string_view text, std::size_t at) {
   return at;
 }
 
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  result += text;
-  return result;
-}
-
 void require_utf8(std::string_view text) {
   if (const auto at = find_invalid_utf8(text)) {
     throw Error(Fault::input, "cannot tokenize a text", fmt::format("its byte {} is not UTF-8", *at + 1),

@@ -67,9 +67,6 @@ void append_lower_case(std::string& text, char32_t code);
 /// The first position from `at` on that isn't white space.
 [[nodiscard]] std::size_t skip_spaces(std::string_view text, std::size_t at);
 
-/// `from` may not be empty.
-[[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-
 /// Throws `Fault::input`.
 void require_utf8(std::string_view text);
 /// One U+FFFD for each stray byte, and for each start of a character that breaks off.

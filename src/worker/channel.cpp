@@ -1,4 +1,4 @@
-#include "channel.hpp"
+#include "wisdom/worker/channel.hpp"
 
 #include <array>
 #include <cstdio>

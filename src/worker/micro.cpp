@@ -7,9 +7,9 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "channel.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/worker/channel.hpp"
 
 namespace wisdom::worker {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-#include "channel.hpp"
+#include "wisdom/worker/channel.hpp"
 
 namespace wisdom::worker {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "channel.hpp"
 #include "cpu_clock.hpp"
 #include "profiling.hpp"
 #include "timed_call.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/worker/channel.hpp"
 #include "wisdom/worker/engine.hpp"
 
 namespace wisdom::worker {

@@ -26,6 +26,7 @@ COPIES = {
     "new.ckpt": "models/checkpoints/old-names.bin",
     "wisdomify.ckpt": "models/checkpoints/reverse-dictionary.ckpt",
     "proverbs.txt": "models/candidates.txt",
+    "smol-q8_0.gguf": "gguf/chat-q8_0.gguf",
     "korean.json": "models/bert-embedding/tokenizer.json",
     "resnet.onnx": "graphs/linear.onnx",
     "detector.onnx": "graphs/detector.onnx",
@@ -47,6 +48,7 @@ TEXTS = {
     "chats.jsonl": '{"messages": [{"role": "user", "content": "rain ?"}]}\n',
     "test.en": "The house is small.\n",
     "test.de": "Das Haus ist klein.\n",
+    "request.json": '{"inputs": "{text}"}',
     "my_model.py": "def infer(model, tokenizer, texts):\n    return texts\n",
     "suite.json": json.dumps({"cases": [{"model": "my-model", "backend": "libtorch"}]}),
 }
@@ -75,6 +77,14 @@ def write_ir(graph):
     openvino.save_model(openvino.Core().read_model(graph), graph.with_suffix(".xml"), compress_to_fp16=False)
 
 
+def lay_out_servers(folder):
+    shutil.copy(ROOT / "tests/full/embedding_server.py", folder / "app.py")
+    (folder / "bin").mkdir()
+    for name, orders in (("llama-server", '"$@" owner=llamacpp tokenizer'), ("ollama", 'port="${OLLAMA_HOST#*:}"')):
+        (folder / "bin" / name).write_text(f"#!/bin/sh\nexec '{BUILD}/tests/test_server' {orders}\n")
+        (folder / "bin" / name).chmod(0o755)
+
+
 def fit_to(command, folder):
     """Bare weights need a config and a tokenizer beside them, but a graph beside those would be fed text."""
     if "old.ckpt" in command:
@@ -95,6 +105,7 @@ def lay_out(folder, run):
     (folder / ".venv").symlink_to(sys.prefix)
     for name in ("old-build", "new-build"):
         (folder / name).symlink_to(BUILD / "tests/test_worker")
+    lay_out_servers(folder)
     torch.jit.script(Pooling()).save(folder / "scripted.pt")
     write_ir(folder / "resnet.onnx")
     write_translator(folder / "google-t5/t5-small")

@@ -7,6 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from commands import eventually
 from conftest import BUILD, ROOT
 from stand_ins import fit_to, lay_out
 
@@ -21,6 +22,7 @@ SKIPPED = {
     r"wisdom-bench .*--executor slurm": "it needs a cluster: test_slurm.py starts one",
     r"python3 tests/full/browser.py": "it needs Chromium: test_reports.py drives it",
 }
+RUNNING = "http://127.0.0.1:8000"  # A server of our own, on a free port, stands for it.
 ONCE = "--processes 1 --repeats 1"
 # By subcommand. These flags replace an example's own.
 LEAST_EFFORT = {
@@ -66,7 +68,11 @@ def with_least_effort(command):
 def outcomes(request, tmp_path_factory):
     """Starts the selected examples side by side, each in its own copy of the stand-ins."""
     top = tmp_path_factory.mktemp("examples")
-    variables = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}", "HF_HUB_OFFLINE": "1", "HF_HOME": str(top / "hub")}
+    variables = {
+        "PATH": f"{BUILD}/bin:{top}/stand-ins/bin:{os.environ['PATH']}",
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(top / "hub"),
+    }
     environment = os.environ | variables | {"XDG_CACHE_HOME": str(top / "cache")}
 
     def shell(command, folder):
@@ -75,7 +81,15 @@ def outcomes(request, tmp_path_factory):
     def run(command):
         folder = shutil.copytree(top / "stand-ins", top / str(EXAMPLES.index(command)), symlinks=True)
         fit_to(command, folder)
-        return shell(with_least_effort(command), folder)
+        if RUNNING not in command:
+            return shell(with_least_effort(command), folder)
+        with subprocess.Popen([BUILD / "tests/test_server", "port_file=port", "later_ms=1"], cwd=folder) as server:
+            try:
+                eventually((folder / "port").exists)
+                address = f"http://127.0.0.1:{(folder / 'port').read_text()}"
+                return shell(with_least_effort(command.replace(RUNNING, address)), folder)
+            finally:
+                server.kill()
 
     lay_out(top / "stand-ins", lambda command: shell(with_least_effort(command), top / "stand-ins").check_returncode())
     tests = [item for item in request.session.items if "outcomes" in item.fixturenames]

@@ -26,6 +26,7 @@ FAMILIES = [
     ("cross-encoder/ms-marco-MiniLM-L6-v2", ["tokenizer.json"]),
     ("dslim/bert-base-NER", ["vocab.txt"]),
     ("distilbert/distilgpt2", ["tokenizer.json"]),
+    ("HuggingFaceTB/SmolLM2-135M-Instruct", ["tokenizer.json"]),
     ("distilbert/distilgpt2", ["vocab.json", "merges.txt"]),
 ]
 SETTINGS = ["config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"]

@@ -12,6 +12,8 @@
 #include <httplib.h>
 #include <openssl/evp.h>
 
+#include "wisdom/core/json.hpp"
+
 namespace wisdom::test {
 namespace {
 
@@ -86,6 +88,13 @@ StandIn::StandIn() : state_(std::make_unique<State>()) {
   auto& server = state_->server;
   server.Get(".*/resolve/(refs/pr/[0-9]+|[^/]+)/(.+)",
              [this](const httplib::Request& request, httplib::Response& reply) { state_->answer(request, reply); });
+  server.Get("/api/models/.*/revision/.*", [this](const httplib::Request& request, httplib::Response& reply) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->requests.push_back({request.method, request.target});
+    Json listing{{"sha", state_->commit}};
+    for (const auto& file : state_->files) listing["siblings"].push_back({{"rfilename", file.first}});
+    reply.set_content(listing.dump(), "application/json");
+  });
   server.set_tcp_nodelay(true);
   state_->port = server.bind_to_any_port("127.0.0.1");
   state_->thread = std::thread([&server] { server.listen_after_bind(); });

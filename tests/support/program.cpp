@@ -25,6 +25,8 @@ std::string test_worker(std::string_view orders) {
   return fmt::format("'{}' {}", (build_folder() / "tests/test_worker").string(), orders);
 }
 
+std::string test_server_program() { return build_folder() / "tests/test_server"; }
+
 Program::Program(const Scratch& folder, const std::vector<std::string>& words) {
   const Variable cache("XDG_CACHE_HOME", folder / "cache");
   const Variable offline("HF_HUB_OFFLINE", "1");

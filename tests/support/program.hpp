@@ -13,6 +13,9 @@ namespace wisdom::test {
 /// The `--worker` command of tests/workers/test_worker.cpp with these orders.
 [[nodiscard]] std::string test_worker(std::string_view orders = "");
 
+/// tests/workers/test_server.cpp
+[[nodiscard]] std::string test_server_program();
+
 struct Outcome {
   int code = 0;  ///< The exit code, or minus the signal that ended it.
   std::string out, err;

@@ -9,7 +9,7 @@
 namespace wisdom::analysis {
 
 /// "2 workers × 1 thread"
-[[nodiscard]] std::string capacity_case_name(std::size_t replicas, int threads);
+[[nodiscard]] std::string capacity_case_name(std::size_t replicas, const Settings& settings);
 
 struct AnalyzedCapacityCase {
   const record::CapacityCase* capacity_case = nullptr;
@@ -24,9 +24,6 @@ struct AnalyzedCapacity {
 };
 
 [[nodiscard]] AnalyzedCapacity analyze(const record::CapacityRun& run);
-
-/// Whether even a worker with nothing else to do misses the objective.
-[[nodiscard]] bool idle_misses(const AnalyzedCapacityCase& one);
 
 struct BestCapacityCase {
   const AnalyzedCapacityCase* capacity_case = nullptr;  ///< It held the highest rate.

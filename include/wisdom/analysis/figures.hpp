@@ -35,6 +35,8 @@ struct BaselineChange {
 
 /// "starting the process and loading its libraries"
 [[nodiscard]] std::string_view meaning_of(protocol::Stage stage);
+/// The same, or what it means for a server.
+[[nodiscard]] std::string_view meaning_of(protocol::Stage stage, const record::Case& result);
 
 /// "sentence", or "input" for a model that takes tensors.
 [[nodiscard]] std::string_view input_noun(const record::Case& result);

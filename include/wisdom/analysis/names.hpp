@@ -13,6 +13,15 @@ namespace wisdom::analysis {
 [[nodiscard]] std::string model_name(const record::Case& result);
 /// "ok", "crashed in checkpoint"
 [[nodiscard]] std::string outcome(const record::Case& result);
+/// "checkpoint", or for a server "until it is ready"
+[[nodiscard]] std::string stage_name(protocol::Stage stage, const record::Case& result);
+
+/// What each of its samples is: "fresh process", "fresh server" or "round".
+[[nodiscard]] std::string_view sample_noun(const record::Case& result);
+
+/// "The end of the worker's log:"
+[[nodiscard]] std::string log_heading(const record::Case& result);
+
 /// "cpu", "cuda", or with what the worker found: "cuda (NVIDIA L4, driver 570.86.15)"
 [[nodiscard]] std::string device_name(const record::Case& result);
 /// "first inference" for "first_inference"

@@ -14,6 +14,7 @@ using settings::Capability;
 
 enum class Launcher {
   program,  ///< `wisdom-worker-NAME`, beside the other workers.
+  client,   ///< `wisdom-worker-server`, which starts any server, and talks to it.
   python,   ///< Our Python worker, which is given the name.
   command,  ///< The user's own, from `--worker`.
   chosen,   ///< That of the back end which `--backend auto` takes.
@@ -36,6 +37,7 @@ struct Backend {
   [[nodiscard]] bool reads(std::string_view format) const { return std::ranges::count(formats, format) > 0; }
   [[nodiscard]] bool runs_own_code() const { return std::empty(formats); }
   [[nodiscard]] bool runs_in_python() const { return launcher == Launcher::python; }
+  [[nodiscard]] bool is_served() const { return launcher == Launcher::client; }
   /// Whether it is our own engine, which nobody deploys.
   [[nodiscard]] bool is_native() const;
 };
@@ -58,13 +60,16 @@ struct Backend {
 /// A name from a later version's record gives one that can do nothing.
 [[nodiscard]] Backend named(std::string_view name);
 
-/// The back end that is given, else the one that `--worker`, `--script` or the model's extension implies.
+/// The back end that is given, else the one that a flag or the model's name implies.
 [[nodiscard]] Backend backend_of(const Settings& settings);
+
+/// Whether the case's model is behind HTTP.
+[[nodiscard]] bool is_served(const Settings& settings);
 
 /// The values that an option takes, if they are few: for `--backend`, the names here.
 [[nodiscard]] std::vector<std::string_view> choices_of(const settings::Option& option);
 
-/// As `settings::assign`, and also refuses the name of no back end.
+/// As `settings::assign`, and also refuses the name of no back end, and hides any secret in the value from now on.
 void assign_checked(Settings& settings, std::string_view name, std::string_view value);
 
 /// Throws `Fault::input` where settings contradict each other, or the back end or the task would ignore one.

@@ -22,7 +22,7 @@ namespace wisdom::capacity {
 struct Traffic {
   std::vector<Duration> due;  ///< Ascending.
   std::vector<std::size_t> inputs;
-  std::size_t workers = 1;
+  std::size_t workers = 1;  ///< For a server, the most requests in flight.
   std::size_t largest_batch = 1;
   Duration max_wait{};                 ///< Of the oldest request, for its batch to fill.
   Duration closing = Duration::max();  ///< No call begins later.

@@ -19,6 +19,10 @@ struct Plan {
   std::vector<double> rates;                    ///< In place of the search.
   Duration duration = std::chrono::seconds(8);  ///< Of a trial, unless that gives too few requests or too many.
   std::optional<std::size_t> min_requests;
+  std::vector<record::Objective> more_objectives;
+
+  /// The one whose percentile takes the most requests.
+  [[nodiscard]] record::Objective highest_objective() const;
 };
 
 /// The fewest requests that support the objective's percentile.
@@ -29,6 +33,7 @@ enum class Ending { whole, worker_lost, cut_short };
 struct Served {
   std::vector<record::Call> calls;  ///< In the order of their requests.
   Ending ending = Ending::whole;
+  std::optional<double> client_share;  ///< Of that time, for how much a server's client was busy.
 };
 
 /// Workers, real or simulated. The text says what the traffic is for.

@@ -27,6 +27,9 @@ struct Medians {
   std::string name;
   double before = 0;
   double after = 0;
+  std::string_view words;  ///< For a reader, where the name won't do.
+
+  [[nodiscard]] std::string shown() const { return words.empty() ? name : std::string(words); }
 };
 
 /// How a gated figure changed. Changes are shares: 0.1 is 10% slower.

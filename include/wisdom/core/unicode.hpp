@@ -26,6 +26,9 @@ std::string_view take_line(std::string_view& rest);
 /// Without the white space at its ends, as Python's `strip` leaves it. Only the ends are read.
 [[nodiscard]] std::string_view trim(std::string_view text);
 
+/// `from` is not empty.
+[[nodiscard]] std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
 /// Character by character, so a final sigma is like any other.
 [[nodiscard]] std::string lower(std::string_view text);
 

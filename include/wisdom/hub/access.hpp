@@ -15,6 +15,9 @@ struct Access {
   bool offline = false;
 };
 
+/// The file of the certificates that HTTPS trusts.
+[[nodiscard]] std::optional<std::string> certificate_file();
+
 /// Makes no request.
 [[nodiscard]] Access read_access();
 

@@ -13,7 +13,7 @@
 namespace wisdom::hub {
 
 /// Which kind of weights to look for. OpenVINO reads ONNX files too.
-enum class Format { torch, onnx, openvino };
+enum class Format { torch, onnx, openvino, gguf };
 
 using Names = std::vector<std::string>;
 
@@ -23,11 +23,12 @@ struct Parts {
   bool tokenizer = true;
   bool weights = true;
   Format format = Format::torch;
-  std::string_view precision = "fp32";  ///< Chooses among a model's graphs.
-  bool for_python = false;              ///< Adds the files that transformers reads and the native engine doesn't.
-  bool code = false;                    ///< Adds the model's own Python files.
-  Names code_files;                     ///< Adds these Python files, and those that they import.
-  bool required = true;                 ///< Otherwise config and weights are taken where the model has them.
+  std::string_view precision = "fp32";      ///< Chooses among a model's graphs.
+  std::optional<std::string> quantization;  ///< Chooses among its GGUF files.
+  bool for_python = false;                  ///< Adds the files that transformers reads and the native engine doesn't.
+  bool code = false;                        ///< Adds the model's own Python files.
+  Names code_files;                         ///< Adds these Python files, and those that they import.
+  bool required = true;                     ///< Otherwise config and weights are taken where the model has them.
 };
 
 struct Request {

@@ -17,6 +17,7 @@ struct Workload {
   std::optional<std::string> medium;    ///< `protocol::kImage` or `kAudio`, where the inputs are files.
   std::vector<std::string> notes;
   bool open = false;  ///< No flag has a say in the inputs, so they may be exchanged for those that the model takes.
+  std::optional<std::string> body;  ///< The JSON of `--body`.
 
   [[nodiscard]] bool has_conversations() const { return !inputs.front().messages.empty(); }
 };

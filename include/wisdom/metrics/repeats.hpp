@@ -21,4 +21,8 @@ struct FirstAndRepeated {
 /// How much slower the last third of the timed passes was than the first, as a share, if clearly so in most processes.
 [[nodiscard]] std::optional<double> latency_climb(const record::Case& result);
 
+/// The times to the first token, where a server gives it much sooner for a prompt that it has met. A prompt cache
+/// leaves the later tokens as they are, so whole calls may not show it.
+[[nodiscard]] std::optional<FirstAndRepeated> cached_prompts(const record::Case& result);
+
 }  // namespace wisdom::metrics

@@ -94,6 +94,13 @@ struct Answer {
   std::optional<Duration> audio;       ///< The length of its sound.
   std::optional<std::string> warning;  ///< Why its time or its answer may mislead.
   std::optional<std::string> note;     ///< What was done to the input beyond tokenizing it.
+  /// By a server's own count, in place of `token_ids`; and how many of those its cache served.
+  std::optional<int> prompt_tokens, cached_tokens;
+
+  /// The input's length, or 0 where it isn't known.
+  [[nodiscard]] std::size_t tokens() const {
+    return prompt_tokens ? static_cast<std::size_t>(*prompt_tokens) : token_ids.size();
+  }
 };
 
 struct NotANumber : std::invalid_argument {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "wisdom/protocol/server.hpp"
 #include "wisdom/protocol/tensor.hpp"
 #include "wisdom/settings/settings.hpp"
 
@@ -42,10 +43,11 @@ struct LoadRequest {
   std::vector<std::string> candidates;
   std::optional<int> replicas;  ///< Under `capacity`, how many workers share the CPUs.
   bool conversations = false;   ///< Whether the inputs have `messages`.
+  std::optional<ServerPlan> server;
 };
 
 /// What a model's inputs are. One that is made for pairs takes single texts too.
-inline constexpr std::string_view kText = "text", kPairs = "pairs", kImage = "image", kAudio = "audio";
+inline constexpr std::string_view kPairs = "pairs", kImage = "image", kAudio = "audio";
 
 /// What a worker loaded, as opposed to what was asked of it.
 struct ModelInfo {
@@ -55,9 +57,10 @@ struct ModelInfo {
   std::optional<std::string> device, driver;  ///< A GPU's name, and the version of its driver.
   std::vector<std::string> notes, warnings;
   std::optional<int> warm_up_passes;            ///< The fewest after which its runtime has stopped optimising.
-  std::optional<std::string> takes;             ///< `kText`, `kPairs`, `kImage` or `kAudio`.
+  std::optional<std::string> takes;             ///< "text", `kPairs`, `kImage` or `kAudio`.
   std::optional<std::string> chat_template;     ///< "applied" or "unused", if the model generates and has one.
   std::optional<std::string> stored_precision;  ///< The one in which `from_pretrained` would compute.
+  std::optional<std::string> prompt_cache;      ///< Of a server: `kCacheOff`, `kCacheEvaded` or `kCacheOn`.
   /// What it obeyed in the model's files that a record without `reading` did not.
   std::vector<std::string> corrections;
 };
@@ -81,6 +84,7 @@ struct Input {
   std::optional<std::string> path;         ///< Absolute, of an image or of audio. The text is then the file's name.
   std::vector<Message> messages;           ///< A conversation. The text is then what its user says first.
   std::optional<std::string> digest;       ///< Of the file or the conversation.
+  std::optional<std::string> prefix;       ///< To go before the prompt in this call, so that no cache has it.
 };
 
 using Batch = std::vector<Input>;
@@ -89,6 +93,17 @@ struct InferRequest {
   std::vector<Batch> batches;
   int passes = 1;
   bool answers = false;  ///< Whether to send the answer to each input of the first pass.
+};
+
+/// Asks a server's client for many requests in flight.
+struct TrafficRequest {
+  std::vector<Input> inputs;
+  std::vector<std::size_t> order;     ///< For each request, the input that it carries.
+  std::vector<std::string> prefixes;  ///< For each request, or for none.
+  std::vector<Duration> due;          ///< For each request, ascending.
+  std::size_t most_in_flight = 1;
+  Duration closing = kLongestDuration;  ///< No request begins later.
+  Duration patience{};                  ///< One that takes longer is given up.
 };
 
 /// One value for each call of the model, in the order of the calls.
@@ -101,6 +116,7 @@ struct Samples {
   std::map<std::string, std::vector<Duration>> generation;
   std::vector<int> steps;            ///< Of its decoder, the first included.
   std::optional<Duration> cpu_time;  ///< Of the whole worker, for all the calls together.
+  std::vector<Reply> replies;        ///< Of a server, in place of `generation` and `steps`.
 
   /// Throws `std::invalid_argument` if those have other parts, or only one of the two has `elapsed`.
   void append(const Samples& later);
@@ -116,6 +132,8 @@ void to_json(Json& json, const Input& input);
 void from_json(const Json& json, Input& input);
 void to_json(Json& json, const InferRequest& request);
 void from_json(const Json& json, InferRequest& request);
+void to_json(Json& json, const TrafficRequest& request);
+void from_json(const Json& json, TrafficRequest& request);
 void to_json(Json& json, const Samples& samples);
 void from_json(const Json& json, Samples& samples);
 

@@ -25,9 +25,19 @@ inline constexpr auto kPartNames = std::to_array<std::string_view>({"tokenize", 
 
 /// The times that a record keeps of a model that generates.
 inline constexpr auto kGenerationNames =
-    std::to_array<std::string_view>({"first_token", "later_token", "encoder", "decoder"});
+    std::to_array<std::string_view>({"first_token", "later_token", "encoder", "decoder", "longest_gap"});
+/// Beside those, of a server: `Reply::overhead`, and the first token of an input that it had not met.
+inline constexpr const char *kOverhead = "overhead", *kFirstTokenWhenNew = "first_token_when_new";
 
 [[nodiscard]] constexpr std::string_view name_of(Stage stage) { return kStageNames[static_cast<std::size_t>(stage)]; }
+
+/// A stage in the plain words that reports use for a server.
+struct ServerStage {
+  std::string_view stage, until, before, meaning;
+};
+
+/// Null for one that servers lack.
+[[nodiscard]] const ServerStage* server_stage(std::string_view stage);
 
 /// Throws `std::invalid_argument` for another name.
 [[nodiscard]] Stage stage_named(std::string_view name);

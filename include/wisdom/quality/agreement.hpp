@@ -32,7 +32,9 @@ struct Agreement {
   std::size_t differing = 0;
   std::optional<Disagreement> first;
   std::optional<double> same_top_share;  ///< Of those with labels or a text. Every token's label counts.
-  std::optional<double> least_cosine;    ///< Of those with vectors.
+  /// Of generated texts, how much of each comes before they part, on average. One other token changes all the rest.
+  std::optional<double> same_start_share;
+  std::optional<double> least_cosine;  ///< Of those with vectors.
 };
 
 [[nodiscard]] Agreement agreement(const record::Case& one, const record::Case& other);

@@ -145,8 +145,10 @@ struct Case {
   std::optional<protocol::EngineInfo> engine;
   Model model;
   std::optional<Candidates> candidates;
-  std::optional<std::string> medium;  ///< "image" or "audio", where the inputs are files.
-  std::optional<double> other_cores;  ///< How many of the machine's CPUs other programs kept busy, on average.
+  std::optional<std::string> medium;         ///< "image" or "audio", where the inputs are files.
+  std::optional<std::string> body_digest;    ///< Of what `--body` held.
+  std::optional<std::uint32_t> prompt_seed;  ///< Of the words that went before each prompt, if any did.
+  std::optional<double> other_cores;         ///< How many of the machine's CPUs other programs kept busy, on average.
   std::optional<Pairing> pairing;
   std::optional<Source> source;
   std::vector<Attempt> attempts;

@@ -54,6 +54,12 @@ class Connection {
   [[nodiscard]] const system::Subprocess& process() const { return *process_; }
   /// The process that speaks to us, which a wrapper script may have started.
   [[nodiscard]] pid_t speaker() const { return speaker_; }
+  /// From now on the speaker is only a client, and memory is that of this server, which it started.
+  void measure_server(pid_t pid) { server_ = pid; }
+  [[nodiscard]] pid_t measured() const { return server_.value_or(speaker_); }
+  /// The whole tree, less any client.
+  [[nodiscard]] std::vector<system::Member> measured_tree() const;
+  [[nodiscard]] const std::string& start_of_log() const { return start_of_log_; }
   [[nodiscard]] MemoryWatch& memory() { return memory_; }
   /// Brings that up to date. Call it between timings.
   const MemoryWatch& look_at_memory();
@@ -74,12 +80,13 @@ class Connection {
   std::optional<std::int64_t> kills_before_;
   std::optional<system::Subprocess> process_;
   pid_t speaker_ = 0;
+  std::optional<pid_t> server_;
   MemoryWatch memory_;
   Clock::time_point next_look_;
   protocol::LineBuffer incoming_;
   std::string outgoing_;
   std::size_t sent_ = 0;
-  std::string log_;
+  std::string start_of_log_, log_;
   bool channel_open_ = true;
   bool log_open_ = true;
 };

@@ -8,6 +8,7 @@
 #include "wisdom/inputs/workload.hpp"
 #include "wisdom/runner/backend_choice.hpp"
 #include "wisdom/runner/page_cache_state.hpp"
+#include "wisdom/runner/prefixes.hpp"
 #include "wisdom/runner/session.hpp"
 #include "wisdom/system/machine.hpp"
 
@@ -25,6 +26,9 @@ struct Job {
 
 [[nodiscard]] protocol::LoadRequest load_request(const Settings& settings, const protocol::ModelPaths& paths,
                                                  const inputs::Workload& workload);
+
+/// Takes what the worker knows of its model and engine by now. The warnings of earlier processes stay.
+void keep_description(record::Case& result, Session& session, const protocol::ModelPaths& paths);
 
 /// Told what is going on, always between timings.
 struct Observer {
@@ -60,6 +64,11 @@ class Measurement {
   void time_batches(std::size_t first, std::size_t count, int passes);
   void end_process();
 
+  /// For two sides that take turns, before their first processes: a server that gets prefixes gets the same on both.
+  void share_prefixes(Measurement& other);
+  /// Once both have loaded. If one side needs prefixes, the other's prompts get them too.
+  void match_prompts(Measurement& other);
+
   /// Stops the worker, if there is one, and the timeout's clock.
   void pause();
   void resume();
@@ -75,6 +84,9 @@ class Measurement {
   [[nodiscard]] backends::Resolved time_resolve();
   void check_unchanged() const;
   void launch(const protocol::ModelPaths& paths);
+  [[nodiscard]] std::vector<protocol::Batch> with_prefixes(std::span<const protocol::Batch> batches, Prefixes::Use use);
+  void infer(std::span<const protocol::Batch> batches, int passes, Prefixes::Use use, Inferred& inferred);
+  void answer_other_sides_prompts();
   void time_at_once(std::size_t first, std::size_t count, int passes);
   void keep_samples(std::size_t first, std::size_t count, const protocol::Samples& samples);
   void keep_parts();
@@ -96,6 +108,9 @@ class Measurement {
   std::vector<std::string> file_notes_;
   std::string stamps_;  ///< Of the model's files, when they were identified.
   std::optional<Session> session_;
+  protocol::ModelPaths paths_;  ///< Of the running process.
+  Prefixes prefixes_;
+  std::optional<Prefixes> other_sides_prefixes_;  ///< Where ours differ, until we have its answers.
   /// By batch, from the running process. Only their medians are recorded.
   std::vector<protocol::Samples> parts_;
   std::optional<Duration> resolving_;        ///< For the running process.

@@ -14,6 +14,12 @@ struct Inferred {
   std::vector<protocol::Answer> answers;
 };
 
+/// What came of a `TrafficRequest`.
+struct Delivered {
+  std::vector<protocol::Outcome> outcomes;
+  std::optional<double> client_share;
+};
+
 /// Our side of docs/worker-protocol.md, with one worker. Each request throws `WorkerLost` or `Interrupted`.
 class Session {
  public:
@@ -30,7 +36,15 @@ class Session {
   void infer_first(const protocol::Batch& batch);
   /// `request_type` may be "profile" too.
   void infer(const protocol::InferRequest& request, Inferred& inferred, std::string_view request_type = "infer");
+  /// For a server's client. `delivered` is filled even if the server is lost.
+  void send_traffic(const protocol::TrafficRequest& request, Delivered& delivered);
   void quit();
+
+  /// As the worker last told them. A server's client learns more with each request.
+  [[nodiscard]] const protocol::EngineInfo& engine() const { return engine_; }
+  [[nodiscard]] const protocol::ModelInfo& model() const { return model_; }
+  /// Whether the model runs in the processes that we started. A server may run in a container, or was already running.
+  [[nodiscard]] bool runs_model() const { return runs_model_; }
 
   [[nodiscard]] Connection& connection() { return connection_; }
   /// What the worker is doing, as a failure names it.
@@ -49,11 +63,20 @@ class Session {
   /// Throws unless its hello had the capability. `instead` is what it might time.
   void require(std::string_view capability, std::string_view instead) const;
   void keep_step(const Json& message, Duration longest);
+  void hear(const std::string& type, const Json& message);
+  [[nodiscard]] std::string receive();
+  [[nodiscard]] std::optional<Duration> server_cpu_time() const;
 
   Connection connection_;
   int last_id_ = 0;
   bool loaded_ = false;
   std::vector<std::string> capabilities_;
+  protocol::EngineInfo engine_;
+  protocol::ModelInfo model_;
+  bool is_client_ = false;
+  bool runs_model_ = true;
+  std::optional<int> server_port_;  ///< Of a server that the worker started.
+  std::string waiting_for_;         ///< What a client last said that its server does.
   std::string stage_ = "startup";
   protocol::StageTimes stages_;
   record::Steps<Duration> steps_;

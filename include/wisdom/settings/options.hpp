@@ -18,7 +18,19 @@ enum class Role {
 };
 
 /// Commands and kinds of model that don't take every option.
-enum class Use { run, suite, ab, capacity, micro, tensor_model, fairseq_model, tokenizer_alone };
+enum class Use {
+  run,
+  suite,
+  ab,
+  capacity,
+  micro,
+  tensor_model,
+  fairseq_model,
+  tokenizer_alone,
+  served,           ///< Any model behind HTTP.
+  own_server,       ///< One that `--serve` or `--url` names, whose model is not ours to find.
+  attached_server,  ///< One that is already running.
+};
 
 /// What a back end can do. An option may need one, and each back end's descriptor lists those that it has.
 enum class Capability {
@@ -35,6 +47,9 @@ enum class Capability {
   chat,      ///< Applies a chat template.
   adapters,  ///< Loads a PEFT adapter.
   micro,     ///< Has a program for `wisdom-bench micro`.
+  http,      ///< Sends its inputs to a server.
+  address,   ///< That server is the one of `--serve` or `--url`.
+  gguf,      ///< That server is llama.cpp's, which we start.
 };
 
 enum class Trait {
@@ -44,7 +59,8 @@ enum class Trait {
   always_noted,    ///< A comparison notes its change, although its `aspect` tells of one too.
   implementation,  ///< Cases that differ only in these are ways to run the same work.
   backend_detail,  ///< It only says how a back end gets at the model.
-  python_only,     ///< With it, the native engine needn't be asked.
+  spelt_out,       ///< A list that an id shows, in place of its digest.
+  may_hold_secret,
   never_dropped,   ///< It gives the inputs, so a back end that lacks it cannot go without.
   unspelt_if_off,  ///< A switch that is younger than stored fingerprints, which its default must not change.
 };

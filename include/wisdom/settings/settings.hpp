@@ -15,6 +15,13 @@ namespace wisdom::settings {
 
 inline constexpr std::string_view kZeroShotTask = "zero-shot-classification";
 
+/// In `--serve`, `--url` and `--env`, it stands for a free port.
+inline constexpr std::string_view kPort = "{port}";
+inline constexpr std::string_view kChatApi = "chat", kCompletionsApi = "completions", kEmbeddingsApi = "embeddings",
+                                  kRerankApi = "rerank", kJsonApi = "json";
+
+[[nodiscard]] constexpr bool generates(std::string_view api) { return api == kChatApi || api == kCompletionsApi; }
+
 /// What to measure, and how. `options()` describes each field.
 struct Settings {
   std::optional<std::string> model, revision, base_model, tokenizer, onnx, task;
@@ -33,6 +40,7 @@ struct Settings {
 
   std::string backend = "libtorch";
   std::optional<std::string> worker, python, script, tokenizer_restore;
+  std::vector<std::string> env;
   bool trust_remote_code = false;
   std::optional<int> requests;
   std::optional<int> threads;
@@ -43,6 +51,9 @@ struct Settings {
   std::string cache = "warm";
   std::optional<Duration> idle;
   bool revalidate = false;
+
+  std::optional<std::string> serve, url, api, body, ready, llama_server, quantization;
+  bool prompt_cache = false;
 
   int processes = 6;
   std::optional<int> repeats;
@@ -62,6 +73,9 @@ struct Settings {
 /// Whether the model's files are evicted from the page cache before each process.
 [[nodiscard]] bool starts_cold(const Settings& settings);
 
+/// Whether it measures a server that is already running, and so neither load nor memory.
+[[nodiscard]] bool is_attached(const Settings& settings);
+
 /// `--pairs` or `--sentences`.
 [[nodiscard]] const std::optional<std::string>& input_file(const Settings& settings);
 
@@ -75,10 +89,16 @@ void check(const Settings& settings);
 /// files.
 void check_task(const Settings& settings, Fault fault);
 
-/// The model as written, or else the script or the worker's command.
+/// Throws for a setting that this API would ignore. For a GGUF file, the API is known only once the file is read.
+void check_api(const Settings& settings, std::string_view api, Fault fault);
+
+/// Whether anything is named that could be measured.
+[[nodiscard]] bool has_subject(const Settings& settings);
+
+/// The model as written, or else the script, the command of the worker or server, or the server's address.
 [[nodiscard]] const std::string& subject(const Settings& settings);
 
-/// By option, as an id spells them: a list stands as a digest.
+/// By option, as an id spells them: most lists stand as a digest.
 using SettingTexts = std::map<std::string, std::string>;
 
 /// The settings that change what is measured, defaults included.

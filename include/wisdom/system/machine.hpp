@@ -13,6 +13,9 @@ namespace wisdom::system {
 /// for "/".
 [[nodiscard]] int physical_cores(const fs::path& root = "/");
 
+/// As /proc/cpuinfo names them: "avx2".
+[[nodiscard]] std::set<std::string> processor_features();
+
 /// Watches what other programs take of the CPUs that we may use.
 class NeighbourWatch {
  public:

@@ -8,6 +8,8 @@
 
 #include <sys/types.h>
 
+#include "wisdom/core/units.hpp"
+
 /// Processes and their memory, from /proc. Any of them may end while it is read.
 namespace wisdom::system {
 
@@ -35,6 +37,12 @@ struct Resident {
 
 /// The files that it maps: its program, its libraries, and any data.
 [[nodiscard]] std::vector<std::string> mapped_files(pid_t pid);
+
+/// The processor time that they have used, with that of the children which they have reaped.
+[[nodiscard]] Duration cpu_time_of(std::span<const Member> members);
+
+/// Whether one of them has a socket that listens on this TCP port.
+[[nodiscard]] bool listens_on(std::span<const Member> members, int port);
 
 struct MemoryShares {
   std::uint64_t pss_bytes = 0;      ///< With each page divided among the processes that map it.

@@ -43,9 +43,9 @@ void add_case(std::string& csv, const record::Case& result) {
     }
   }
   for (std::size_t number = 1; const auto& sentence : result.sentences) {
-    const auto& ids = sentence.answer.token_ids;
-    const auto columns = fmt::format("{},{},{}", number++, ids.empty() ? "" : std::to_string(ids.size()),
-                                     csv_field(input_text(sentence)));
+    const auto length = sentence.answer.tokens();
+    const auto columns =
+        fmt::format("{},{},{}", number++, length == 0 ? "" : std::to_string(length), csv_field(input_text(sentence)));
     for (std::size_t process = 0; process < sentence.samples.size(); ++process) {
       const auto& samples = sentence.samples[process];
       if (!samples.empty()) add(process, "sentence", stats::median(metrics::in_ns(samples)), "ns", columns);

@@ -6,6 +6,7 @@
 #include "views/capacity.hpp"
 #include "views/phrases.hpp"
 #include "wisdom/analysis/analyzed_run.hpp"
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
 
@@ -28,6 +29,11 @@ std::string what_held(const metrics::CapacitySummary& summary) {
     text += fmt::format(", and {} did not", metrics::format_rate(*summary.not_held));
   if (summary.not_held && !summary.held) text += fmt::format(", not even {}", metrics::format_rate(*summary.not_held));
   text += '.';
+  const auto best = std::ranges::find(summary.trials, summary.held, &metrics::TrialSummary::rate);
+  if (best != summary.trials.end() && best->token_rate && best->good_rate) {
+    text += fmt::format(" There, {} were within every limit, and it wrote {:.0f} tokens a second.",
+                        metrics::format_rate(*best->good_rate), *best->token_rate);
+  }
   if (!summary.at_most) return text;
   const auto most = metrics::format_rate(*summary.at_most);
   text += summary.at_least ? fmt::format(" Allowing for chance, the limit lies between {} and {}.",
@@ -40,16 +46,19 @@ Paragraph conclusion(const AnalyzedCapacityCase& one) {
   const auto& [capacity_case, name, summary] = one;
   if (capacity_case->result.failure) {
     auto text = fmt::format("{}: {}", name, outcome(capacity_case->result));
-    if (summary.lost_workers > 0) text += fmt::format(", with {} lost", counted(summary.lost_workers, "worker"));
+    if (summary.lost_workers > 0 && !backends::is_served(capacity_case->result.settings))
+      text += fmt::format(", with {} lost", counted(summary.lost_workers, "worker"));
     text += ", so its capacity is unknown.";
     if (summary.held) text += " Until then, " + what_held(summary);
     return {text, never_ended(capacity_case->result) ? Tone::warning : Tone::bad};
   }
-  if (!idle_misses(one))
+  if (!summary.idle_miss)
     return {fmt::format("{}: {}", name, what_held(summary)), summary.held ? Tone::plain : Tone::bad};
+  const auto& [objective, value] = *summary.idle_miss;
   const auto wait = capacity_case->capacity.max_wait;
-  return {fmt::format("{}: even an idle worker misses the objective, with a {} of {}{}.{}", name,
-                      metrics::percentile_name(capacity_case->capacity.objective), format_ns(*summary.idle_latency),
+  return {fmt::format("{}: even {} misses the objective, with a {} {}{}.{}", name,
+                      backends::is_served(capacity_case->result.settings) ? "without load it" : "an idle worker",
+                      metrics::percentile_name(objective), value ? "of " + format_ns(*value) : "that falls on errors",
                       wait > Duration() ? fmt::format(", of which {} is --max-wait", format_duration(wait)) : "",
                       summary.trials.empty() ? " So no rate was tried." : " Under load, " + what_held(summary)),
           Tone::bad};
@@ -100,7 +109,7 @@ std::vector<std::string> headline_parts(const AnalyzedCapacity& analyzed) {
     parts.push_back(fmt::format("outputs of {:.0f} tokens", length->median));
   if (result.settings.batch > 1) parts.push_back(fmt::format("batches of up to {}", result.settings.batch));
   if (capacity.max_wait > Duration()) parts.back() += ", waiting up to " + format_duration(capacity.max_wait);
-  parts.push_back(objective_text(analyzed.objective));
+  for (const auto& objective : capacity.objectives()) parts.push_back(objective_text(objective));
   return parts;
 }
 
@@ -130,7 +139,10 @@ std::vector<std::pair<std::string, std::string>> capacity_terms() {
   return {{"latency",
            "From when a request was due until its answer. A percentile is shown only if enough requests support "
            "it, and it falls on one that was answered."},
-          {"missed", "The share of requests that were answered after the limit, or never."},
+          {"missed", "The share of requests that were over a limit, or got an error or no answer."},
+          {"good", "The requests a second that were within every limit."},
+          {"first token", "From when a request was due until the first text of its answer."},
+          {"later token", "The mean time for each token after that, within one answer."},
           {"queueing", "The mean time until a request was sent to a worker."},
           {"service", "The mean time from then until its answer."},
           {"late", "Of queueing, what wisdom-bench added by sending a request late."},

@@ -9,6 +9,7 @@
 #include "views/phrases.hpp"
 #include "views/provenance.hpp"
 #include "wisdom/analysis/analyzed_run.hpp"
+#include "wisdom/backends/backend.hpp"
 
 namespace wisdom::report {
 
@@ -51,7 +52,7 @@ Plots latency_plots(const AnalyzedCapacity& analyzed) {
   const auto percentile = metrics::percentile_name(analyzed.objective);
   Plots plots;
   for (std::span rest = analyzed.cases; !rest.empty(); rest = rest.subspan(std::min(rest.size(), kMostSeries))) {
-    Plot tail{.title = percentile + " latency",
+    Plot tail{.title = percentile + (analyzed.objective.figure == record::Figure::latency ? " latency" : ""),
               .caption = "The dashed line is the objective. No line leads to an overloaded rate.",
               .limit = static_cast<double>(analyzed.objective.limit.count())};
     Plot middle{.title = "Median latency"};
@@ -68,6 +69,7 @@ Plots latency_plots(const AnalyzedCapacity& analyzed) {
 Plots queueing_plots(const AnalyzedCapacity& analyzed) {
   Plots plots;
   for (const auto& one : analyzed.cases) {
+    if (backends::is_served(one.capacity_case->result.settings)) continue;
     add_plot(
         plots,
         {.title = one.name,
@@ -111,7 +113,7 @@ Page page_of(const AnalyzedCapacity& analyzed) {
     if (!failure) continue;
     blocks.emplace_back(
         Paragraph{fmt::format("{}: {}", outcome(one.capacity_case->result), failure->message), Tone::bad});
-    if (failure->log) blocks.emplace_back(Verbatim{"The end of the worker's log:", *failure->log});
+    if (failure->log) blocks.emplace_back(Verbatim{log_heading(one.capacity_case->result), *failure->log});
   }
   blocks.insert(blocks.end(), {Heading{"Terms"}, Facts{capacity_terms()}, Heading{"Settings and machine"},
                                split_facts(analyzed.run->cases.front())});

@@ -7,6 +7,7 @@
 #include "views/commands.hpp"
 #include "views/phrases.hpp"
 #include "views/tables.hpp"
+#include "wisdom/backends/backend.hpp"
 
 namespace wisdom::report {
 
@@ -40,7 +41,8 @@ Tone trial_tone(const TrialSummary& trial, const CapacitySummary& summary) {
   return trial.finding == Finding::too_short || trial.finding == Finding::cut_short ? Tone::warning : Tone::bad;
 }
 
-Table all_trials(std::span<const AnalyzedCapacityCase> cases, const record::Objective& objective) {
+Table all_trials(std::span<const AnalyzedCapacityCase> cases) {
+  const auto& capacity = cases.front().capacity_case->capacity;
   Table table{"Trials",
               {{"split"},
                {.name = "rate", .align = Align::left, .unit = kRequestsASecond},
@@ -68,7 +70,14 @@ Table all_trials(std::span<const AnalyzedCapacityCase> cases, const record::Obje
     table.add_column(figures_column(name, unit), trials,
                      [&](const TrialSummary* trial) { return or_gap(trial->*figure, cell_of, kTooFew); });
   };
-  add(metrics::percentile_name(objective), &TrialSummary::at_objective);
+  add(metrics::percentile_name(capacity.objective), &TrialSummary::at_objective);
+  for (std::size_t at = 0; at < capacity.more_objectives.size(); ++at) {
+    table.add_column(figures_column(metrics::percentile_name(capacity.more_objectives[at]), kInMilliseconds), trials,
+                     [&](const TrialSummary* trial) {
+                       return or_gap(at < trial->at_more.size() ? trial->at_more[at] : std::nullopt, time_cell,
+                                     kTooFew);
+                     });
+  }
   add("median", &TrialSummary::median);
   add("p90", &TrialSummary::p90);
   add("p95", &TrialSummary::p95);
@@ -76,7 +85,7 @@ Table all_trials(std::span<const AnalyzedCapacityCase> cases, const record::Obje
   add("queueing", &TrialSummary::queueing);
   add("service", &TrialSummary::service);
   add("late", &TrialSummary::lateness);
-  add("round trip", &TrialSummary::round_trip);
+  if (!backends::is_served(cases.front().capacity_case->result.settings)) add("round trip", &TrialSummary::round_trip);
   add("mean batch", &TrialSummary::batch, {},
       [](double size) { return number_cell(size, fmt::format("{:.1f}", size)); });
   add("missed", &TrialSummary::missed_share, {"%", 0.01}, missed_cell);
@@ -85,6 +94,11 @@ Table all_trials(std::span<const AnalyzedCapacityCase> cases, const record::Obje
     table.add_column(figures_column(bound.first, kPercentSign), trials, [&](const TrialSummary* trial) {
       return trial->missed_interval ? number_cell(100 * (*trial->missed_interval.*bound.second)) : gap_cell(kTooFew);
     });
+  }
+  add("good", &TrialSummary::good_rate, kRequestsASecond, rate_cell);
+  if (std::ranges::any_of(trials, [](const TrialSummary* trial) { return trial->token_rate.has_value(); })) {
+    add("tokens/s", &TrialSummary::token_rate, {},
+        [](double rate) { return number_cell(rate, fmt::format("{:.0f}", rate)); });
   }
   table.add_column({"reason"}, trials, [](const TrialSummary*) { return Cell(); });
   return table;
@@ -136,13 +150,18 @@ Table all_splits(const AnalyzedCapacity& analyzed) {
 }  // namespace
 
 Table brief_trials(const AnalyzedCapacityCase& one) {
-  const auto& objective = one.capacity_case->capacity.objective;
-  std::vector<Selected> wanted{{"rate"},      {"requests"}, {"median"},  {metrics::percentile_name(objective)},
-                               {"missed"},    {"queueing"}, {"service"}, {"late"},
-                               {"round trip"}};
-  if (one.capacity_case->result.settings.batch > 1) wanted.push_back({"mean batch", "batch"});
+  const auto& [result, capacity] = *one.capacity_case;
+  std::vector<Selected> wanted{{"rate"}, {"requests"}, {"median"}};
+  for (const auto& objective : capacity.objectives()) wanted.push_back({metrics::percentile_name(objective)});
+  wanted.push_back({"missed"});
+  if (backends::is_served(result.settings) || !capacity.more_objectives.empty()) wanted.push_back({"good"});
+  wanted.push_back({"tokens/s"});
+  // A server's queue is its own, and out of our sight.
+  if (!backends::is_served(result.settings)) wanted.insert(wanted.end(), {{"queueing"}, {"service"}});
+  wanted.insert(wanted.end(), {{"late"}, {"round trip"}});
+  if (result.settings.batch > 1) wanted.push_back({"mean batch", "batch"});
   wanted.push_back({"objective"});
-  auto table = select_columns(all_trials({&one, 1}, objective), wanted);
+  auto table = select_columns(all_trials({&one, 1}), wanted);
   for (std::size_t at = 0; const auto& trial : one.summary.trials) {
     auto& finding = table.columns.back().cells[at++];
     if (trial.unanswered > 0) finding.text += fmt::format(", {} unanswered", trial.unanswered);
@@ -151,6 +170,15 @@ Table brief_trials(const AnalyzedCapacityCase& one) {
 }
 
 Table brief_splits(const AnalyzedCapacity& analyzed) {
+  if (const auto& settings = analyzed.run->cases.front().result.settings; backends::is_served(settings)) {
+    std::vector<Selected> wanted{{"split", ""},
+                                 {"held"},
+                                 {"did not hold"},
+                                 {"ceiling"},
+                                 {"idle " + metrics::percentile_name(analyzed.objective)}};
+    if (!is_attached(settings)) wanted.insert(wanted.end(), {{"ready", "first answer"}, {"memory"}});
+    return select_columns(all_splits(analyzed), wanted);
+  }
   return select_columns(all_splits(analyzed), {{"split", "Splits"},
                                                {"held"},
                                                {"did not hold", "did not"},
@@ -163,7 +191,7 @@ Table brief_splits(const AnalyzedCapacity& analyzed) {
 }
 
 Table trials_table(const AnalyzedCapacity& analyzed) {
-  auto table = all_trials(analyzed.cases, analyzed.objective);
+  auto table = all_trials(analyzed.cases);
   table.explain_gaps();
   if (table.rows.empty()) table.notes.emplace_back("No rate was tried.");
   return table;

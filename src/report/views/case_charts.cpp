@@ -51,7 +51,7 @@ std::optional<Plot> latency_by_tokens(const AnalyzedCase& entry) {
     std::size_t tokens = 0;
     // A short last batch is filled from the start.
     for (std::size_t at = first; at < first + std::min(batch, sentences.size()); ++at)
-      tokens = std::max(tokens, sentences[at % sentences.size()].answer.token_ids.size());
+      tokens = std::max(tokens, sentences[at % sentences.size()].answer.tokens());
     if (tokens == 0) continue;
     const auto& latency = *entry.summary.sentences[first].latency;
     series.points.push_back({lengths.emplace_back(tokens), latency.median, latency.interval,
@@ -97,7 +97,8 @@ void add_waterfall(Blocks& blocks, const AnalyzedCase& entry) {
   double start = 0;
   for (const auto& [stage, estimate] : summary.stages) {
     if (stage == protocol::Stage::first_inference) add_total(kLoad, "all the stages above");
-    auto& strip = strips.rows.emplace_back(strip_of(spaced(name_of(stage)), meaning_of(stage), estimate));
+    auto& strip = strips.rows.emplace_back(
+        strip_of(stage_name(stage, *entry.result), meaning_of(stage, *entry.result), estimate));
     if (estimate.median > 0.01 * sum) strip.name += fmt::format(" · {:.0f}%", 100 * estimate.median / sum);
     strip.bar = {start, start + estimate.median};
     for (const auto& [step, time] : steps_of(summary, stage)) {
@@ -122,10 +123,11 @@ void add_processes(Blocks& blocks, const AnalyzedCase& entry) {
   const auto& result = *entry.result;
   blocks.insert(
       blocks.end(),
-      {Heading{"How much the processes differ"},
-       aside(fmt::format("Each dot is a fresh process{}, the first at the top. The diamond is their median. "
+      {Heading{is_attached(result.settings) ? "How much the rounds differ" : "How much the processes differ"},
+       aside(fmt::format("Each dot is a {}{}, the first at the top. The diamond is their median. "
                          "The band, from 6 processes on, is its 95% interval: where the median of many more "
                          "would lie.",
+                         sample_noun(result),
                          result.processes.size() > kMostDots ? fmt::format(" among the first {}", kMostDots) : ""))});
   for (const auto* metric : {&kFirstAnswer, &kLatency, &kMemory}) {
     auto values = metric->values(result);

@@ -56,15 +56,16 @@ void add_findings(Blocks& blocks, const AnalyzedCase& entry) {
   for (const auto& finding : found) blocks.emplace_back(Paragraph{finding});
 }
 
-void add_failure(Blocks& blocks, const record::Failure& failure) {
+void add_failure(Blocks& blocks, const record::Case& result) {
+  const auto& failure = *result.failure;
   if (!failure.stages.empty()) {
     Facts stages;
     for (const auto& [stage, time] : failure.stages)
-      stages.facts.emplace_back(spaced(name_of(stage)),
+      stages.facts.emplace_back(stage_name(stage, result),
                                 fmt::format("{}, {}", format_duration(time), meaning_of(stage)));
     blocks.insert(blocks.end(), {Heading{"How far the last process got"}, std::move(stages)});
   }
-  if (failure.log) blocks.emplace_back(Verbatim{"The end of the worker's log:", *failure.log});
+  if (failure.log) blocks.emplace_back(Verbatim{log_heading(result), *failure.log});
 }
 
 void add_attempts(Blocks& blocks, const record::Case& result) {
@@ -113,7 +114,7 @@ void add_case_details(Blocks& blocks, const AnalyzedCase& entry, std::size_t mos
     add_changes(blocks, *entry.comparison);
   }
   if (result.failure) {
-    add_failure(blocks, *result.failure);
+    add_failure(blocks, result);
   } else {
     add_waterfall(blocks, entry);
     add_profile(blocks, entry);

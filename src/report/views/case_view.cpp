@@ -33,13 +33,17 @@ std::string headline(const Case& result, const Summary& summary) {
   const auto worker = result.engine && !result.engine->name.empty() ? "worker " + result.engine->name : "your worker";
   parts.push_back(
       settings.worker ? worker : (backends::named(settings.backend).is_native() ? "native " : "") + settings.backend);
+  const bool own_server = backends::named(settings.backend).can(backends::Capability::address);
+  if (own_server) parts.back() = fmt::format("server, {} API", settings.api.value_or(std::string(settings::kChatApi)));
   if (info.precision) parts.back() += " " + *info.precision;
   if (settings.device != "cpu") parts.push_back(device_name(result));
-  if (settings.threads) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
+  // It has as many as its own command gives it.
+  if (settings.threads && !own_server) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
   if (settings.batch > 1) parts.push_back(fmt::format("batch {}", settings.batch));
   if (settings.idle) parts.push_back(fmt::format("after pauses of {}", format_duration(*settings.idle)));
   const bool as_asked = summary.cache == settings.cache;
   if (!result.model.files.empty()) parts.push_back(as_asked ? summary.cache + " cache" : "cache " + summary.cache);
+  if (settings.prompt_cache) parts.emplace_back("prompt cache on");
   if (result.failure) parts.push_back(outcome(result));
   return fmt::format("{}", fmt::join(parts, " · "));
 }
@@ -52,7 +56,7 @@ std::string bar(double share) {
 }
 
 Table stages_table(const Case& result, const Summary& summary) {
-  Table table{.columns = {{"Load, " + counted(result.processes.size(), "fresh process")},
+  Table table{.columns = {{"Load, " + counted(result.processes.size(), sample_noun(result))},
                           {"median", Align::right},
                           {"95% interval", Align::right},
                           {}}};
@@ -69,7 +73,7 @@ Table stages_table(const Case& result, const Summary& summary) {
   for (const auto& [stage, estimate] : summary.stages) sum += estimate.median;
   for (const auto& [stage, estimate] : summary.stages) {
     if (stage == Stage::first_inference) add_total(kLoad, Tone::strong);
-    add(spaced(name_of(stage)), estimate, time_unit, sum > 0 ? bar(estimate.median / sum) : "", Tone::plain);
+    add(stage_name(stage, result), estimate, time_unit, sum > 0 ? bar(estimate.median / sum) : "", Tone::plain);
     for (const auto& [step, time] : steps_of(summary, stage)) add("  " + step, time, time_unit, "", Tone::quiet);
   }
   add_total(kFirstAnswer, Tone::strong);
@@ -158,7 +162,7 @@ Document failure_view(const Case& result) {
   if (!result.failure) return {};
   Document document{Paragraph{fmt::format("{}: {}", outcome(result), result.failure->message), Tone::bad}};
   if (result.failure->log)
-    document.emplace_back(Paragraph{"The end of the worker's log:\n" + *result.failure->log, Tone::quiet});
+    document.emplace_back(Paragraph{log_heading(result) + '\n' + *result.failure->log, Tone::quiet});
   return document;
 }
 

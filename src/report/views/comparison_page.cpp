@@ -34,7 +34,7 @@ Strips change_strips(const CaseComparison& comparison) {
   Strips strips;
   stats::Values shown{0};
   for (const auto& change : comparison.changes) {
-    const auto& [name, before, after] = change.medians;
+    const auto& [name, before, after, words] = change.medians;
     const auto& interval = change.interval;
     const auto verdict = marked_verdict(change.verdict);
     strips.rows.push_back(

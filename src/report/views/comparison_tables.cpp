@@ -52,8 +52,9 @@ Table verdict_table(std::span<const CaseComparison> cases) {
 
 Table step_table(const std::string& title, const std::vector<compare::Medians>& steps) {
   Table table{.columns = {{title, Align::left, 48}, {"base"}, {"new"}, {"difference"}}};
-  for (const auto& [name, before, after] : steps) {
-    table.add_row({{name},
+  for (const auto& step : steps) {
+    const auto& [name, before, after, words] = step;
+    table.add_row({{step.shown()},
                    time_cell(before),
                    time_cell(after),
                    number_cell(after - before, (after < before ? "−" : "+") + format_ns(std::abs(after - before)))});

@@ -44,7 +44,7 @@ Table figure_table(const CaseComparison& comparison) {
                           {"threshold", Align::right},
                           {"verdict"}}};
   for (const auto& change : comparison.changes) {
-    const auto& [name, before, after] = change.medians;
+    const auto& [name, before, after, words] = change.medians;
     const auto& interval = change.interval;
     table.add_row(
         {{name},

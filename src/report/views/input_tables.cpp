@@ -52,7 +52,7 @@ void add_input_columns(Table& table, const std::vector<InputRow>& rows, std::siz
   add({"number"}, [](const InputRow& row) { return count_cell(row.number); });
   add({"sentence"}, [&](const InputRow& row) { return text_cell(input_text(*row.sentence, text_columns)); });
   add({.name = "tokens", .meaning = "its length"}, [](const InputRow& row) {
-    const auto tokens = row.sentence->answer.token_ids.size();
+    const auto tokens = row.sentence->answer.tokens();
     return tokens > 0 ? count_cell(tokens) : gap_cell("no tokens reported");
   });
   add({.name = "audio", .unit = {"s", 1e9}, .meaning = "its length"}, [](const InputRow& row) {

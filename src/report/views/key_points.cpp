@@ -30,13 +30,15 @@ std::optional<std::pair<protocol::Stage, double>> longest_stage(const metrics::S
   return std::pair(longest->first, longest->second.median / sum);
 }
 
-std::string first_answer_sentence(const metrics::Summary& summary) {
+std::string first_answer_sentence(const AnalyzedCase& entry) {
+  const auto& summary = entry.summary;
+  if (is_attached(entry.result->settings)) return "The server was already running, so its start was not timed.";
   const auto longest = longest_stage(summary);
   if (!longest) return "The worker timed no stage, so the time to the first answer is unknown.";
   const auto [stage, share] = *longest;
   return fmt::format("The first answer takes {} from a fresh start. {}, {:.0f}%, is {}: {}.",
                      format_ns(summary.of(kFirstAnswer)->median), share > 0.5 ? "Most of that" : "The largest part",
-                     100 * share, spaced(name_of(stage)), meaning_of(stage));
+                     100 * share, stage_name(stage, *entry.result), meaning_of(stage, *entry.result));
 }
 
 std::string latency_sentence(const AnalyzedCase& entry) {
@@ -55,7 +57,7 @@ std::string latency_sentence(const AnalyzedCase& entry) {
 
 Paragraph trust_sentence(const AnalyzedCase& entry) {
   const auto& summary = entry.summary;
-  const auto processes = counted(entry.result->processes.size(), "fresh process");
+  const auto processes = counted(entry.result->processes.size(), sample_noun(*entry.result));
   const auto latency = summary.of(kLatency)->interval;
   if (!latency) {
     return {fmt::format("Take these as rough: they come from {}, and an interval takes --processes {} or more.",
@@ -96,9 +98,13 @@ std::string common_stage_sentence(const Entries& ok) {
   }
   if (counts.empty()) return "";
   const auto [stage, count] = *std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; });
+  const auto& example = *(*std::ranges::find_if(ok, [&, wanted = stage](const AnalyzedCase* entry) {
+                           const auto longest = longest_stage(entry->summary);
+                           return longest && longest->first == wanted;
+                         }))->result;
   return fmt::format(" {} largest part is {}: {}.",
                      count == ok.size() ? "Its" : fmt::format("In {} of {} measured cases, its", count, ok.size()),
-                     spaced(name_of(stage)), meaning_of(stage));
+                     stage_name(stage, example), meaning_of(stage, example));
 }
 
 Paragraph trust_sentence(const Entries& ok) {
@@ -197,7 +203,7 @@ std::vector<Paragraph> key_points(const AnalyzedCase& entry) {
                          ? "So there are no figures."
                          : "So there are no figures. What it had measured by then is in run.json."});
   } else {
-    lines = {{first_answer_sentence(entry.summary)}, {latency_sentence(entry)}, trust_sentence(entry)};
+    lines = {{first_answer_sentence(entry)}, {latency_sentence(entry)}, trust_sentence(entry)};
   }
   for (const auto& warning : entry.summary.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
   if (result.model.generated) lines.push_back({fmt::format("The model is generated, {}", kGenerated)});

@@ -74,8 +74,13 @@ Table stages_side_by_side(const AnalyzedRun& analyzed, const Names& names) {
     for (const auto& [stage, estimate] : entry->summary.stages) stages.insert(stage);
   }
   Table table;
-  table.add_column({"Stages; engines draw their lines differently"}, stages,
-                   [](protocol::Stage stage) { return Cell{spaced(name_of(stage))}; });
+  table.add_column({"Stages; engines draw their lines differently"}, stages, [&](protocol::Stage stage) {
+    std::set<std::string> words;
+    for (const auto* entry : ok) {
+      if (entry->summary.stages.contains(stage)) words.insert(stage_name(stage, *entry->result));
+    }
+    return Cell{fmt::format("{}", fmt::join(words, ", or "))};
+  });
   for (const auto* entry : ok) {
     const auto& own = entry->summary.stages;
     table.add_column({names(*entry->result), Align::right}, stages, [&](protocol::Stage stage) {

@@ -29,8 +29,11 @@ Table run_terms(const Metrics& figures, std::size_t samples_left_out) {
   for (const auto* metric : figures) add(metric->term(), metric->meaning);
   add("95% low, 95% high", kIntervalMeaning);
   for (const auto* metric : metrics::shown_in({Group::calls})) add(metric->term(), metric->meaning);
-  for (const auto stage : protocol::kStages)
-    add(spaced(name_of(stage)), fmt::format("The stage of {}.", meaning_of(stage)));
+  for (const auto stage : protocol::kStages) {
+    const auto* server = protocol::server_stage(name_of(stage));
+    add(spaced(name_of(stage)), fmt::format("The stage of {}.{}", meaning_of(stage),
+                                            server != nullptr ? fmt::format(" For a server: {}.", server->until) : ""));
+  }
   add("tokenize, forward, decode",
       "The parts of one call: text to tokens, the model itself, and its outputs to an answer.");
   add("reason", "Why a figure of that row is empty. A case that isn't ok has no figures, whatever it had measured.");

@@ -1,0 +1,3 @@
+#include "wisdom/engines/server/serve.hpp"
+
+int main() { return wisdom::server::serve(); }
