@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from programs import CACHE, ROOT, THREADS, measure, print_table, wall_seconds
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -32,7 +32,8 @@ def gguf() -> Path:
     file = CACHE / "smol-q8_0.gguf"
     if not file.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        folder = snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"])
+        names = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+        [folder] = {Path(hf_hub_download(MODEL, name)).parent for name in names}
         with tempfile.NamedTemporaryFile(suffix=".gguf") as wide:
             wall_seconds(LLAMA / "python", ROOT / "tests/full/write_gguf.py", folder, wide.name)
             wall_seconds(LLAMA / "llama-quantize", wide.name, file, "Q8_0")

@@ -43,7 +43,10 @@ class Explorer {
 
   bool measure_alone() {
     const auto count = std::max(fewest_requests(plan_.highest_objective()), std::size_t{72});
-    return burst({.due = std::vector<Duration>(count)}, "one request at a time", case_.capacity.alone);
+    Traffic traffic{.due = std::vector<Duration>(count)};
+    // A server may take seconds for a request, and yet answer hundreds at once, so this could far outlast its trials.
+    if (is_server_) traffic.closing = plan_.duration * (plan_.rates.empty() ? static_cast<int>(kSearchLength) : 1);
+    return burst(std::move(traffic), "one request at a time", case_.capacity.alone);
   }
 
   bool measure_saturated() {

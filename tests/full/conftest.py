@@ -3,16 +3,27 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from catalogues import LOCALES, real_lines
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.errors import RemoteEntryNotFoundError
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / os.environ.get("WISDOM_BUILD", "build")
 sys.path.append(str(ROOT / "tests" / "fixtures"))
-EXTERNAL_FIXTURES = {"browser", "download", "lines"}
+EXTERNAL_FIXTURES = {"browser", "download", "ggufs", "lines"}
+
+
+def download_files(name, files, optional=()):
+    """Gives their folder. It asks for no listing, which not every mirror has."""
+    for file in optional:
+        with suppress(RemoteEntryNotFoundError):
+            hf_hub_download(name, file)
+    [folder] = {Path(hf_hub_download(name, file)).parent for file in files}
+    return folder
 
 
 def pytest_configure(config):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import transformers
 from commands import WORKER, eventually, run, survivors
-from conftest import ROOT
+from conftest import ROOT, download_files
 from records import read_cases
 from sentence_transformers import SentenceTransformer
 
@@ -35,10 +35,11 @@ def llama():
 
 
 @pytest.fixture(scope="module")
-def ggufs(llama, download, tmp_path_factory):
+def ggufs(llama, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gguf")
     for name, file in ((SMOL, "smol-f16.gguf"), (MINI, "mini-f16.gguf")):
-        subprocess.run([llama / "python", ROOT / "tests/full/write_gguf.py", download(name), folder / file], check=True)
+        model = download_files(name, ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"])
+        subprocess.run([llama / "python", ROOT / "tests/full/write_gguf.py", model, folder / file], check=True)
     for command in (
         [llama / "llama-quantize", "smol-f16.gguf", "smol-q8_0.gguf", "Q8_0"],
         [llama / "llama-gguf-split", "--split-max-size", "80M", "smol-q8_0.gguf", "split"],
@@ -86,7 +87,7 @@ def test_a_gguf_file_chats_as_transformers_does_and_stands_beside_it(llama, gguf
         expected = model.generate(**prompt, do_sample=False, max_new_tokens=TOKENS)[0, length:]
         assert sentence["output"]["text"] == tokenizer.decode(expected, skip_special_tokens=True)
         assert (sentence["prompt_tokens"], sentence["cached_tokens"]) == (length, 0)
-    assert (case["model"]["precision"], case["model"]["parameters"]) == ("F16", model.num_parameters())
+    assert (case["model"]["precision"], case["model"]["parameters"]) == ("f16", model.num_parameters())
     assert case["processes"][0]["peak_rss_bytes"] > (ggufs / "smol-f16.gguf").stat().st_size
     assert "9222" in case["engine"]["versions"]["llama.cpp"]
     assert "uses SSE3, but not" in str(case["summary"]["warnings"])
@@ -100,7 +101,7 @@ def test_a_split_file_starts_cold_and_gets_prompts_and_answers_of_the_lengths_as
     run(tmp_path, "--model", first, *flags, *INPUTS, *BRIEF)
     [case] = read_cases(tmp_path / "out")
     assert len(case["model"]["files"]) == len(list(ggufs.glob("split-*"))) > 1
-    assert case["model"]["precision"] == "Q8_0"
+    assert case["model"]["precision"] == "q8_0"
     assert {(sentence["prompt_tokens"], sentence["output_tokens"]) for sentence in case["sentences"]} == {(40, TOKENS)}
     assert "resident_share" in case["processes"][0]
     assert "overhead_ns" in case["summary"]["calls"]

@@ -3,11 +3,10 @@
 import random
 import shutil
 import unicodedata
-from pathlib import Path
 
 import pytest
 import transformers
-from huggingface_hub import snapshot_download
+from conftest import download_files
 from worker_client import worker_answers
 
 NAMES = [
@@ -71,7 +70,7 @@ def test_token_ids_are_those_of_transformers(name, vocabulary, download, lines, 
     ("name", "files"), FAMILIES, ids=lambda value: "+".join(value) if isinstance(value, list) else value
 )
 def test_the_task_tokenize_gives_the_ids_of_transformers(name, files, lines, worker_program, tmp_path):
-    folder = Path(snapshot_download(name, allow_patterns=files + SETTINGS))
+    folder = download_files(name, files, optional=SETTINGS)
     for file in files + [file for file in SETTINGS if (folder / file).exists()]:
         shutil.copy(folder / file, tmp_path)
     texts = lines(1000, longest=1000)

@@ -94,6 +94,13 @@ TEST_CASE_METHOD(Bench, "capacity finds how many requests a server works on at o
   CHECK(summary["pss_bytes"] > 0);
 }
 
+TEST_CASE_METHOD(Bench, "a slow server gets single requests for no longer than a trial lasts", "[server]") {
+  std::ignore = capacity_of(*this, {"--serve", serving("first_ms=200"), "--api", "embeddings", "--rate", "800",
+                                    "--duration", "500ms", "--min-requests", "400", "--slo", "p99=1s"});
+  const auto alone = read_json(folder / "out/run.json", Fault::input)["cases"][0]["capacity"]["alone"];
+  CHECK(within(static_cast<double>(alone.size()), 1, 4));
+}
+
 TEST_CASE_METHOD(Bench, "capacity fails with a server that dies, or that lacks the objective's figure", "[server]") {
   const Words load{"--rate", "200", "--duration", "1s", "--max-new-tokens", "2"};
   std::ignore = capacity_of(*this, joined({"--serve", serving("exit_at=100"), "--slo", "p90=1s"}, load), 3);
