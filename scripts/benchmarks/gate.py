@@ -1,145 +1,162 @@
-"""How often the gate is right. Usage: scripts/benchmark gate record|replay|live FOLDER
+"""How often the gate is right, replayed. Usage: scripts/benchmark gate record|replay FOLDER [python]
 
-record  measures a pool of pairs of identical sides into FOLDER.
+record  measures a pool of pairs of identical sides into FOLDER, on the native engine or in Python.
 replay  gives draws from that pool, with slowdowns applied, to the real `compare`.
-live    runs `ab` itself, on identical sides and on a worker that repeats a tenth of its work.
 """
 
 import json
+import math
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import median
 from typing import Any
 
-from programs import BENCH, TEST_WORKER, print_table
+import numpy as np
+from programs import MINILM, print_table, verdict_of
+from scipy.stats import norm
 
 Case = dict[str, Any]
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-POOL = 200
+
+@dataclass
+class Setup:
+    flags: list[str]
+    pool: int
+    seconds: int
+    threshold: str
+    slowdowns: tuple[float, ...]
+
+
+NATIVE = Setup([], 200, 60, "latency=1%", (0, 0.02, 0.03))
+PYTHON = Setup(["--backend", "transformers"], 30, 300, "latency=2.5%", (0, 0.05))
 TRIALS = 1000
-LOOKS = (10, 20, 40)
-STORED_PROCESSES = 10
-SLOWDOWNS = (0, 0.03, 0.05, 0.10, 0.50)
-BARE_RATIO = 1.05
-LIVE_TRIALS = 10
+FIRST_LOOK = 8
+STORED_PROCESSES = 6
+SUITE_CASES, SUITE_NOISE, SUITE_TRIALS = 40, 0.15, 200
 VERDICTS = ("pass", "inconclusive", "regression")
 
 
-def run_json(*words: object) -> dict[str, Any]:
-    done = subprocess.run([BENCH, *map(str, words), "--json"], capture_output=True, check=False)
-    if done.returncode not in (0, 1):
-        sys.exit(done.stderr.decode())
-    comparison: dict[str, Any] = json.loads(done.stdout)
-    return comparison
-
-
-def read_side(folder: Path) -> Case:
-    """With each sentence's samples reduced to their median in each process, which is all that the gate reads."""
+def read_case(folder: Path) -> Case:
     case: Case = json.loads((folder / "run.json").read_text())["cases"][0]
-    case["sentences"] = [
-        {"text": sentence["text"], "samples_ns": [median(samples) for samples in sentence["samples_ns"]]}
-        for sentence in case["sentences"]
-    ]
     return case
 
 
-def excerpt(side: Case, trial: int, processes: Sequence[int], slowdown: float, paired: bool) -> Case:
-    return side | {
-        "id": str(trial),
-        "summary": None,
-        "pairing": side["pairing"] | {"looks": len(LOOKS)} if paired else None,
-        "processes": [side["processes"][index] for index in processes],
+def excerpt(side: Case, name: int, processes: Sequence[int], slower: Sequence[float]) -> Case:
+    """Those processes, each with its latencies multiplied, and nothing that the gate does without."""
+    return {key: side[key] for key in ("status", "settings", "pairing")} | {
+        "id": str(name),
+        "processes": [
+            {key: side["processes"][index][key] for key in ("stages_ns", "peak_rss_bytes", "probe_ns")}
+            for index in processes
+        ],
         "sentences": [
-            sentence | {"samples_ns": [[round(sentence["samples_ns"][index] * (1 + slowdown))] for index in processes]}
-            for sentence in side["sentences"]
+            {
+                "text": str(number),
+                "samples_ns": [
+                    [round(time * factor) for time in sentence["samples_ns"][index]]
+                    for index, factor in zip(processes, slower, strict=True)
+                ],
+            }
+            for number, sentence in enumerate(side["sentences"])
         ],
     }
 
 
-def verdicts(before: list[Case], after: list[Case]) -> dict[int, str]:
+def compare(before: list[Case], after: list[Case], *flags: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         paths = Path(folder, "before.json"), Path(folder, "after.json")
         for path, cases in zip(paths, (before, after), strict=True):
             path.write_text(json.dumps({"format": 1, "cases": cases}))
-        return {int(case["id"]): case["verdict"] for case in run_json("compare", *paths)["cases"]}
+        return verdict_of("compare", *paths, *flags)
 
 
-def latency(case: Case) -> float:
-    by_process = zip(*(sentence["samples_ns"] for sentence in case["sentences"]), strict=True)
-    return median(geometric_mean(samples[0] for samples in process) for process in by_process)
+def shares(verdicts: Iterable[str]) -> list[str]:
+    counts = Counter(verdicts)
+    return [f"{counts[name] / counts.total():.1%}" for name in VERDICTS]
 
 
-def row(slowdown: float, found: dict[int, str], before: list[Case], after: list[Case]) -> list[str]:
-    counts = Counter(found.values())
-    bare = sum(latency(new) > BARE_RATIO * latency(base) for base, new in zip(before, after, strict=True))
-    return [f"{slowdown:.0%}", *(f"{count / len(found):.1%}" for count in [*(counts[name] for name in VERDICTS), bare])]
+def looks_worth(last: int) -> int:
+    """By simulating what the program approximates: how much likelier a random walk crosses at some look than at one."""
+    walks = np.random.default_rng(0).standard_normal((200_000, last)).cumsum(axis=1) / np.sqrt(np.arange(1, last + 1))
+    risk = 0.025 / 3
+    return math.ceil(float(risk / norm.sf(np.quantile(walks[:, FIRST_LOOK - 1 :].max(axis=1), 1 - risk))))
 
 
-def replay_paired(a: Case, b: Case, slowdown: float) -> list[str]:
-    draws = [random.Random(trial).sample(range(len(a["processes"])), LOOKS[-1]) for trial in range(TRIALS)]
-    found = dict.fromkeys(range(TRIALS), "inconclusive")
-    first_look = None
-    for look in LOOKS:
-        if open_trials := [trial for trial, verdict in found.items() if verdict == "inconclusive"]:
-            before = [excerpt(a, trial, draws[trial][:look], 0, paired=True) for trial in open_trials]
-            after = [excerpt(b, trial, draws[trial][:look], slowdown, paired=True) for trial in open_trials]
-            found |= verdicts(before, after)
-            first_look = first_look or (before, after)
-    assert first_look
-    return row(slowdown, found, *first_look)
+def replay_paired(a: Case, b: Case, last: int, threshold: str, slowdown: float) -> list[object]:
+    draws = [random.Random(trial).sample(range(len(a["processes"])), last) for trial in range(TRIALS)]
+    found = dict.fromkeys(range(TRIALS), ("inconclusive", last))
+    for look in range(FIRST_LOOK, last + 1):
+        if trials := [trial for trial, (verdict, _) in found.items() if verdict == "inconclusive"]:
+            before = [excerpt(a, trial, draws[trial][:look], [1] * look) for trial in trials]
+            after = [excerpt(b, trial, draws[trial][:look], [1 + slowdown] * look) for trial in trials]
+            cases = compare(before, after, "--threshold", threshold)["cases"]
+            found |= {int(case["id"]): (case["verdict"], look) for case in cases}
+    verdicts, pairs = zip(*found.values(), strict=True)
+    return [f"{slowdown:.0%}", *shares(verdicts), f"{median(pairs):g}"]
 
 
-def replay_stored(a: Case, slowdown: float) -> list[str]:
+def replay_stored(side: Case, slowdown: float) -> list[str]:
     """Each stretch of one side's processes against the stretch that follows it."""
     count = STORED_PROCESSES
-    starts = range(len(a["processes"]) - 2 * count + 1)
-    before = [excerpt(a, at, range(at, at + count), 0, paired=False) for at in starts]
-    after = [excerpt(a, at, range(at + count, at + 2 * count), slowdown, paired=False) for at in starts]
-    return row(slowdown, verdicts(before, after), before, after)
+    verdicts = (
+        compare(
+            [excerpt(side, 0, range(at, at + count), [1] * count)],
+            [excerpt(side, 0, range(at + count, at + 2 * count), [1 + slowdown] * count)],
+        )["verdict"]
+        for at in range(len(side["processes"]) - 2 * count + 1)
+    )
+    return [f"{slowdown:.0%}", *shares(verdicts)]
 
 
-def replay(folder: Path) -> None:
-    a, b = read_side(folder / "a"), read_side(folder / "b")
-    headers = ["slowdown", *VERDICTS, "a bare 5% ratio fails"]
-    print(f"`ab`, {TRIALS} draws from {len(a['processes'])} pairs\n")
-    print_table(headers, [replay_paired(a, b, slowdown) for slowdown in SLOWDOWNS])
+def simulate_suite(side: Case, slower: float) -> list[str]:
+    """Copies of one real process, whose latency and load each get noise of their own. The first case is slower."""
+    noise = random.Random(slower)
+
+    def case(number: int, factor: float) -> Case:
+        factors = [factor * noise.lognormvariate(0, SUITE_NOISE) for _ in range(STORED_PROCESSES)]
+        made = excerpt(side, number, [0] * STORED_PROCESSES, factors)
+        for process in made["processes"]:
+            load = noise.lognormvariate(0, SUITE_NOISE)
+            process["stages_ns"] = {stage: round(time * load) for stage, time in process["stages_ns"].items()}
+        return made
+
+    failed = caught = 0
+    for _ in range(SUITE_TRIALS):
+        before = [case(number, 1) for number in range(SUITE_CASES)]
+        comparison = compare(before, [case(number, slower if number == 0 else 1) for number in range(SUITE_CASES)])
+        failed += comparison["verdict"] == "regression"
+        caught += any(one["id"] == "0" and one["verdict"] == "regression" for one in comparison["cases"])
+    return [f"{slower:g} times", f"{failed} of {SUITE_TRIALS}", f"{caught} of {SUITE_TRIALS}"]
+
+
+def replay(folder: Path, setup: Setup) -> None:
+    a, b = read_case(folder / "a"), read_case(folder / "b")
+    seconds = (a["elapsed_ns"] + b["elapsed_ns"]) / 1e9 / len(a["processes"])
+    last = min(int(setup.seconds / seconds), len(a["processes"]))
+    a["pairing"]["looks"] = b["pairing"]["looks"] = looks_worth(last)
+    print(f"`ab --threshold {setup.threshold}`, {TRIALS} draws of up to {last} of {len(a['processes'])} pairs,")
+    print(f"which take {seconds:.2f} s each and are worth {a['pairing']['looks']} looks\n")
+    rows = (replay_paired(a, b, last, setup.threshold, slowdown) for slowdown in setup.slowdowns)
+    print_table(["slowdown", *VERDICTS, "median pairs"], rows)
+    if setup is not NATIVE:
+        return
     print(f"\nStored `compare`, {STORED_PROCESSES} processes a side\n")
-    print_table(headers, [replay_stored(a, slowdown) for slowdown in SLOWDOWNS])
+    print_table(["slowdown", *VERDICTS], (replay_stored(a, slowdown) for slowdown in (0, 0.1, 0.5)))
+    print(f"\nA suite of {SUITE_CASES} cases with {SUITE_NOISE:.0%} noise\n")
+    print_table(["one case takes", "exit 1", "that case is named"], (simulate_suite(a, slower) for slower in (1, 2)))
 
 
-def live_row(name: str, folder: Path, *flags: object) -> list[object]:
-    counts: Counter[str] = Counter()
-    seconds = []
-    for _ in range(LIVE_TRIALS):
-        start = time.monotonic()
-        counts[run_json("ab", *flags, "--out", folder / "live")["verdict"]] += 1
-        seconds.append(time.monotonic() - start)
-    within = sum(taken <= 60 for taken in seconds)
-    return [name, *(counts[verdict] for verdict in VERDICTS), within, f"{median(seconds):.0f} s"]
-
-
-def live(folder: Path) -> None:
-    worker = f"'{TEST_WORKER}' work=forward:"
-    rows = [
-        live_row("all-MiniLM-L6-v2, identical sides", folder, "--model", MODEL),
-        live_row("a tenth more work", folder, "--worker", worker + "10", "--vs", f"worker={worker}11"),
-    ]
-    print_table(["live", *VERDICTS, "within 60 s", "median time"], rows)
-
-
-def record(folder: Path) -> None:
-    run_json("ab", "--model", MODEL, "--processes", POOL, "--out", folder)
+def record(folder: Path, setup: Setup) -> None:
+    verdict_of("ab", "--model", MINILM, *setup.flags, "--processes", setup.pool, "--out", folder)
 
 
 if __name__ == "__main__":
-    steps = {"record": record, "replay": replay, "live": live}
-    if len(sys.argv) != 3 or sys.argv[1] not in steps:
+    steps = {"record": record, "replay": replay}
+    if len(sys.argv) < 3 or sys.argv[1] not in steps or sys.argv[3:] not in ([], ["python"]):
         sys.exit(__doc__)
-    steps[sys.argv[1]](Path(sys.argv[2]))
+    steps[sys.argv[1]](Path(sys.argv[2]), PYTHON if sys.argv[3:] else NATIVE)

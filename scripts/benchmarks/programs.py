@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ BENCH = ROOT / "build/bin/wisdom-bench"
 TEST_WORKER = ROOT / "build/tests/test_worker"
 # For models that take long to make.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wisdom-bench", "benchmarks")
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 THREADS = len(os.sched_getaffinity(0))
 
 
@@ -46,6 +48,15 @@ def measure(*flags: object) -> dict[str, Any]:
     return case
 
 
+def verdict_of(*words: object) -> dict[str, Any]:
+    """The comparison that `ab` or `compare` gives."""
+    done = subprocess.run([str(word) for word in (BENCH, *words, "--json")], capture_output=True, check=False)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stderr.decode())
+    comparison: dict[str, Any] = json.loads(done.stdout)
+    return comparison
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in [headers, ["---"] * len(headers), *rows]:
-        print("|", " | ".join(map(str, row)), "|")
+    for row in chain([headers, ["---"] * len(headers)], rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)

@@ -5,17 +5,14 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/analysis/winners.hpp"
 #include "wisdom/backends/backend.hpp"
-#include "wisdom/metrics/metric.hpp"
-#include "wisdom/metrics/samples.hpp"
 #include "wisdom/settings/options.hpp"
 
 namespace wisdom::analysis {
 namespace {
 
 using record::Case;
-
-double latency_of(const Case& result) { return stats::median(metrics::kLatency.values(result)); }
 
 std::pair<std::string, int> processor_of(const Case& result) {
   const auto machine = result.machine.value_or(record::Machine{});
@@ -69,19 +66,23 @@ std::vector<Alternative> find_alternatives(const record::Run& run) {
     if (reference == &result) continue;
     auto& alternative =
         alternatives.emplace_back(Alternative{&result, reference, {}, quality::agreement(*reference, result)});
-    if (processor_of(result) == processor_of(*reference))
-      alternative.speed_up = latency_of(*reference) / latency_of(result);
+    if (processor_of(result) == processor_of(*reference)) alternative.speed_up = speed_up(result, *reference);
   }
   return alternatives;
 }
 
 std::string describe(const quality::Agreement& agreement) {
   if (agreement.compared == 0) return "not compared";
+  if (agreement.missing == agreement.compared) return "not compared: it gives no answers";
   // Rounded down, so that what falls short of a bound never reads as meeting it.
-  const auto detail =
-      agreement.least_cosine
-          ? fmt::format("least cosine {:.6f}", std::floor(*agreement.least_cosine * 1e6) / 1e6)
-          : fmt::format("same top answer for {:.0f}%", std::floor(100 * agreement.same_top_share.value_or(0)));
+  const auto six_digits = [](double value) { return fmt::format("{:.6f}", std::floor(value * 1e6) / 1e6); };
+  auto detail = fmt::format("same top answer for {:.0f}%", std::floor(100 * agreement.same_top_share.value_or(0)));
+  if (agreement.single_scores) {
+    detail = agreement.compared > 1 ? "rank correlation " + six_digits(*agreement.rank_correlation) : "one score";
+  }
+  if (agreement.least_cosine) detail = "least cosine " + six_digits(*agreement.least_cosine);
+  if (agreement.stretched > 0) detail += fmt::format("; {} of another length", counted(agreement.stretched, "vector"));
+  if (agreement.missing > 0) detail += fmt::format("; {} missing", agreement.missing);
   if (agreement.same_start_share && agreement.differing > 0) {
     return fmt::format("differ (same text for {:.0f}%; on average the first {:.0f}% is the same)",
                        std::floor(100 * *agreement.same_top_share), std::floor(100 * *agreement.same_start_share));

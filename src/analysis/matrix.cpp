@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "wisdom/analysis/names.hpp"
+#include "wisdom/analysis/winners.hpp"
 #include "wisdom/record/models.hpp"
 #include "wisdom/settings/options.hpp"
 
@@ -195,24 +196,22 @@ Matrix make_matrix(const AnalyzedRun& analyzed) {
 }
 
 std::map<std::size_t, Rank> rank(const MatrixRow& row, const Metric& metric) {
-  std::vector<std::pair<std::size_t, stats::Estimate>> rivals;
-  for (const auto& [column, entry] : row.cells) {
-    if (const auto value = entry->figure(metric)) rivals.emplace_back(column, *value);
-  }
+  auto rivals = row.cells;
+  std::erase_if(rivals, [&](const auto& rival) { return !rival.second->figure(metric); });
   if (rivals.empty() || metric.direction == metrics::Direction::neither) return {};
-  const auto [best, worst] = std::ranges::minmax(rivals, {}, [&](const auto& rival) {
-    return metric.direction == metrics::Direction::more_is_better ? -rival.second.median : rival.second.median;
-  });
-  if (best.second.median == worst.second.median) return {};
-  std::map<std::size_t, Rank> ranks;
-  for (const auto& [column, value] : rivals) {
-    const auto& leader = best.second.interval;
-    const bool near =
-        leader && value.interval && value.interval->low <= leader->high && leader->low <= value.interval->high;
-    ranks[column] = value.median == best.second.median    ? Rank::best
-                    : near                                ? Rank::near_best
-                    : value.median == worst.second.median ? Rank::worst
-                                                          : Rank::none;
+  const auto cost = [&](const auto& rival) {
+    return (metric.direction == metrics::Direction::more_is_better ? -1 : 1) * rival.second->figure(metric)->median;
+  };
+  const auto [best, worst] = std::ranges::minmax_element(rivals, {}, cost);
+  if (cost(*best) == cost(*worst)) return {};
+  std::map<std::size_t, Rank> ranks{{best->first, Rank::best}};
+  for (const auto& rival : rivals) {
+    if (rival.first == best->first) continue;
+    if (clearly_beats(*best->second, *rival.second, metric)) {
+      ranks[rival.first] = cost(rival) == cost(*worst) ? Rank::worst : Rank::none;
+    } else {
+      ranks[rival.first] = ranks[best->first] = Rank::near_best;
+    }
   }
   return ranks;
 }

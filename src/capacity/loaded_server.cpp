@@ -18,6 +18,15 @@ Duration patience_for(const record::CapacityCase& capacity_case) {
   return patience;
 }
 
+/// A call with neither answer nor error is how a record says that the trial's server was lost.
+void mark_loss(std::vector<record::Call>& calls, const Traffic& traffic) {
+  if (calls.size() < traffic.due.size()) {
+    calls.push_back({.planned = traffic.due[calls.size()], .sent = traffic.due[calls.size()]});
+  } else if (!calls.empty()) {
+    calls.back().error.reset();
+  }
+}
+
 }  // namespace
 
 LoadedServer::LoadedServer(record::CapacityCase& capacity_case, const inputs::Workload& workload, runner::Limits limits)
@@ -69,6 +78,7 @@ Served LoadedServer::serve(const Traffic& traffic) {
   for (auto& [planned, sent, answered, reply, error] : delivered.outcomes)
     served.calls.push_back({.planned = planned, .sent = sent, .answered = answered, .reply = reply, .error = error});
   may_be_busy_ = std::ranges::any_of(served.calls, [](const record::Call& call) { return call.error.has_value(); });
+  if (served.ending == Ending::worker_lost) mark_loss(served.calls, traffic);
   if (served.ending != Ending::whole || !session_->runs_model()) return served;
   if (const auto memory = system::memory_shares(session_->connection().measured_tree())) {
     case_.capacity.replicas.front().pss_bytes = memory->pss_bytes;

@@ -11,6 +11,7 @@
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/metrics/summary.hpp"
+#include "wisdom/paired/turns.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/views/case_view.hpp"
 #include "wisdom/suite/results_folder.hpp"
@@ -24,10 +25,7 @@ paired::Plan read_pairs_plan(const Arguments& arguments) {
   std::array sides{a, std::move(b)};
   backends::drop_inapplicable(sides);
   paired::Plan plan{{runner::make_job(sides[0]), runner::make_job(sides[1])}, std::move(keys), read_rules(arguments)};
-  if (sides[0].idle != sides[1].idle) {
-    throw Error(Fault::input, "ab cannot vary --idle", "each side would also wait through the other's pauses",
-                "Give run a list, as in --idle 1ms,500ms.");
-  }
+  paired::require_same_idle(sides[0], sides[1], "ab");
   if (arguments.has("--processes")) plan.pairs = a.processes;
   if (const auto text = arguments.one("--time-limit")) {
     if (plan.pairs) {

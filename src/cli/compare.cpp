@@ -21,16 +21,14 @@ Exit run_compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {
-      "compare", "Tell whether a stored run is slower than its baseline",
-      verdict_flags(
-          {{"records", "BASE... NEW", "Each a run.json or its folder; the oldest first", Times::at_least_once},
-           {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms or p95=20ms; may repeat",
-            Times::any},
-           {"--accept", "WHAT",
-            "Compare despite other inputs, hardware, device, threads, batch, cache or idle; may repeat", Times::any},
-           {"--out", "DIR", "Also write the comparison there, in every format"}}),
-      run_compare};
+  return {"compare", "Tell whether a stored run is slower than its baseline",
+          verdict_flags(
+              {{"records", "BASE... NEW", "Each a run.json or its folder; the oldest first", Times::at_least_once},
+               {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms or p95=20ms; may repeat",
+                Times::any},
+               accept_flag(),
+               {"--out", "DIR", "Also write the comparison there, in every format"}}),
+          run_compare};
 }
 
 }  // namespace wisdom::cli

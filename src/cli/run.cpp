@@ -28,6 +28,7 @@ suite::FlagValues read_axes(const Arguments& arguments) {
 Exit run_cases(const Arguments& arguments) {
   const auto plan = suite::plan_flags(read_axes(arguments));
   check_plan(plan);
+  if (arguments.has("--paired")) suite::check_paired(plan.cases);
   if (arguments.has("--dry-run")) return list_cases(plan.cases, arguments);
   for (const auto& planned : plan.cases) require_model(planned.job.settings);
   suite::ResultsFolder folder(arguments.one("--out"), subject(plan.cases.front().job.settings));
@@ -37,7 +38,12 @@ Exit run_cases(const Arguments& arguments) {
 
   record::Run run{origin_of(arguments)};
   suite::CaseStore store(folder, plan.cases);
-  run_here(store.pending(plan.cases, {}, run.origin.warnings), store, console_watcher());
+  const auto pending = store.pending(plan.cases, {}, run.origin.warnings);
+  if (arguments.has("--paired")) {
+    run_paired(pending, store, console_watcher());
+  } else {
+    run_here(pending, store, console_watcher(), suite::Rivals::all);
+  }
   run.cases = store.take_cases(run.origin.warnings);
   folder.require_begun(run.cases);
   // Its own command runs a single case again.
@@ -50,6 +56,7 @@ Exit run_cases(const Arguments& arguments) {
 Command run_command() {
   auto flags = setting_flags(settings::Use::run, {});
   for (auto& flag : flags) flag.times = Times::any;
+  flags.push_back({"--paired", "", "Keep all cases loaded, and let their calls take turns as those of ab do"});
   flags.push_back({"--dry-run", "", "List the cases that repeated flags and comma lists give, and run none"});
   return {"run", "Time a model's load, stage by stage, and each sentence once it is loaded", output_flags(flags),
           run_cases};

@@ -8,6 +8,8 @@
 #include "planning.hpp"
 #include "progress.hpp"
 #include "run_outcome.hpp"
+#include "suite_baseline.hpp"
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/settings/options.hpp"
 #include "wisdom/suite/selection.hpp"
 
@@ -77,6 +79,7 @@ Exit run_suite(const Arguments& arguments) {
   check_flags(arguments);
   const auto again = read_again(arguments);
   const auto slurm = read_slurm_options(arguments);
+  auto baseline = SuiteBaseline::read(arguments);
   const auto file = arguments.all("FILE").front();
   auto plan = suite::read_plan(file, read_overrides(arguments));
   check_plan(plan);
@@ -88,6 +91,7 @@ Exit run_suite(const Arguments& arguments) {
 
   suite::ResultsFolder folder(arguments.one("--out"), file);
   check_room(folder, plan);
+  if (baseline) check_room_for_comparison(folder);
   claim(folder, arguments);
   suite::CaseStore store(folder, plan.cases);
   if (!run.origin.shard) run.origin.shard = store.shard();
@@ -97,21 +101,24 @@ Exit run_suite(const Arguments& arguments) {
   // Figures that are known to be stale stay in the record, so it must say so.
   if (!again.changed) run.origin.warnings = std::exchange(remarks, {});
   tell_warnings(std::exchange(remarks, {}));
-  if (arguments.one("--executor") == "slurm") {
-    run_on_slurm(pending, store, console_watcher(), slurm);
-  } else {
-    run_here(pending, store, console_watcher());
-  }
+  const auto execute = [&](std::span<const suite::Planned> cases) {
+    if (arguments.one("--executor") == "slurm") return run_on_slurm(cases, store, console_watcher(), slurm);
+    run_here(cases, store, console_watcher(), suite::Rivals::of_one_model);
+  };
+  execute(pending);
+  if (baseline && !interrupted()) execute(baseline->suspects(chosen, store));
   run.cases = store.take_cases(remarks);
   if (!run.cases.empty()) folder.require_begun(run.cases);
   if (again.changed) tell_warnings(remarks);
-  return finish(outcome_of(run, folder, arguments));
+  auto outcome = outcome_of(run, folder, arguments);
+  if (baseline && !interrupted() && !run.cases.empty()) baseline->judge(run, arguments, folder, outcome);
+  return finish(outcome);
 }
 
 }  // namespace
 
 Command suite_command() {
-  const std::vector<Flag> flags{
+  std::vector<Flag> flags{
       {"FILE", "PATH", "The suite: JSON with comments", Times::once},
       {"--dry-run", "", "List the cases, and run none"},
       {"--only", "FILTER", "KEY=VALUE for a setting or label, or a part of an id; may repeat", Times::any},
@@ -123,6 +130,7 @@ Command suite_command() {
       {"--executor", "NAME", "local (default), or slurm for a job array"},
       {"--tasks", "N", "The most tasks in that array (default one for each model, up to 1000)"},
       {"--sbatch", "FLAG", "For sbatch, as in --sbatch=--partition=cpu; may repeat", Times::any}};
+  std::ranges::move(SuiteBaseline::flags(), std::back_inserter(flags));
   return {"suite", "Run the cases of a suite file, unattended",
           setting_flags(settings::Use::suite, output_flags(flags)), run_suite};
 }

@@ -18,7 +18,6 @@ namespace {
 using compare::Comparison;
 using compare::Verdict;
 
-constexpr std::size_t kVerdictsOnScreen = 20;
 /// A comment on a pull request holds 65,536 characters.
 constexpr std::size_t kCasesInMarkdown = 30;
 
@@ -58,20 +57,33 @@ Exit exit_for(const compare::CaseComparison& comparison, bool strict) {
 
 }  // namespace
 
-std::vector<Flag> verdict_flags(std::vector<Flag> more) {
+std::vector<Flag> rule_flags(std::vector<Flag> more) {
   more.insert(
       more.end(),
       {{"--threshold", "[FIGURE=]N%",
         "The change that counts (default latency=5%, load=15%, memory=5%), or p95=10% to gate that too; may repeat",
         Times::any},
-       {"--strict", "", "Exit with 5 if the verdict is inconclusive"},
-       {"--format", "NAME", "For stdout: text (default), json, markdown, junit or html"},
-       {"--json", "", "The same as --format json"}});
+       {"--min-agreement", "X",
+        "Whatever the weights, the least cosine, share of equal answers or rank correlation, as in 0.99"},
+       {"--strict", "", "Exit with 5 if the verdict is inconclusive"}});
   return more;
+}
+
+Flag accept_flag() {
+  return {"--accept", "WHAT",
+          "Compare despite other inputs, hardware, device, threads, batch, cache or idle; may repeat", Times::any};
+}
+
+std::vector<Flag> verdict_flags(std::vector<Flag> more) {
+  auto flags = rule_flags(std::move(more));
+  flags.insert(flags.end(), {{"--format", "NAME", "For stdout: text (default), json, markdown, junit or html"},
+                             {"--json", "", "The same as --format json"}});
+  return flags;
 }
 
 compare::Rules read_rules(const Arguments& arguments) {
   compare::Rules rules{arguments.all("--threshold"), arguments.all("--budget"), arguments.all("--accept")};
+  if (const auto text = arguments.one("--min-agreement")) rules.min_agreement = compare::parse_min_agreement(*text);
   check(rules);
   chosen_format(arguments);
   return rules;

@@ -8,7 +8,12 @@
 /// What the commands that give a verdict have in common.
 namespace wisdom::cli {
 
-/// `more`, and then the flags for the rules and the output.
+inline constexpr std::size_t kVerdictsOnScreen = 20;
+
+/// `more`, and then the flags for the rules.
+[[nodiscard]] std::vector<Flag> rule_flags(std::vector<Flag> more);
+[[nodiscard]] Flag accept_flag();
+/// The same as `rule_flags`, and then those for the output.
 [[nodiscard]] std::vector<Flag> verdict_flags(std::vector<Flag> more);
 
 /// Checks the output's flags as well.

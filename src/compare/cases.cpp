@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "answers.hpp"
 #include "common_inputs.hpp"
 #include "deltas.hpp"
 #include "differences.hpp"
 #include "explain.hpp"
 #include "gated.hpp"
-#include "judge.hpp"
+#include "guards.hpp"
 #include "wisdom/compare/budget.hpp"
 #include "wisdom/metrics/samples.hpp"
 
@@ -56,37 +57,76 @@ bool check_comparable(const Cases& baselines, const Case& result, const Rules& r
   return probe_differs;
 }
 
-void judge_figures(const Cases& baselines, const Case& result, const Rules& rules, bool probe_differs,
-                   CaseComparison& comparison) {
-  Design design{.paired = comparison.paired};
-  if (design.paired) design.alpha /= result.pairing->looks;
-  for (const auto* baseline : baselines) {
-    comparison.processes_before += baseline->processes.size();
-    if (!design.paired && !probe_differs)
-      std::ranges::copy(metrics::probe_times(*baseline), std::back_inserter(design.probe_before));
-  }
-  comparison.processes_after = result.processes.size();
-  design.probe_after = metrics::probe_times(result);
-
-  const auto& before = *baselines.back();
-  const auto& thresholds = design.paired && rules.thresholds.empty() ? result.pairing->thresholds : rules.thresholds;
-  const auto [gated, untestable, notes] = gated_figures(baselines, result, parse_thresholds(thresholds), design.paired);
-  std::ranges::copy(notes, std::back_inserter(comparison.notes));
-  for (const auto& reason : untestable) add_reason(comparison, Verdict::inconclusive, reason);
-  for (const auto& [change, doubt] : judge(gated, design)) {
-    comparison.changes.push_back(change);
-    if (change.verdict == Verdict::pass) continue;
-    add_reason(comparison, change.verdict,
-               change.verdict == Verdict::regression ? explain(change, before, result) : doubt);
-    if (change.medians.name == metrics::kLatency.key && change.interval)
-      comparison.sentences = slowest_sentences(before, result);
-  }
-  comparison.stages = stage_medians(before, result);
+/// Of each side, what one process took with all that goes with it.
+double time_of_sample(const Case& before, const Case& after) {
+  if (!before.elapsed || !after.elapsed) return 0;
+  return metrics::in_ns(*before.elapsed) / static_cast<double>(before.processes.size()) +
+         metrics::in_ns(*after.elapsed) / static_cast<double>(after.processes.size());
 }
 
-void compare_measured(const Cases& baselines, const Case& result, const Rules& rules, CaseComparison& comparison) {
+Design design_of(const Cases& baselines, const Case& result, bool paired, bool probe_differs) {
+  Design design{.paired = paired,
+                .probe_after = metrics::probe_times(result),
+                .sample_ns = time_of_sample(*baselines.back(), result)};
+  if (paired) {
+    design.alpha /= result.pairing->looks;
+    design.by_call = result.pairing->by_call;
+    design.sequential = design.by_call && result.pairing->looks > 1;
+  }
+  for (const auto* baseline : baselines) {
+    if (!paired && !probe_differs)
+      std::ranges::copy(metrics::probe_times(*baseline), std::back_inserter(design.probe_before));
+  }
+  return design;
+}
+
+void add_change(const Judged& judged, const Sides& sides, CaseComparison& comparison) {
+  const auto& change = comparison.changes.emplace_back(judged.change);
+  if (change.verdict == Verdict::pass) return;
+  add_reason(comparison, change.verdict,
+             change.verdict == Verdict::regression ? explain(change, sides.before(), sides.after) : judged.doubt);
+  if (change.medians.name == metrics::kLatency.key && change.interval)
+    comparison.sentences = slowest_sentences(sides.before(), sides.after);
+}
+
+void judge_figures(const Sides& sides, const Thresholds& thresholds, CaseComparison& comparison) {
+  for (const auto* baseline : sides.baselines) comparison.processes_before += baseline->processes.size();
+  comparison.processes_after = sides.after.processes.size();
+  comparison.stages = stage_medians(sides.before(), sides.after);
+  const auto suspect = [&](const Judged& judged) {
+    if (judged.suspicion) comparison.suspicion = std::min(*judged.suspicion, comparison.suspicion.value_or(1));
+  };
+
+  const auto [gated, untestable, notes] = gated_figures(sides, thresholds);
+  std::ranges::copy(notes, std::back_inserter(comparison.notes));
+  for (const auto& reason : untestable) add_reason(comparison, Verdict::inconclusive, reason);
+  for (const auto& judged : judge(gated, sides.design)) {
+    suspect(judged);
+    add_change(judged, sides, comparison);
+  }
+
+  auto guarded = judge_guards(sides, thresholds, comparison.changes);
+  for (const auto& judged : guarded.suspects) {
+    suspect(judged);
+    if (judged.change.verdict == Verdict::regression) add_change(judged, sides, comparison);
+  }
+  comparison.unsettled = std::move(guarded.unsettled);
+  std::ranges::move(guarded.notes, std::back_inserter(comparison.notes));
+  if (auto note = inputs_that_slowed(sides, thresholds)) comparison.notes.push_back(std::move(*note));
+}
+
+/// The rules of an `ab` hold for its records, where no others are given.
+Rules rules_for(const Case& result, bool paired, Rules rules) {
+  if (paired && rules.thresholds.empty()) rules.thresholds = result.pairing->thresholds;
+  if (paired && !rules.min_agreement) rules.min_agreement = result.pairing->min_agreement;
+  return rules;
+}
+
+void compare_measured(const Cases& baselines, const Case& result, const Rules& given, const Suite& suite,
+                      CaseComparison& comparison) {
   const auto& before = *baselines.back();
   comparison.paired = are_paired(baselines, result);
+  const auto rules = rules_for(result, comparison.paired, given);
   const auto correction = correction_since(before, result);
   if (correction) comparison.notes.push_back(correction->note);
   if (correction && correction->other_work)
@@ -99,20 +139,19 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
     return;
   }
   std::ranges::copy(other_differences(before, result), std::back_inserter(comparison.notes));
-  if (const auto changed = changed_answer(before, result)) {
-    if (!correction && expects_same_answers(before, result)) {
-      add_reason(comparison, Verdict::regression, "with the same weights and settings, " + *changed);
-    } else {
-      comparison.notes.push_back(*changed);
-    }
-  }
+  const auto answers =
+      judge_answers(before, result, !correction && expects_same_answers(before, result), rules.min_agreement);
+  if (answers.verdict != Verdict::pass) add_reason(comparison, answers.verdict, answers.reason);
+  std::ranges::copy(answers.notes, std::back_inserter(comparison.notes));
   // Under `--vs`, other inputs are what is being tested.
   const auto common = comparison.paired ? CommonInputs() : common_inputs(baselines, result);
   std::ranges::copy(common.notes, std::back_inserter(comparison.notes));
   auto earlier = baselines;
   for (std::size_t at = 0; at + 1 < common.cases.size(); ++at) earlier[at] = &common.cases[at];
   const auto& later = common.cases.empty() ? result : common.cases.back();
-  judge_figures(earlier, later, rules, probe_differs, comparison);
+  auto design = design_of(earlier, later, comparison.paired, probe_differs);
+  if (!design.paired) design.suite = suite;
+  judge_figures({earlier, later, design}, parse_thresholds(rules.thresholds), comparison);
   if (common.cases.empty() && !common.notes.empty())
     add_reason(comparison, Verdict::inconclusive, common.notes.front());
   if (!comparison.changes.empty()) add_deltas(*earlier.back(), later, comparison);
@@ -120,7 +159,8 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& r
 
 }  // namespace
 
-CaseComparison compare_cases(std::span<const Case* const> baselines, const Case& result, const Rules& rules) {
+CaseComparison compare_cases(std::span<const Case* const> baselines, const Case& result, const Rules& rules,
+                             const Suite& suite) {
   CaseComparison comparison{
       .id = result.id, .failed = failed_unexpectedly(result), .generated = result.model.generated};
   Cases measured;
@@ -130,7 +170,7 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
   if (result.failure && !comparison.failed && measured.empty()) {
     add_reason(comparison, Verdict::pass, "fails, as expected: " + *result.expect_failure);
   } else if (!measured.empty()) {
-    compare_measured(measured, result, rules, comparison);
+    compare_measured(measured, result, rules, suite, comparison);
   } else if (!baselines.empty()) {
     add_reason(comparison, Verdict::inconclusive,
                "the baseline gives nothing to compare with: it is " + ending(*baselines.back()));

@@ -8,9 +8,7 @@
 
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/json.hpp"
-#include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/summary.hpp"
-#include "wisdom/quality/agreement.hpp"
 #include "wisdom/settings/options.hpp"
 
 namespace wisdom::compare {
@@ -97,30 +95,6 @@ void note_changes(const Json& before, const Json& after, std::vector<std::string
     if (shown(before, key) != shown(after, key))
       notes.push_back(fmt::format("{}: {} → {}", key, shown(before, key), shown(after, key)));
   }
-}
-
-/// The label of the first token on which it disagrees with `other`.
-std::string describe_tokens(const protocol::TokenLabels& tokens, const protocol::TokenLabels* other) {
-  if (other == nullptr || tokens.labels.size() != other->labels.size()) return counted(tokens.labels.size(), "token");
-  const auto at = quality::first_differing_token(tokens, *other).value_or(0);
-  return fmt::format("({} {:.4f} on token {})", clip(tokens.labels[at], 40), tokens.scores[at], at + 1);
-}
-
-std::string describe(const protocol::Output& output, const protocol::Output& other) {
-  constexpr std::size_t kShown = 3;
-  if (const auto* tokens = output.get<protocol::TokenLabels>())
-    return describe_tokens(*tokens, other.get<protocol::TokenLabels>());
-  if (const auto* text = output.get<protocol::Text>()) return fmt::format("\"{}\"", clip(text->text, 120));
-  if (const auto* vector = output.get<protocol::Vector>()) {
-    return fmt::format("[{:.4f}, …]",
-                       fmt::join(std::span(vector->values).first(std::min(vector->values.size(), kShown)), ", "));
-  }
-  std::vector<std::string> labels;
-  const auto* ranking = output.get<protocol::Ranking>();
-  for (std::size_t at = 0; ranking != nullptr && at < std::min(ranking->labels.size(), kShown); ++at) {
-    labels.push_back(fmt::format("{} {:.4f}", clip(ranking->labels[at], 40), ranking->scores[at]));
-  }
-  return fmt::format("({})", fmt::join(labels, ", "));
 }
 
 }  // namespace
@@ -217,16 +191,6 @@ bool expects_same_answers(const Case& before, const Case& after) {
   const auto weights = identities(before, "weights");
   return !weights.empty() && weights == identities(after, "weights") && before.candidates == after.candidates &&
          settings(before) == settings(after) && before.settings.worker.has_value() == after.settings.worker.has_value();
-}
-
-std::optional<std::string> changed_answer(const Case& before, const Case& after) {
-  const auto agreement = quality::agreement(before, after);
-  if (!agreement.first) return std::nullopt;
-  const auto& [text, one, other] = *agreement.first;
-  const auto cosine = quality::cosine(one, other);
-  return fmt::format("{} of {} changed: for \"{}\", from {} to {}{}", agreement.differing,
-                     counted(agreement.compared, "answer"), text, describe(one, other), describe(other, one),
-                     cosine ? fmt::format(", a cosine of {:.5f}", *cosine) : "");
 }
 
 }  // namespace wisdom::compare

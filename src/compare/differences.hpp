@@ -36,7 +36,4 @@ struct Correction {
 /// Whether weights and settings are the same, so that the answers must be.
 [[nodiscard]] bool expects_same_answers(const record::Case& before, const record::Case& after);
 
-/// A sentence that they answer differently, with both answers.
-[[nodiscard]] std::optional<std::string> changed_answer(const record::Case& before, const record::Case& after);
-
 }  // namespace wisdom::compare

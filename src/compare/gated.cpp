@@ -14,18 +14,6 @@ namespace {
 using record::Case;
 using Baselines = std::span<const Case* const>;
 
-/// Fills in the samples of both sides, and their medians. False if a side has none, or a pair lacks its half.
-bool take_samples(Gated& figure, Baselines baselines, const Case& result, bool paired, const auto& values_of) {
-  figure.after = values_of(result);
-  for (const auto* baseline : baselines) {
-    if (auto values = values_of(*baseline); !values.empty()) figure.baselines.push_back(std::move(values));
-  }
-  if (figure.after.empty() || figure.baselines.empty()) return false;
-  figure.shown.before = stats::median(pooled(figure.baselines));
-  figure.shown.after = stats::median(figure.after);
-  return !paired || figure.after.size() == figure.baselines.front().size();
-}
-
 /// The test goes by processes, and a reader may have the reports' figure in mind.
 std::string pooled_note(const metrics::Metric& metric, const Case& before, const Case& after) {
   const auto text_of = [&](const Case& side) {
@@ -84,7 +72,9 @@ std::optional<std::string> slower_first_calls(const Case& before, const Case& af
 
 }  // namespace
 
-GatedFigures gated_figures(Baselines baselines, const Case& result, const Thresholds& thresholds, bool paired) {
+GatedFigures gated_figures(const Sides& sides, const Thresholds& thresholds) {
+  const auto baselines = sides.baselines;
+  const auto& result = sides.after;
   GatedFigures figures;
   const bool cached = metrics::cached_answers(result) || metrics::cached_answers(*baselines.back());
   for (const auto* metric : metrics::gated_metrics()) {
@@ -98,6 +88,11 @@ GatedFigures gated_figures(Baselines baselines, const Case& result, const Thresh
       continue;
     }
     if (!applies(*metric, threshold->second, *baselines.back(), result)) continue;
+    if (sides.timed_differently(*metric)) {
+      figures.untestable.emplace_back(
+          "only one side was run with --paired, whose calls are timed otherwise, so they are not judged");
+      continue;
+    }
     std::vector alike(baselines.begin(), baselines.end());
     if (metric == &metrics::kMemory)
       std::erase_if(alike, [&](const Case* side) { return metrics::memory_taken_differently(*side, result); });
@@ -107,9 +102,8 @@ GatedFigures gated_figures(Baselines baselines, const Case& result, const Thresh
           "count");
       continue;
     }
-    Gated figure{{std::string(metric->key)}, metric->quantity, threshold->second, *metric->floor};
-    const bool testable =
-        take_samples(figure, alike, result, paired, [&](const Case& side) { return metric->values(side); });
+    auto figure = Sides{alike, result, sides.design}.figure(*metric, threshold->second);
+    const bool testable = figure.has_value();
     if (implied) {
       figures.notes.push_back(
           fmt::format("first calls take over 20 times as long as repeats, as with a cache or a runtime that compiles "
@@ -120,24 +114,18 @@ GatedFigures gated_figures(Baselines baselines, const Case& result, const Thresh
     }
     if (!testable) continue;
     if (!metric->is_median()) figures.notes.push_back(pooled_note(*metric, *baselines.back(), result));
-    figures.testable.push_back(std::move(figure));
+    figures.testable.push_back(std::move(*figure));
   }
   if (const auto note = slower_first_calls(*baselines.back(), result);
       note && !cached && !thresholds.contains(metrics::kFirstCall.key))
     figures.notes.push_back(*note);
   const auto each = thresholds.find(kEachSentence);
-  for (std::size_t at = 0; each != thresholds.end() && at < result.sentences.size(); ++at) {
-    const auto& sentence = result.sentences[at];
-    const auto latencies_in = [&](const Case& side) {
-      const bool same = at < side.sentences.size() && same_input(side.sentences[at], sentence);
-      return same ? metrics::latencies(side.sentences[at]) : stats::Values();
-    };
-    const auto name = fmt::format("\"{}\"", input_text(sentence, 40));
-    Gated figure{{name}, metrics::kLatency.quantity, each->second, *metrics::kLatency.floor};
-    if (take_samples(figure, baselines, result, paired, latencies_in)) {
-      figures.testable.push_back(std::move(figure));
+  if (each == thresholds.end() || sides.timed_differently(metrics::kLatency)) return figures;
+  for (std::size_t at = 0; at < result.sentences.size(); ++at) {
+    if (auto figure = sides.input(at, each->second)) {
+      figures.testable.push_back(std::move(*figure));
     } else {
-      figures.untestable.push_back(not_measured(name));
+      figures.untestable.push_back(not_measured(name_of_input(result.sentences[at])));
     }
   }
   return figures;

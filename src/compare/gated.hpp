@@ -1,10 +1,9 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
-#include "judge.hpp"
+#include "sides.hpp"
 
 namespace wisdom::compare {
 
@@ -14,8 +13,7 @@ struct GatedFigures {
   std::vector<std::string> notes;
 };
 
-/// The samples of each figure that has a threshold, from ok cases.
-[[nodiscard]] GatedFigures gated_figures(std::span<const record::Case* const> baselines, const record::Case& result,
-                                         const Thresholds& thresholds, bool paired);
+/// The samples of each figure that has a threshold.
+[[nodiscard]] GatedFigures gated_figures(const Sides& sides, const Thresholds& thresholds);
 
 }  // namespace wisdom::compare

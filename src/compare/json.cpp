@@ -18,6 +18,7 @@ static void to_json(Json& json, const Change& change) {
                {"p", change.p},
                {"verdict", name_of(change.verdict)}});
   if (change.interval) json["interval"] = {change.interval->low, change.interval->high};
+  put_if_present(json, "detectable", change.detectable);
 }
 
 static void to_json(Json& json, const Delta& delta) {

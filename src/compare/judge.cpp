@@ -5,27 +5,24 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/stats/many_tests.hpp"
 #include "wisdom/stats/shift.hpp"
+#include "wisdom/stats/student.hpp"
 
 namespace wisdom::compare {
 namespace {
 
-// Tests run on logarithms, where a slowdown is the same shift whatever the size of a figure.
+using stats::logs;
 
-stats::Values logs(stats::Values values) {
-  // A stage may be reported as 0 ns.
-  for (auto& value : values) value = std::log(std::max(value, 1.0));
-  return values;
-}
+/// The share of trials that may miss a change which is called detectable.
+constexpr double kMissedShare = 0.2;
+/// About how many pairs `ab` takes for a verdict.
+constexpr double kUsualPairs = 12;
 
-stats::Shift test(const Gated& figure, const Design& design) {
+stats::Shift test(const Gated& figure, double alpha) {
+  if (!figure.log_ratios.empty()) return stats::paired_shift(figure.log_ratios, alpha);
   const auto before = logs(pooled(figure.baselines));
-  auto after = logs(figure.after);
-  if (design.paired) {
-    std::ranges::transform(after, before, after.begin(), std::minus());
-    return stats::paired_shift(after, design.alpha);
-  }
-  auto shift = stats::unpaired_shift(before, after, design.alpha);
+  auto shift = stats::unpaired_shift(before, logs(figure.after), alpha);
   if (!shift.interval) return shift;
   // The new run may have been as lucky, or as unlucky, as any baseline was.
   stats::Values offsets;
@@ -46,48 +43,56 @@ std::size_t fewest_processes(const Design& design, double alpha) {
 }
 
 /// An interval narrows with the root of the count, and must come clear of no change or of twice the threshold.
-std::string what_would_settle(const Gated& figure, const stats::Shift& shift, const Design& design) {
+double processes_to_settle(const Gated& figure, const stats::Shift& shift) {
   const bool above = shift.estimate > std::log1p(figure.threshold);
   const double room = above ? shift.estimate : std::log1p(2 * figure.threshold) - shift.estimate;
   const double reach = above ? shift.estimate - shift.interval->low : shift.interval->high - shift.estimate;
   const double needed =
       static_cast<double>(figure.after.size()) * std::clamp(1.5 * std::pow(reach / room, 2), 1.5, 1000.0);
-  return fmt::format(
-      "about {:.0f} {}", std::ceil(needed / 5) * 5,
-      design.paired ? "pairs would settle it" : "processes a side might settle it, and `ab` would sooner");
+  return std::ceil(needed / 5) * 5;
 }
+
+double half_width(const stats::Interval& interval) { return (interval.high - interval.low) / 2; }
 
 class Judge {
  public:
   Judge(const Design& design, std::size_t figures)
-      : design_(design), strictest_(design.alpha / static_cast<double>(figures)) {
+      : design_(design), figures_(static_cast<double>(figures)), strictest_(design.alpha / figures_) {
     if (design.probe_before.empty() || design.probe_after.empty()) return;
     drift_ = stats::unpaired_shift(logs(design.probe_before), logs(design.probe_after), design.alpha);
   }
 
   Judged operator()(const Gated& figure, const stats::Shift& shift, double p) const {
     const double before = figure.shown.before;
-    Change change{.medians = figure.shown,
-                  .quantity = figure.quantity,
-                  .threshold = figure.threshold,
-                  .estimate = std::expm1(shift.estimate),
-                  .p = p};
-    if (!shift.interval || shift.least_p > strictest_) {
-      return {change, fmt::format("too few processes for a test: it takes {} {}", fewest_processes(design_, strictest_),
-                                  design_.paired ? "pairs" : "on each side")};
+    Judged judged{{.medians = figure.shown,
+                   .quantity = figure.quantity,
+                   .threshold = figure.threshold,
+                   .estimate = std::expm1(shift.estimate),
+                   .p = p}};
+    auto& change = judged.change;
+    const bool matters = change.estimate > figure.threshold && change.estimate * before > figure.floor;
+    if (!shift.interval || (shift.least_p > strictest_ && (matters || !design_.sequential))) {
+      const auto fewest = fewest_processes(design_, strictest_);
+      judged.doubt = fmt::format("too few processes for a test: it takes {} {}{}", fewest,
+                                 design_.paired ? "pairs" : "on each side", time_for(static_cast<double>(fewest)));
+      return judged;
     }
     const auto [low, high] = change.interval.emplace(std::expm1(shift.interval->low), std::expm1(shift.interval->high));
-    const auto doubt = [&](const std::string& cause) -> Judged {
-      return {change, fmt::format("{} {}, {}", figure.shown.name, format_change(change.estimate), cause)};
+    change.detectable = detectable(figure, shift);
+    const auto doubt = [&](const std::string& cause) {
+      judged.doubt = fmt::format("{} {}, {}", figure.shown.name, format_change(change.estimate), cause);
+      return judged;
     };
     const auto drift = figure.quantity == metrics::Quantity::time && drift_.interval
                            ? drift_
                            : stats::Shift{.interval = stats::Interval()};
 
-    if (p <= design_.alpha && change.estimate > figure.threshold && change.estimate * before > figure.floor) {
-      if (figure.baselines.size() > 1 && low <= 0)
-        return doubt("but the baseline runs differ by as much; `ab` would settle it");
+    if (p <= design_.alpha && matters) {
+      judged.suspicion = std::min(p, figures_ * sharp_p(figure));
+      if (figure.baselines.size() > 1 && low <= 0) return doubt("but the baseline runs differ by as much" + use_ab());
       if (shift.estimate - drift.estimate <= std::log1p(figure.threshold)) return doubt(drifted());
+      if (judged.suspicion > design_.suite.cutoff)
+        return doubt(fmt::format("but among {} cases chance alone may give that{}", design_.suite.cases, use_ab()));
       change.verdict = Verdict::regression;
     } else if (high < 2 * figure.threshold || high * before < figure.floor) {
       const double hidden = std::expm1(shift.estimate - drift.estimate);
@@ -95,21 +100,55 @@ class Judge {
         return doubt(drifted());
       change.verdict = Verdict::pass;
     } else {
-      return doubt(fmt::format("but may be {} to {}; {}", format_change(low), format_change(high),
-                               what_would_settle(figure, shift, design_)));
+      const double needed = processes_to_settle(figure, shift);
+      return doubt(fmt::format("but may be {} to {}; about {:.0f} {} settle it{}{}", format_change(low),
+                               format_change(high), needed, design_.paired ? "pairs would" : "processes a side might",
+                               time_for(needed), design_.paired ? "" : ", and `ab` would sooner"));
     }
-    return {change};
+    return judged;
   }
 
  private:
+  /// An estimate must pass the threshold, the floor and its own noise, and falls short of the truth by chance.
+  double detectable(const Gated& figure, const stats::Shift& shift) const {
+    const double usual = half_width(test(figure, kMissedShare).interval.value_or(*shift.interval));
+    double noise = half_width(test(figure, strictest_).interval.value_or(*shift.interval));
+    if (design_.suite.cases > 1) noise = std::max(noise, noise_in_suite(figure));
+    const double least = std::max(figure.threshold, figure.floor / std::max(figure.shown.before, 1.0));
+    return std::expm1(std::max(noise, std::log1p(least)) + usual);
+  }
+
+  /// The shift at which one case by itself would stand out from a suite.
+  double noise_in_suite(const Gated& figure) const {
+    const auto before = logs(pooled(figure.baselines));
+    const auto after = logs(figure.after);
+    const double now = stats::median(after) - stats::median(before);
+    stats::Interval shift{0, 20};
+    while (shift.high - shift.low > 1e-3) {
+      const double middle = (shift.low + shift.high) / 2;
+      auto shifted = after;
+      for (auto& value : shifted) value += middle - now;
+      const double p = stats::student_p(before, shifted) * static_cast<double>(design_.suite.cases);
+      (p > strictest_ ? shift.low : shift.high) = middle;
+    }
+    return shift.high;
+  }
+
+  std::string time_for(double processes) const {
+    const double time = processes * design_.sample_ns;
+    return time > 0 ? fmt::format(", in about {}", format_roughly(std::max(time, 1e9))) : "";
+  }
+
+  std::string use_ab() const { return "; `ab` would settle it" + time_for(kUsualPairs); }
+
   std::string drifted() const {
-    return fmt::format(
-        "but the machine's own speed may explain that: the drift probe moved by {} ({} to {}); `ab` would settle it",
-        format_change(std::expm1(drift_.estimate)), format_change(std::expm1(drift_.interval->low)),
-        format_change(std::expm1(drift_.interval->high)));
+    return fmt::format("but the machine's own speed may explain that: the drift probe moved by {} ({} to {}){}",
+                       format_change(std::expm1(drift_.estimate)), format_change(std::expm1(drift_.interval->low)),
+                       format_change(std::expm1(drift_.interval->high)), use_ab());
   }
 
   const Design& design_;
+  double figures_;
   double strictest_;  ///< What Holm's rule asks of the smallest p.
   stats::Shift drift_;
 };
@@ -122,10 +161,15 @@ stats::Values pooled(const std::vector<stats::Values>& runs) {
   return all;
 }
 
+double sharp_p(const Gated& figure) {
+  return figure.log_ratios.empty() ? stats::student_p(logs(pooled(figure.baselines)), logs(figure.after))
+                                   : stats::student_p(figure.log_ratios);
+}
+
 std::vector<Judged> judge(std::span<const Gated> figures, const Design& design) {
   std::vector<stats::Shift> shifts;
   stats::Values p_values;
-  for (const auto& figure : figures) p_values.push_back(shifts.emplace_back(test(figure, design)).p);
+  for (const auto& figure : figures) p_values.push_back(shifts.emplace_back(test(figure, design.alpha)).p);
   p_values = stats::holm(p_values);
   const Judge decide(design, figures.size());
   std::vector<Judged> judged;

@@ -20,6 +20,13 @@ void check(const Rules& rules) {
   }
 }
 
+double parse_min_agreement(std::string_view text) {
+  const auto share = parse_percentage(text);
+  if (!share || *share > (text.ends_with('%') ? 1 : 0.01))
+    throw bad_value("--min-agreement", text, "Give a number above 0 and at most 1, such as 0.99.");
+  return text.ends_with('%') ? *share : std::stod(std::string(text));
+}
+
 Thresholds parse_thresholds(std::span<const std::string> texts) {
   Thresholds thresholds;
   std::optional<double> overall;

@@ -4,8 +4,40 @@
 #include <fmt/format.h>
 
 #include "wisdom/compare/comparison.hpp"
+#include "wisdom/core/threads.hpp"
+#include "wisdom/stats/many_tests.hpp"
 
 namespace wisdom::compare {
+namespace {
+
+using Earlier = std::vector<const record::Case*>;
+
+/// With one error rate for them all.
+std::vector<CaseComparison> compare_together(std::span<const Earlier> baselines, const record::Run& run,
+                                             const Rules& rules, Suite& suite) {
+  const auto is_ok = [](const record::Case* result) { return !result->failure; };
+  std::vector<std::size_t> tested;
+  for (std::size_t at = 0; at < run.cases.size(); ++at) {
+    if (is_ok(&run.cases[at]) && std::ranges::any_of(baselines[at], is_ok)) tested.push_back(at);
+  }
+  suite.cases = std::max<std::size_t>(tested.size(), 1);
+  std::vector<CaseComparison> cases(run.cases.size());
+  const auto compare_one = [&](std::size_t at) {
+    cases[at] = compare_cases(baselines[at], run.cases[at], rules, suite);
+  };
+  in_parallel(cases.size(), compare_one);
+  stats::Values suspicions;
+  suspicions.reserve(tested.size());
+  for (const auto at : tested) suspicions.push_back(cases[at].suspicion.value_or(1));
+  suite.cutoff = stats::discovery_cutoff(suspicions, kAlpha);
+  // A case is judged by its most suspect figure, and its others then need only its own test.
+  for (const auto at : tested) {
+    if (cases[at].suspicion > suite.cutoff) compare_one(at);
+  }
+  return cases;
+}
+
+}  // namespace
 
 Comparison compare_runs(std::span<const record::Run> baselines, const record::Run& run, const Rules& rules) {
   const auto single = [](const record::Run& one) { return one.cases.size() == 1; };
@@ -16,11 +48,13 @@ Comparison compare_runs(std::span<const record::Run> baselines, const record::Ru
       earlier[whatever_the_ids ? run.cases.front().id : result.id].push_back(&result);
   }
 
-  Comparison comparison;
+  std::vector<Earlier> of_each;
   for (const auto& result : run.cases) {
-    comparison.cases.push_back(compare_cases(earlier[result.id], result, rules));
+    of_each.push_back(std::move(earlier[result.id]));
     earlier.erase(result.id);
   }
+  Suite suite;
+  Comparison comparison{.cases = compare_together(of_each, run, rules, suite)};
   for (const auto& gone : baselines.back().cases) {
     if (!earlier.contains(gone.id)) continue;
     comparison.cases.push_back(
@@ -32,12 +66,11 @@ Comparison compare_runs(std::span<const record::Run> baselines, const record::Ru
   std::ranges::stable_sort(comparison.cases, std::greater(), &CaseComparison::verdict);
   comparison.verdict = comparison.cases.front().verdict;
 
-  const auto tested = std::ranges::count_if(comparison.cases, [](const auto& one) { return !one.changes.empty(); });
-  if (tested > 1) {
+  const auto is_doubted = [&](const CaseComparison& one) { return !one.paired && one.suspicion > suite.cutoff; };
+  if (const auto doubted = std::ranges::count_if(comparison.cases, is_doubted); doubted > 0) {
     comparison.notes.push_back(
-        fmt::format("Each case is tested by itself, so among {} unchanged ones expect up to {:.2g} false alarms. "
-                    "Confirm one with `ab`.",
-                    tested, static_cast<double>(tested) * kAlpha));
+        fmt::format("The {} cases share one error rate, so the slowdown of {} is too slight for a regression.",
+                    suite.cases, doubted));
   }
   return comparison;
 }

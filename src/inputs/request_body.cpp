@@ -11,11 +11,13 @@ void add_request_body(const Settings& settings, Workload& workload) {
   const auto json =
       parse_typed_json(read_text_file(path, std::nullopt, kLongestTensorRowBytes).text, shown_name(path), Fault::input);
   const auto& body = workload.body.emplace(dump_json(json));
+  const auto holds = [&](std::string_view place) { return body.find(place) != std::string::npos; };
   if (settings.api != settings::kJsonApi) {
+    if (holds("{text}"))
+      throw unusable(path, R"(its "{text}" would be sent as it is)", "Add --api json, or take it out.");
     if (json.is_object()) return;
     throw unusable(path, "it is no JSON object", "Give the keys to add to our request, or add --api json.");
   }
-  const auto holds = [&](std::string_view place) { return body.find(place) != std::string::npos; };
   if (holds("{pair}") != has_pairs(settings)) {
     throw unusable(path, has_pairs(settings) ? R"(it has no "{pair}")" : R"(it has "{pair}", and no pairs are given)",
                    R"(With --pairs or --text-pair, "{pair}" stands for the second text.)");

@@ -175,6 +175,14 @@ std::optional<double> inputs_per_second(const Case& result) {
   return result.settings.batch / (ns_per_call / 1e9);
 }
 
+std::optional<double> inputs_per_second(const Case& result, std::size_t process) {
+  const auto times = call_latencies(result, process);
+  if (times.empty()) return std::nullopt;
+  const auto& elapsed = result.processes[process].elapsed;
+  return 1e9 * result.settings.batch /
+         (elapsed ? in_ns(*elapsed) / static_cast<double>(times.size()) : *mean_of(times));
+}
+
 std::optional<double> mean_of(std::span<const double> values) {
   if (values.empty()) return std::nullopt;
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());

@@ -45,6 +45,7 @@ template <auto Member>
 [[nodiscard]] std::optional<double> inverse_of(std::optional<double> value);
 [[nodiscard]] std::optional<double> mean_output_tokens(const record::Case& result);
 [[nodiscard]] std::optional<double> inputs_per_second(const record::Case& result);
+[[nodiscard]] std::optional<double> inputs_per_second(const record::Case& result, std::size_t process);
 
 [[nodiscard]] std::optional<double> mean_of(std::span<const double> values);
 

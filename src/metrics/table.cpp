@@ -42,7 +42,8 @@ constexpr Metric score_row(std::string_view key, Quantity quantity, std::string_
 /// The case's is that of all its calls together, since a tail is made of the few slow ones, wherever they were.
 template <int Percent>
 constexpr Metric percentile_row(std::string_view key, std::string_view name, std::string_view summary_key,
-                                std::size_t fewest_calls, std::string_view meaning) {
+                                std::size_t fewest_calls, std::string_view meaning,
+                                std::string_view guarded_with = {}) {
   return {.key = key,
           .group = Group::calls,
           .name = name,
@@ -51,6 +52,7 @@ constexpr Metric percentile_row(std::string_view key, std::string_view name, std
           .summary_key = summary_key,
           .meaning = meaning,
           .floor = kCallFloorNs,
+          .guarded_with = guarded_with,
           .fewest_calls = fewest_calls,
           .of_process = [](const Case& result,
                            std::size_t at) { return stats::percentile(call_latencies(result, at), Percent / 100.0); },
@@ -206,6 +208,7 @@ constexpr auto kTable = std::to_array<Metric>({
      .sheet_name = "items per second",
      .summary_key = "calls/items_per_second",
      .meaning = "How many inputs it gets through in a second, over all timed calls. Use it to compare batch sizes.",
+     .of_process = inputs_per_second,
      .of_case = inputs_per_second},
 
     {.key = "load",
@@ -226,6 +229,7 @@ constexpr auto kTable = std::to_array<Metric>({
      .meaning = "Load and the first inference. Use it to compare back ends, since some put off part of their loading "
                 "until then.",
      .floor = kLoadFloorNs,
+     .guarded_with = "load",
      .of_process = first_answer_time},
 
     {.key = "memory",
@@ -267,6 +271,7 @@ constexpr auto kTable = std::to_array<Metric>({
      .summary_key = "calls/mean_ns",
      .meaning = "The arithmetic mean of all timed calls, which long inputs and slow calls pull up.",
      .floor = kCallFloorNs,
+     .guarded_with = "latency",
      .of_process = [](const Case& result, std::size_t at) { return mean_of(call_latencies(result, at)); },
      .of_case = [](const Case& result) { return mean_of(call_latencies(result)); }},
     percentile_row<50>("p50", "p50 of all calls", "calls/p50_ns", 6,
@@ -274,7 +279,7 @@ constexpr auto kTable = std::to_array<Metric>({
     percentile_row<90>("p90", "p90 of all calls", "calls/p90_ns", 36,
                        "The time that 90% of all timed calls did not pass."),
     percentile_row<95>("p95", "p95 of all calls", "calls/p95_ns", 72,
-                       "The time that 95% of all timed calls did not pass."),
+                       "The time that 95% of all timed calls did not pass.", "latency"),
     percentile_row<99>("p99", "p99 of all calls", "calls/p99_ns", 368,
                        "The time that 99% of all timed calls did not pass."),
     {.key = "cpu_time",

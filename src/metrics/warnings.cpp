@@ -58,7 +58,11 @@ Warning wide_load(const Case& result, const Summary& summary) {
     return stage.first == protocol::Stage::first_inference ? 0 : width(stage.second);
   });
   if (result.pairing || widest == summary.stages.end()) return std::nullopt;
-  return wide_spread("Load", kLoad, summary, fmt::format(", most of all in {}", name_of(widest->first)));
+  const auto stage = name_of(widest->first);
+  const auto* words = result.engine && result.engine->name == "server" ? protocol::server_stage(stage) : nullptr;
+  return wide_spread(
+      "Load", kLoad, summary,
+      words != nullptr ? fmt::format(", most of all {}", words->before) : fmt::format(", most of all in {}", stage));
 }
 
 Warning wide_latency(const Case& result, const Summary& summary) {

@@ -1,10 +1,13 @@
 #include "wisdom/quality/agreement.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <tuple>
+
+#include <fmt/format.h>
 
 #include "wisdom/stats/estimate.hpp"
 
@@ -49,6 +52,15 @@ bool alike(const TokenLabels& one, const TokenLabels& other) { return !first_dif
 bool alike(const Text& one, const Text& other) { return one == other; }
 bool alike(const Vector& one, const Vector& other) { return cosine_of(one.values, other.values) >= kLeastCosine; }
 
+double logit(double score) { return std::log(score) - std::log1p(-score); }
+
+bool same_logit(double one, double other) {
+  // Near 1, a float has too few digits to give the logit back.
+  constexpr double kRoundingNearOne = 3e-7;
+  return one == other || (one > 0.5 && std::abs(one - other) < kRoundingNearOne) ||
+         std::abs(logit(one) - logit(other)) <= kLogitTolerance;
+}
+
 /// Empty for a vector.
 std::vector<std::string> top_of(const Output& output) {
   if (const auto* ranking = output.get<Ranking>()) return {ranking->labels.front()};
@@ -67,6 +79,44 @@ using InputKey = std::tuple<const std::string&, const std::optional<std::string>
 
 InputKey key_of(const record::Sentence& sentence) { return {sentence.text, sentence.pair}; }
 
+struct Match {
+  const record::Sentence* ours;
+  const Output* theirs;
+};
+
+std::vector<Match> matches_of(const record::Case& one, const record::Case& other) {
+  std::map<InputKey, const record::Sentence*> others;
+  for (const auto& sentence : other.sentences) others.emplace(key_of(sentence), &sentence);
+  std::vector<Match> matches;
+  for (const auto& sentence : one.sentences) {
+    const auto found = others.find(key_of(sentence));
+    if (sentence.answer.output.empty() || found == others.end()) continue;
+    const bool kept_vector = static_cast<std::size_t>(found->second - other.sentences.data()) < record::kMostVectors;
+    const auto& theirs = found->second->answer.output;
+    if (!theirs.empty() || kept_vector || sentence.answer.output.get<Vector>() == nullptr)
+      matches.push_back({&sentence, &theirs});
+  }
+  return matches;
+}
+
+/// Of each side. Empty unless all answers are one score under one label.
+std::array<stats::Values, 2> single_scores_of(std::span<const Match> matches) {
+  std::array<stats::Values, 2> scores;
+  const Ranking* first = nullptr;
+  for (const auto& [ours, theirs] : matches) {
+    for (std::size_t side = 0; const auto* ranking : {ours->answer.output.get<Ranking>(), theirs->get<Ranking>()}) {
+      if (first == nullptr) first = ranking;
+      if (ranking == nullptr || ranking->labels.size() != 1 || ranking->labels != first->labels) return {};
+      scores[side++].push_back(ranking->scores.front());
+    }
+  }
+  return scores;
+}
+
+bool behind_sigmoid(const stats::Values& scores) {
+  return !scores.empty() && std::ranges::all_of(scores, [](double score) { return score >= 0 && score <= 1; });
+}
+
 }  // namespace
 
 std::optional<double> cosine(const Output& one, const Output& other) {
@@ -74,6 +124,20 @@ std::optional<double> cosine(const Output& one, const Output& other) {
   const auto* theirs = other.get<Vector>();
   if (ours == nullptr || theirs == nullptr) return std::nullopt;
   return cosine_of(ours->values, theirs->values);
+}
+
+std::optional<double> changed_length(const Output& one, const Output& other) {
+  const auto* ours = one.get<Vector>();
+  const auto* theirs = other.get<Vector>();
+  if (ours == nullptr || theirs == nullptr) return std::nullopt;
+  const double ratio = std::sqrt(dot(theirs->values, theirs->values) / dot(ours->values, ours->values));
+  return std::isfinite(ratio) && std::abs(ratio - 1) > kLengthTolerance ? std::optional(ratio) : std::nullopt;
+}
+
+std::string score_text(const Ranking& ranking, std::size_t place, int decimals) {
+  const double score = ranking.scores[place];
+  if (ranking.scores.size() > 1 || score <= 0 || score >= 1) return fmt::format("{:.{}f}", score, decimals);
+  return fmt::format("{:.4g}, logit {:.{}f}", score, logit(score), decimals);
 }
 
 std::optional<std::size_t> first_differing_token(const TokenLabels& one, const TokenLabels& other) {
@@ -93,27 +157,39 @@ bool agree(const Output& one, const Output& other) {
     const auto* theirs = other.get<Kind>();
     return theirs != nullptr && alike(ours, *theirs);
   };
-  return one.predictions().size() == other.predictions().size() &&
+  return one.predictions().size() == other.predictions().size() && !changed_length(one, other) &&
          std::ranges::all_of(one.predictions(), [&](const auto& ours) { return std::visit(has_match, ours); });
+}
+
+std::optional<Measure> Agreement::least() const {
+  std::optional<Measure> lowest;
+  const auto consider = [&](std::string_view name, std::optional<double> value) {
+    if (value && (!lowest || *value < lowest->value)) lowest = {name, *value};
+  };
+  consider("least cosine", least_cosine);
+  consider("share of equal answers", same_top_share);
+  consider("rank correlation", rank_correlation);
+  return lowest;
 }
 
 Agreement agreement(const record::Case& one, const record::Case& other) {
   if (one.prompt_seed != other.prompt_seed) return {};
-  std::map<InputKey, const Output*> others;
-  for (const auto& sentence : other.sentences) {
-    if (!sentence.answer.output.empty()) others.emplace(key_of(sentence), &sentence.answer.output);
-  }
-  Agreement result;
+  const auto matches = matches_of(one, other);
+  const auto [our_scores, their_scores] = single_scores_of(matches);
+  const bool by_logits = behind_sigmoid(our_scores) && behind_sigmoid(their_scores);
+  Agreement result{.compared = matches.size(), .single_scores = !our_scores.empty()};
   double tops = 0;
   double same_tops = 0;
   stats::Values same_starts;
-  for (const auto& sentence : one.sentences) {
-    const auto& ours = sentence.answer.output;
-    if (ours.empty() || !others.contains(key_of(sentence))) continue;
-    const auto& theirs = *others.at(key_of(sentence));
-    ++result.compared;
-    if (!agree(ours, theirs) && ++result.differing == 1)
-      result.first = {input_text(sentence, kLongestTextColumns), ours, theirs};
+  for (std::size_t at = 0; at < matches.size(); ++at) {
+    const auto& ours = matches[at].ours->answer.output;
+    const auto& theirs = *matches[at].theirs;
+    const bool same = agree(ours, theirs) && (!by_logits || same_logit(our_scores[at], their_scores[at]));
+    if (!same && ++result.differing == 1)
+      result.first = {input_text(*matches[at].ours, kLongestTextColumns), ours, theirs};
+    result.missing += theirs.predictions().size() < ours.predictions().size() ? 1 : 0;
+    result.stretched += changed_length(ours, theirs) ? 1 : 0;
+    if (ours.get<Vector>() != nullptr && theirs.get<Vector>() == nullptr) result.least_cosine = 0;
     if (const auto value = cosine(ours, theirs))
       result.least_cosine = std::min(*value, result.least_cosine.value_or(1));
     if (ours.get<Text>() != nullptr && theirs.get<Text>() != nullptr)
@@ -123,7 +199,11 @@ Agreement agreement(const record::Case& one, const record::Case& other) {
       same_tops += top == top_of(theirs) ? 1 : 0;
     }
   }
-  if (tops > 0) result.same_top_share = same_tops / tops;
+  if (tops > 0 && !result.single_scores) result.same_top_share = same_tops / tops;
+  // Scores that all but tie may change places.
+  if (result.single_scores && result.differing == 0) result.rank_correlation = 1;
+  if (our_scores.size() > 1 && result.differing > 0)
+    result.rank_correlation = stats::rank_correlation(our_scores, their_scores).value_or(0);
   if (!same_starts.empty() && one.model.info.task == "text-generation")
     result.same_start_share =
         std::reduce(same_starts.begin(), same_starts.end()) / static_cast<double>(same_starts.size());

@@ -101,6 +101,8 @@ static void fields(Is<Pairing> auto& pairing, const auto& io) {
   io.optional("vs", pairing.vs);
   io.required("looks", pairing.looks);
   io.optional("thresholds", pairing.thresholds);
+  io.optional("min_agreement", pairing.min_agreement);
+  io.optional("by_call", pairing.by_call);
 }
 
 static void fields(Is<Attempt> auto& attempt, const auto& io) {
@@ -164,6 +166,7 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("prompt_seed", result.prompt_seed);
   io.optional("other_cores", result.other_cores);
   io.optional("pairing", result.pairing);
+  io.optional("paired_run", result.paired_run);
   io.optional("source", result.source);
   io.optional("attempts", result.attempts);
   io.optional("log_file", result.log_file);

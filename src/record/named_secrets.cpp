@@ -44,7 +44,9 @@ void add_passwords(std::string_view text, std::vector<NamedSecret>& secrets) {
 
 bool names_secret(std::string_view name) {
   const auto words = lower(name);
-  return !find_pattern("(keys?|token|secrets?|passw(or)?d)($|[^a-z])", words).empty() &&
+  const bool is_short_password = name.ends_with("_PASS") || name.ends_with("_PWD");
+  return (is_short_password ||
+          !find_pattern("(keys?|token|secrets?|passw(or)?d|passphrase)($|[^a-z])", words).empty()) &&
          find_pattern("[-_](file|path|dir|limit|ids?|count|size|length|budget|type)$|^-*(max|min|num|no)[-_]", words)
              .empty();
 }

@@ -204,6 +204,7 @@ void Measurement::fail(const WorkerLost& lost) {
 }
 
 record::Case Measurement::finish() {
+  resume();
   if (!result_.failure) result_.status = Status::ok;
   auto& notes = result_.model.info.notes;
   if (!result_.processes.empty()) {
@@ -220,6 +221,9 @@ record::Case Measurement::finish() {
         "resolve has one request for each file, as hf_hub_download makes; a recent from_pretrained makes one for the "
         "revision.");
   }
+  // A user's server has the threads that its own command gives it.
+  if ((job_.settings.serve || job_.settings.url) && !job_.settings.given.contains("threads"))
+    result_.settings.threads.reset();
   if (clock_doubt_) result_.warnings.push_back(*clock_doubt_);
   cache_.describe(result_);
   result_.elapsed = awake_now() - limits_.start;

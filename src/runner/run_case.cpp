@@ -8,6 +8,7 @@
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/server.hpp"
 #include "wisdom/backends/worker_command.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/runner/measurement.hpp"
@@ -18,6 +19,15 @@ namespace {
 constexpr Duration kTimedPerProcess = std::chrono::milliseconds(1500);
 /// More would swell the record of a fast model, and narrow no interval: the process is the sample.
 constexpr std::size_t kMostSamplesPerProcess = 1200;
+
+/// A server may repeat its request in an error or a log.
+void hide_secrets_in_body(const Json& body) {
+  if (!body.is_structured()) return;
+  for (const auto& [name, value] : body.items()) {
+    if (value.is_string()) record::hide_secrets_in_variable(fmt::format("{}={}", name, value.get<std::string>()));
+    hide_secrets_in_body(value);
+  }
+}
 
 }  // namespace
 
@@ -36,6 +46,7 @@ Job make_job(const Settings& settings) {
   if (settings.script) std::ignore = read_file(*settings.script, Fault::input);
   Job job{record::without_credentials(case_id(settings)), settings,
           std::make_shared<inputs::Workload>(inputs::read_workload(settings))};
+  if (job.workload->body) hide_secrets_in_body(Json::parse(*job.workload->body));
   if (!settings.worker) job.settings.backend = backends::backend_of(settings).name;
   return job;
 }
@@ -60,41 +71,60 @@ void keep_description(record::Case& result, Session& session, const protocol::Mo
   add_new(info.warnings, std::exchange(info.warnings, earlier.warnings));
 }
 
-record::Case run_case(Job job, const Observer& observer) {
-  Measurement measurement(std::move(job));
-  measurement.attempt([&] {
-    auto& settings = measurement.result().settings;
-    measurement.get_files(observer);
-    Forecast forecast(settings, observer);
-    for (int process = 1; process <= settings.processes; ++process) {
-      forecast.begin_process(process);
-      measurement.start_process();
-      observer.measuring();
-      forecast.mark();
-      const auto pass =
-          measurement.warm_up([&](Duration first) { forecast.expect(first * (1 + settings.repeats.value_or(1))); });
-      if (!settings.repeats) {
-        const auto calls_in_passes = measurement.batch_count() * static_cast<std::size_t>(settings.processes);
-        settings.repeats = std::max(choose_repeats(kTimedPerProcess, pass, measurement.result().sentences.size()),
-                                    passes_for(metrics::calls_needed(settings.budget), calls_in_passes));
-      }
-      forecast.mark();
-      if (settings.idle) {
-        const auto calls = static_cast<double>(measurement.batch_count()) * *settings.repeats;
-        observer.activity(fmt::format("process {} of {}, with {} of pauses", process, settings.processes,
-                                      format_ns(calls * static_cast<double>(settings.idle->count()))));
-      }
-      forecast.expect(std::min(pass, kLongestDuration / *settings.repeats) * *settings.repeats);
-      measurement.time_batches(0, measurement.batch_count(), *settings.repeats);
-      measurement.end_process();
-    }
-  });
+record::Case finish_and_profile(Measurement& measurement, const Observer& observer) {
   auto result = measurement.finish();
   if (result.settings.profile && !result.failure) {
     observer.activity("the profiled process");
     result.profile = profile_case(result, measurement, observer);
   }
   return result;
+}
+
+CaseRun::CaseRun(Job job, Observer observer) : measurement_(std::move(job)), observer_(std::move(observer)) {}
+
+CaseRun::~CaseRun() = default;
+
+bool CaseRun::run_process() {
+  measurement_.resume();
+  const bool ok = measurement_.attempt([&] { measure(); });
+  measurement_.pause();
+  return ok && process_ < measurement_.result().settings.processes;
+}
+
+void CaseRun::measure() {
+  auto& settings = measurement_.result().settings;
+  if (!forecast_) {
+    measurement_.get_files(observer_);
+    forecast_ = std::make_unique<Forecast>(settings, observer_);
+  }
+  auto& forecast = *forecast_;
+  forecast.begin_process(++process_);
+  measurement_.start_process();
+  observer_.measuring();
+  forecast.mark();
+  const auto pass =
+      measurement_.warm_up([&](Duration first) { forecast.expect(first * (1 + settings.repeats.value_or(1))); });
+  if (!settings.repeats) {
+    const auto calls_in_passes = measurement_.batch_count() * static_cast<std::size_t>(settings.processes);
+    settings.repeats = std::max(choose_repeats(kTimedPerProcess, pass, measurement_.result().sentences.size()),
+                                passes_for(metrics::calls_needed(settings.budget), calls_in_passes));
+  }
+  forecast.mark();
+  if (settings.idle) {
+    const auto calls = static_cast<double>(measurement_.batch_count()) * *settings.repeats;
+    observer_.activity(fmt::format("process {} of {}, with {} of pauses", process_, settings.processes,
+                                   format_ns(calls * static_cast<double>(settings.idle->count()))));
+  }
+  forecast.expect(std::min(pass, kLongestDuration / *settings.repeats) * *settings.repeats);
+  measurement_.time_batches(0, measurement_.batch_count(), *settings.repeats);
+  measurement_.end_process();
+}
+
+record::Case run_case(Job job, const Observer& observer) {
+  CaseRun run(std::move(job), observer);
+  while (run.run_process()) {
+  }
+  return run.finish();
 }
 
 }  // namespace wisdom::runner

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "ranks.hpp"
+
 namespace wisdom::stats {
 namespace {
 
@@ -52,6 +54,24 @@ double geometric_mean(std::span<const double> values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);
   return std::exp(sum / static_cast<double>(values.size()));
+}
+
+Values logs(Values values) {
+  for (auto& value : values) value = std::log(std::max(value, 1.0));
+  return values;
+}
+
+std::optional<double> rank_correlation(const Values& one, const Values& other) {
+  const auto ours = doubled_ranks(one);
+  const auto theirs = doubled_ranks(other);
+  const auto spread = [mean = static_cast<double>(one.size() + 1)](const Ranks& x, const Ranks& y) {
+    double sum = 0;
+    for (std::size_t at = 0; at < x.size(); ++at)
+      sum += (static_cast<double>(x[at]) - mean) * (static_cast<double>(y[at]) - mean);
+    return sum;
+  };
+  const double scale = std::sqrt(spread(ours, ours) * spread(theirs, theirs));
+  return scale > 0 ? std::optional(spread(ours, theirs) / scale) : std::nullopt;
 }
 
 }  // namespace wisdom::stats

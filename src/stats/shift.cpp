@@ -7,25 +7,13 @@
 #include <numbers>
 #include <numeric>
 
+#include "ranks.hpp"
+
 namespace wisdom::stats {
 namespace {
 
-/// Twice the ranks, so that the mean rank of tied values is whole.
-using Ranks = std::vector<std::size_t>;
-
 /// The chance that a sum of such ranks is at least so large, if nothing changed.
 using Tail = std::function<double(std::size_t sum)>;
-
-Ranks doubled_ranks(const Values& values) {
-  auto sorted = values;
-  std::ranges::sort(sorted);
-  Ranks ranks;
-  for (const double value : values) {
-    const auto [first, last] = std::ranges::equal_range(sorted, value);
-    ranks.push_back(static_cast<std::size_t>((first - sorted.begin()) + (last - sorted.begin()) + 1));
-  }
-  return ranks;
-}
 
 Ranks untied_ranks(std::size_t count) {
   Ranks ranks;
@@ -124,18 +112,6 @@ Shift paired_shift(std::span<const double> differences, double alpha) {
   const auto ranks = doubled_ranks(sizes);
   shift.p = signed_rank_tail(ranks)(total(std::span(ranks).first(positive)));
   return shift;
-}
-
-Values holm(std::span<const double> p_values) {
-  std::vector<std::size_t> order(p_values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t index) { return p_values[index]; });
-  Values adjusted(p_values.size());
-  double largest = 0;
-  for (auto left = static_cast<double>(order.size()); const auto index : order) {
-    adjusted[index] = largest = std::clamp(left-- * p_values[index], largest, 1.0);
-  }
-  return adjusted;
 }
 
 }  // namespace wisdom::stats

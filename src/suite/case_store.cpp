@@ -82,8 +82,14 @@ std::vector<Planned> CaseStore::pending(std::span<const Planned> chosen, const A
   return cases;
 }
 
+const Case* CaseStore::find(const std::string& id) const {
+  const auto found = cases_.find(id);
+  return found == cases_.end() ? nullptr : &found->second;
+}
+
 const Case& CaseStore::keep(Case result) {
   const auto earlier = cases_.find(result.id);
+  if (earlier != cases_.end() && !earlier->second.failure && never_ended(result)) return earlier->second;
   if (earlier != cases_.end()) {
     inherit_attempts(result, earlier->second);
   } else if (std::ranges::count(order_, result.id) == 0) {

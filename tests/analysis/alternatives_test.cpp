@@ -18,7 +18,10 @@ TEST_CASE("a precision is set against its own back end's fp32, and a back end ag
   REQUIRE(found.size() == 2);
   CHECK(found[0].reference == run.cases.data());
   CHECK(found[1].reference == &run.cases[1]);
-  CHECK(found[1].speed_up.value() == Catch::Approx(2));
+  CHECK(found[1].speed_up.value().median == Catch::Approx(2));
+  // Of the 36 ratios of two processes, the sixth from each end.
+  CHECK(found[1].speed_up->interval.value().low == Catch::Approx(2 * 1.02 / 1.05));
+  CHECK(found[1].speed_up->interval->high == Catch::Approx(2 * 1.05 / 1.02));
   CHECK(analysis::describe(found[0].agreement) == "agree (same top answer for 100%)");
   CHECK(analysis::describe(found[1].agreement) == "differ (same top answer for 50%)");
   ++run.cases[2].machine->cores;

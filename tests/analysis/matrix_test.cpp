@@ -60,12 +60,23 @@ TEST_CASE("cases that do different work, or have the same settings, are differen
   CHECK(variants == Texts{"length=16", "length=64", "again"});
 }
 
-TEST_CASE("the best of a row is ok, and a rival within its interval is near", "[analysis]") {
+TEST_CASE("a row has a best only where an ok case clearly beats all others", "[analysis]") {
   const Laid laid({ended(Status::timeout, case_of("a", "libtorch", 1, 0.1)), case_of("a", "onnxruntime", 1, 1),
                    case_of("a", "openvino", 1, 1.02), case_of("a", "script", 1, 2)});
   const auto& row = laid.matrix.rows.at(0);
   CHECK(rank(row, analysis::kLatency) ==
-        std::map<std::size_t, Rank>{{1, Rank::best}, {2, Rank::near_best}, {3, Rank::worst}});
-  CHECK(rank(row, analysis::kThroughput).at(1) == Rank::best);
+        std::map<std::size_t, Rank>{{1, Rank::near_best}, {2, Rank::near_best}, {3, Rank::worst}});
+  CHECK(rank(row, analysis::kThroughput).at(1) == Rank::near_best);
+  const Laid clear({case_of("a", "onnxruntime", 1, 1), case_of("a", "openvino", 1, 1.2)});
+  for (const auto* metric : {&analysis::kLatency, &analysis::kThroughput})
+    CHECK(rank(clear.matrix.rows.at(0), *metric) == std::map<std::size_t, Rank>{{0, Rank::best}, {1, Rank::worst}});
   CHECK(rank(row, analysis::kMemory).empty());
+}
+
+TEST_CASE("cases that took turns have a winner through drift that would hide it", "[analysis]") {
+  std::vector cases{test::made_up_case(10), test::with_latency_times(1.03, test::made_up_case(10))};
+  cases[1].id = cases[1].settings.backend = "onnxruntime";
+  CHECK(rank(Laid(cases).matrix.rows.at(0), analysis::kLatency).at(0) == Rank::near_best);
+  cases[0].paired_run = cases[1].paired_run = "one";
+  CHECK(rank(Laid(cases).matrix.rows.at(0), analysis::kLatency).at(0) == Rank::best);
 }

@@ -26,7 +26,7 @@ const std::map<std::string, std::set<std::string>> uses{
     {"quality", {"backends", "metrics"}},
     {"runner", {"quality"}},
     {"compare", {"quality"}},
-    {"suite", {"runner"}},
+    {"suite", {"paired"}},
     {"paired", {"runner", "compare"}},
     {"capacity", {"runner"}},
     {"analysis", {"compare"}},

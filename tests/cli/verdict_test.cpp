@@ -77,7 +77,7 @@ TEST_CASE("run fails on a budget, and saves its results all the same", "[cli]") 
   CHECK(fs::exists(folder / "out/run.json"));
 }
 
-TEST_CASE("ab stops at its first look when that is clear, and compare repeats its verdict", "[cli]") {
+TEST_CASE("ab stops as soon as it is clear, and compare repeats its verdict", "[cli]") {
   const test::Scratch folder;
   const auto live =
       run_program(folder, {"ab", "--worker", test_worker(), "--vs", "worker=" + test_worker("hold=prepare:40"),
@@ -86,7 +86,8 @@ TEST_CASE("ab stops at its first look when that is clear, and compare repeats it
   const auto comparison = Json::parse(live.out)["cases"][0];
   CHECK(comparison["figures"][2]["verdict"] == "regression");
   CHECK(comparison["figures"][2]["threshold"] == 0.5);
-  CHECK(comparison["processes"]["new"] == 10);
+  // All 11 pairs point one way with a chance of 1 in 2,048, the first that 3 figures and up to 200 pairs allow.
+  CHECK(comparison["processes"]["new"] == 11);
   CHECK(run_program(folder, {"compare", "out/a", "out/b", "--json"}).out == live.out);
 }
 
@@ -144,4 +145,13 @@ TEST_CASE("ab refuses a time limit that a fixed number of pairs would ignore", "
   const auto outcome = run_program({}, {"ab", "--worker", test_worker(), "--processes", "2", "--time-limit", "1s"});
   CHECK(outcome.code == 2);
   CHECK_THAT(outcome.err, ContainsSubstring("cannot obey both"));
+}
+
+TEST_CASE("ab goes on until it has settled a tail that its first pairs only hint at", "[cli]") {
+  const test::Scratch folder;
+  const auto live = run_program(folder, {"ab", "--worker", test_worker("sleep=forward:1"), "--vs",
+                                         "worker=" + test_worker("sleep=forward:1 stall=forward:60"), "--text", "a",
+                                         "--threshold", "latency=40%", "--threshold", "load=900%"});
+  CHECK(live.code == 1);
+  CHECK_THAT(live.out, StartsWith("regression: mean +"));
 }

@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "support/cases.hpp"
+#include "judged.hpp"
 #include "support/scratch.hpp"
 
 using namespace wisdom;
@@ -13,24 +13,13 @@ using Catch::Matchers::ContainsSubstring;
 using compare::Verdict;
 using protocol::Stage;
 using record::Case;
+using test::judged;
 using test::made_up_case;
+using test::said;
 using test::with_latency_times;
 using test::with_more_time_in;
 
 namespace {
-
-compare::CaseComparison judged(const std::vector<Case>& cases, const compare::Rules& rules = {}) {
-  std::vector<record::Run> runs;
-  runs.reserve(cases.size());
-  for (const auto& result : cases) runs.push_back({.cases = {result}});
-  return compare_runs(std::span(runs).first(runs.size() - 1), runs.back(), rules).cases.at(0);
-}
-
-std::string said(const std::vector<Case>& cases, const compare::Rules& rules = {}) {
-  const auto comparison = judged(cases, rules);
-  return std::string(name_of(comparison.verdict)) +
-         (comparison.reasons.empty() ? "" : ": " + comparison.reasons.front());
-}
 
 Case failed(Case result) {
   result.status = record::Status::crashed;

@@ -117,6 +117,7 @@ def lay_out(folder, run):
 
     for name in [*RUNS.split(), "results/my-model/1", "results/my-model/2"]:
         run(f"wisdom-bench --worker ./old-build --out {name}")
+    run("wisdom-bench suite suite.json --out results/nightly --overwrite")
     shutil.copy(folder / "today/run.json", folder)
     for shard in (1, 2):
         run(f"wisdom-bench suite configs/encoders.json --shard {shard}/2 --out shard-{shard}-of-2")

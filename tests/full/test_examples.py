@@ -104,7 +104,7 @@ def test_the_example_runs(command, outcomes):
         pytest.skip(reason)
     done = outcomes[command].result()
     # A verdict depends on the machine's speed.
-    gives_verdict = re.match("wisdom-bench (ab |compare |.*--budget )|jq -e ", command)
+    gives_verdict = re.match("wisdom-bench (ab |compare |.*--budget |suite .*--baseline )|jq -e ", command)
     assert done.returncode in ((0, 1) if gives_verdict else (0,)), done.stdout + done.stderr
 
 

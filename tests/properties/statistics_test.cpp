@@ -7,6 +7,7 @@
 #include <catch2/generators/catch_generators_range.hpp>
 
 #include "dice.hpp"
+#include "wisdom/stats/many_tests.hpp"
 #include "wisdom/stats/shift.hpp"
 
 namespace wisdom::stats {

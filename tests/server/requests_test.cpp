@@ -94,3 +94,12 @@ TEST_CASE_METHOD(Bench, "flags that a server would ignore are refused before it 
   }
   CHECK(pids().empty());
 }
+
+TEST_CASE_METHOD(Bench, "a key in the body stays out of the record, though the server repeats it", "[server]") {
+  folder.write("body.json", R"({"q": "{text}", "auth": {"api_key": "a-very-secret-key"}})");
+  const Words words{"--serve", serving(""), "--url", "http://127.0.0.1:{port}/predict", "--body", "body.json"};
+  const auto result = measure(joined(words, {"--api", "json"}));
+  CHECK_THAT(result.dump() + last.err, ContainsSubstring("[token]") && !ContainsSubstring("very-secret"));
+  CHECK_FALSE(result["settings"].contains("threads"));
+  CHECK_THAT(run_program(folder, words).err, ContainsSubstring("Add --api json"));
+}

@@ -103,7 +103,9 @@ TEST_CASE_METHOD(Bench, "a slow server gets single requests for no longer than a
 
 TEST_CASE_METHOD(Bench, "capacity fails with a server that dies, or that lacks the objective's figure", "[server]") {
   const Words load{"--rate", "200", "--duration", "1s", "--max-new-tokens", "2"};
-  std::ignore = capacity_of(*this, joined({"--serve", serving("exit_at=100"), "--slo", "p90=1s"}, load), 3);
+  const auto late = capacity_of(*this, joined({"--serve", serving("exit_at=270"), "--slo", "p90=1s"}, load), 3);
+  CHECK(late["trials"][0]["finding"] == "worker_lost");
+  CHECK_FALSE(late.contains("held_rate"));
   CHECK_THAT(last.err, ContainsSubstring("the server exited with code 7"));
   std::ignore = capacity_of(*this, joined({"--serve", serving("no_usage"), "--slo", "later_token:p90=1s"}, load), 3);
   CHECK_THAT(last.err, ContainsSubstring("cannot hold an objective for later_token"));

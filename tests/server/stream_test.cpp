@@ -76,3 +76,16 @@ TEST_CASE_METHOD(Bench, "--length is that of the whole prompt, by the server's t
   CHECK(own["sentences"][0]["prompt_tokens"] == 48);
   CHECK_THAT(warnings_of(own), ContainsSubstring("did not have 50 tokens"));
 }
+
+TEST_CASE_METHOD(Bench, "Server-Timing counts by its only entry or its total", "[server]") {
+  folder.write("body.json", R"({"q": "{text}"})");
+  const auto with = [&](const std::string& header) {
+    return measure({"--serve", serving(fmt::format("first_ms=60 'timing={}'", header)), "--url",
+                    "http://127.0.0.1:{port}/predict", "--api", "json", "--body", "body.json"});
+  };
+  for (const char* header : {"app;dur=50", "db;dur=5,total;dur=50,app;dur=1"}) {
+    const auto result = with(header);
+    CHECK(within(ms_at(result, "sentence_latency_ns") - ms_at(result, "calls/overhead_ns"), 49.9, 50.1));
+  }
+  CHECK_FALSE(with("db;dur=5,app;dur=50")["summary"]["calls"].contains("overhead_ns"));
+}

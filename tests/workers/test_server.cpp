@@ -141,7 +141,8 @@ void answer(HttpConnection& connection, const std::string& path, const Json& bod
   if (path == "/rerank" && !body.contains("texts")) return connection.reply(422, "missing field `texts`");
   if (path == "/rerank")
     return connection.reply(200, dump_json(entries("texts", [](int words) { return Json{{"score", words}}; })));
-  connection.reply(path == "/predict" ? 200 : 404, dump_json(body));
+  connection.reply(path == "/predict" ? 200 : 404, dump_json(body),
+                   has("timing") ? fmt::format("Server-Timing: {}\r\n", orders["timing"]) : "");
 }
 
 /// Returns whether it replied with one.

@@ -8,6 +8,7 @@
 //   hold    NUMBER megabytes               flood   the log with NUMBER lines   refuse  as unsupported
 //   starve  as if memory had run out       kill    itself with SIGKILL         unstaged=load:NUMBER sleeps in no stage
 //   say     NUMBER in the file calls.txt                              work    NUMBER times the same
+//   stall   for NUMBER milliseconds, every 20th time
 //
 // With generate=decoder:NUMBER it generates, in a step for each, the first NUMBER words of its input; with
 // generate=encoder:NUMBER it has an encoder too. That adds the STEPs encoder, first_token and later_token.
@@ -52,6 +53,7 @@ void obey(const Order& order) {
   const std::chrono::duration<double, std::milli> time(number);
   if (action == "crash" || action == "hang") fmt::print(stderr, "process {} is about to {}\n", getpid(), action);
   if (action == "sleep" || action == "unstaged") std::this_thread::sleep_for(time);
+  if (static int calls = 0; action == "stall" && ++calls % 20 == 0) std::this_thread::sleep_for(time);
   if (action == "spin") {
     for (const auto start = Clock::now(); Clock::now() - start < time;) {
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "wisdom/quality/agreement.hpp"
+#include "wisdom/stats/estimate.hpp"
 
 namespace wisdom::analysis {
 
@@ -11,7 +12,7 @@ namespace wisdom::analysis {
 struct Alternative {
   const record::Case* result = nullptr;
   const record::Case* reference = nullptr;  ///< The same back end's fp32 case if there is one, else the first in fp32.
-  std::optional<double> speed_up;           ///< Of sentence latency. Empty if they ran on different hardware.
+  std::optional<stats::Estimate> speed_up;  ///< Of sentence latency. Empty if they ran on different hardware.
   quality::Agreement agreement;
 };
 

@@ -27,7 +27,7 @@ struct Matrix {
 
 enum class Rank { none, best, near_best, worst };
 
-/// By column. Nothing is ranked without a rival that differs; a figure whose interval overlaps the best one's is near.
+/// By column. Nothing is ranked without a rival that differs; one is the best only if it clearly beats all.
 [[nodiscard]] std::map<std::size_t, Rank> rank(const MatrixRow& row, const Metric& metric);
 
 }  // namespace wisdom::analysis

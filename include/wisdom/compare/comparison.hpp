@@ -12,7 +12,7 @@
 /// docs/ci-gate.md has the rules.
 namespace wisdom::compare {
 
-/// The chance of calling an unchanged case slower.
+/// The chance of calling an unchanged case slower, or any case of an unchanged suite.
 inline constexpr double kAlpha = 0.025;
 
 /// Of several, the greatest stands for all.
@@ -41,6 +41,7 @@ struct Change {
   std::optional<stats::Interval> interval;
   double p = 1;  ///< One-sided, after Holm's adjustment.
   Verdict verdict = Verdict::inconclusive;
+  std::optional<double> detectable;  ///< The smallest change that would have been a regression 4 times in 5.
 };
 
 /// A figure of generation or a score that both sides have. It is shown, whether or not it is gated.
@@ -67,6 +68,15 @@ struct CaseComparison {
   bool failed = false;     ///< The new side has the case, and it failed unexpectedly.
   bool generated = false;  ///< Its model has random weights.
   std::vector<Delta> deltas;
+  /// If a figure is slower by the case's own test, whatever came of that: the p with which it stands in a suite.
+  std::optional<double> suspicion;
+  metrics::Metrics unsettled;  ///< The guarded figures that look risen, but not clearly.
+};
+
+/// The cases that are tested together.
+struct Suite {
+  std::size_t cases = 1;
+  double cutoff = 1;  ///< A `suspicion` above it is no regression.
 };
 
 struct Comparison {
@@ -81,7 +91,7 @@ struct Comparison {
 
 /// One case, in each of the baselines that have it.
 [[nodiscard]] CaseComparison compare_cases(std::span<const record::Case* const> baselines, const record::Case& result,
-                                           const Rules& rules);
+                                           const Rules& rules, const Suite& suite = {});
 
 /// "+31%", "−0.4%"
 [[nodiscard]] std::string format_change(double share);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -16,7 +17,11 @@ struct Rules {
   std::vector<std::string> thresholds;
   std::vector<std::string> budgets;
   std::vector<std::string> accepted;  ///< Differences between the runs that are meant.
+  std::optional<double> min_agreement;
 };
+
+/// "0.99" or "99%". Throws `Fault::input`.
+[[nodiscard]] double parse_min_agreement(std::string_view text);
 
 /// Throws `Fault::input`.
 void check(const Rules& rules);

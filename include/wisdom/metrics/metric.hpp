@@ -46,6 +46,8 @@ struct Metric {
   /// A smaller change is never a regression. `--threshold` and `--budget` take the metrics that have one.
   std::optional<double> floor;
   std::optional<double> default_threshold;  ///< Without one, it is gated only on request.
+  /// The key of the gated figure to which it belongs, if it is guarded against a large rise without a request.
+  std::string_view guarded_with;
   /// For a rate, the key of the time that is gated in its place, so that for every gated figure more is worse.
   std::string_view inverse;
   std::size_t fewest_calls = 0;  ///< That a case, or a process, must have timed to have it.

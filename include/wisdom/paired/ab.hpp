@@ -21,7 +21,7 @@ struct Plan {
   std::vector<std::string> keys;
   compare::Rules rules;
   Duration time_limit = std::chrono::minutes(5);  ///< No pair begins after it.
-  std::optional<int> pairs;                       ///< Exactly so many, in place of looks and the time limit.
+  std::optional<int> pairs;                       ///< Exactly so many, in place of the sequential test.
 };
 
 /// Measures both sides turn by turn, until the verdict is clear, a side fails or the time is up.

@@ -113,8 +113,11 @@ struct Pairing {
   std::string id;  ///< The same on both sides.
   std::string side;
   std::vector<std::string> vs;  ///< The settings whose difference is under test.
-  int looks = 1;                ///< How often the test might have been made, each time with its share of the risk.
+  int looks = 1;                ///< How many tests its looks at the data are worth. Each has that share of the risk.
   std::vector<std::string> thresholds;
+  std::optional<double> min_agreement;
+  /// Its latency is judged call by call, and it could have stopped after any pair. Not so in version 0.1.0.
+  bool by_call = false;
 };
 
 /// An earlier try at a case, which didn't end ok.
@@ -150,6 +153,7 @@ struct Case {
   std::optional<std::uint32_t> prompt_seed;  ///< Of the words that went before each prompt, if any did.
   std::optional<double> other_cores;         ///< How many of the machine's CPUs other programs kept busy, on average.
   std::optional<Pairing> pairing;
+  std::optional<std::string> paired_run;  ///< The same for the cases of one `run --paired`.
   std::optional<Source> source;
   std::vector<Attempt> attempts;
   std::optional<std::string> log_file;  ///< Within the folder of results.

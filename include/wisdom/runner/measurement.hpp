@@ -125,7 +125,34 @@ class Measurement {
 /// How many passes give so many calls.
 [[nodiscard]] int passes_for(std::size_t calls, std::size_t calls_in_pass);
 
-/// Runs the job's processes one after another. Whatever happens to it is in the result.
+/// Finishes it, and adds a profiled process if its settings ask for one.
+[[nodiscard]] record::Case finish_and_profile(Measurement& measurement, const Observer& observer);
+
+class Forecast;
+
+/// A case whose processes run one at a time. Between them no worker is alive, and its timeout stands still.
+class CaseRun {
+ public:
+  CaseRun(Job job, Observer observer);
+  CaseRun(const CaseRun&) = delete;
+  CaseRun& operator=(const CaseRun&) = delete;
+  ~CaseRun();
+
+  /// Returns whether another is to follow.
+  bool run_process();
+  /// Whatever happened to it is in the result.
+  [[nodiscard]] record::Case finish() { return finish_and_profile(measurement_, observer_); }
+
+ private:
+  void measure();
+
+  Measurement measurement_;
+  Observer observer_;
+  std::unique_ptr<Forecast> forecast_;
+  int process_ = 0;
+};
+
+/// All of the job's processes, one after another.
 [[nodiscard]] record::Case run_case(Job job, const Observer& observer = {});
 
 }  // namespace wisdom::runner

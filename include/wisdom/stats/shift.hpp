@@ -24,7 +24,4 @@ struct Shift {
 /// Wilcoxon's signed rank, for the differences within at least one pair. The test leaves out zeros.
 [[nodiscard]] Shift paired_shift(std::span<const double> differences, double alpha);
 
-/// Holm's adjustment, in the order given.
-[[nodiscard]] Values holm(std::span<const double> p_values);
-
 }  // namespace wisdom::stats

@@ -27,7 +27,11 @@ class CaseStore {
   [[nodiscard]] std::vector<Planned> pending(std::span<const Planned> chosen, const Again& again,
                                              std::vector<std::string>& remarks);
 
-  /// In place of the result with its id, which becomes an earlier attempt if it failed.
+  /// Null if there is none with that id.
+  [[nodiscard]] const record::Case* find(const std::string& id) const;
+
+  /// In place of the result with its id, which becomes an earlier attempt if it failed. One that is ok gives way only
+  /// to one that ended.
   const record::Case& keep(record::Case result);
 
   /// Says why a case is still `not_run`, if it is.

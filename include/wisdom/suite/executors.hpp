@@ -24,8 +24,17 @@ struct Watcher {
   std::function<void(const std::string& advice)> advice = [](const std::string& /*advice*/) {};
 };
 
-/// One at a time, each with its retries.
-void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher);
+/// Which cases take turns, so that they meet the same drift of the machine.
+enum class Rivals { of_one_model, all };
+
+/// One worker at a time, and each case with its retries. Rivals take turns process by process.
+void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher, Rivals rivals);
+
+/// Throws `Fault::input` unless these can run paired.
+void check_paired(std::span<const Planned> cases);
+
+/// All resident together, and taking turns as the sides of `ab` do. They share one directory.
+void run_paired(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher);
 
 struct SlurmOptions {
   std::size_t most_tasks = 1000;   ///< Slurm's default limit on an array.

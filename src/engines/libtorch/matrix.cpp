@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include <ATen/ops/cat.h>
-#include <ATen/ops/empty.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/silu.h>
 #include <ATen/record_function.h>
 
+#include "huge_pages.hpp"
 #include "kernels/kernels.hpp"
 #include "wisdom/engines/libtorch/rows.hpp"
 
@@ -59,13 +59,13 @@ void Matrix::pack(bool as_int8, const std::function<void(std::span<const std::by
     for (std::int64_t row = 0; row < part.size(0); ++row) rows.push_back(first + row * part.size(1));
   }
   const auto packing = int8_ ? Packing::int8 : Packing::fp32;
-  packed_ = at::empty({kernels::packed_bytes(inputs_, outputs_, packing)}, at::kByte);
+  packed_ = memory_for_weights(static_cast<std::size_t>(kernels::packed_bytes(inputs_, outputs_, packing)));
   const bool keeps_parts = freed(as_int8) == 0;
   const bool sliced = !keeps_parts && parts_.size() == 1 && layout_ == Layout::outputs_first;
   const auto row_size = parts_.front().size(1);
   for (std::int64_t first = 0, count = 0; first < std::ssize(rows); first += count) {
     count = sliced ? std::min(std::ssize(rows) - first, kRowsInSlice) : std::ssize(rows);
-    auto* place = static_cast<std::byte*>(packed_.data_ptr()) + kernels::packed_bytes(inputs_, first, packing);
+    auto* place = packed_.get() + kernels::packed_bytes(inputs_, first, packing);
     kernels::pack({std::span(rows).subspan(first, count), row_size, layout_ == Layout::inputs_first}, packing, place);
     if (count < std::ssize(rows)) release(std::as_bytes(std::span(rows[first], count * row_size)));
   }
@@ -85,7 +85,7 @@ at::Tensor Matrix::multiply_plainly(const at::Tensor& input, const at::Tensor& b
 
 at::Tensor Matrix::multiply(const at::Tensor& input, const at::Tensor& bias, Activation activation,
                             const at::Tensor& residual) const {
-  if (!packed_.defined()) {
+  if (!packed_) {
     const auto output = activate(multiply_plainly(input, bias), activation);
     return residual.defined() ? output.add_(residual) : output;
   }
@@ -98,7 +98,7 @@ at::Tensor Matrix::multiply(const at::Tensor& input, const at::Tensor& bias, Act
                      .rows = input.size(0),
                      .inputs = inputs_,
                      .outputs = outputs_,
-                     .packed = static_cast<const std::byte*>(packed_.const_data_ptr()),
+                     .packed = packed_.get(),
                      .bias = floats_or_null(bias),
                      .activation = activation,
                      .residual = floats_or_null(residual),
@@ -112,7 +112,7 @@ at::Tensor Matrix::look_up(std::span<const std::int64_t> ids) const {
   check_rows(ids, outputs_);
   auto rows = scratch_rows(std::ssize(ids), inputs_);
   for (auto* row = rows.data_ptr<float>(); const auto id : ids) {
-    kernels::unpack_output(static_cast<const std::byte*>(packed_.const_data_ptr()), inputs_, id, row);
+    kernels::unpack_output(packed_.get(), inputs_, id, row);
     row += inputs_;
   }
   return rows;

@@ -21,7 +21,11 @@ std::string start_of(std::string_view body) {
 }
 
 std::string advice_for(long status) {
-  if (status == 401 || status == 403) return fmt::format("Put its key in {}.", protocol::kApiKeyVariable);
+  if (status == 401 || status == 403) {
+    const auto* variable = protocol::kApiKeyVariable;
+    return std::getenv(variable) != nullptr ? fmt::format("It refuses the key in {}.", variable)
+                                            : fmt::format("Put its key in {}.", variable);
+  }
   if (status == 404 || status == 405 || status == 501) return "Check --url, --api and --model.";
   if (status == 429) return "It limits its clients. Raise that limit, or add --idle.";
   if (status / 100 == 3) return "No redirect is followed. Give the final address with --url.";
@@ -135,7 +139,8 @@ std::optional<Trouble> Exchange::trouble() const {
   if (trouble_) return trouble_;
   // Not libcurl's longer message, which can quote a password.
   if (code_ != CURLE_OK && status() == 0)
-    return Trouble("the server gave no answer to " + name(), curl_easy_strerror(code_), "Check --url, and its log.");
+    return Trouble("the server gave no answer to " + name(), curl_easy_strerror(code_),
+                   "Its log may say why. If it never answers, check --url.");
   if (code_ == CURLE_OK && (!stream_ || stream()->done || stream()->finish_reason)) return std::nullopt;
   return Trouble(fmt::format("the server cut its answer to {} short, {}", name(), progress()), start_of(body_),
                  "Its log may say why.");
@@ -149,7 +154,8 @@ Json Exchange::json() const {
         ? wrong("HTML in place of JSON", "Check --url: this may be the page of a proxy or of a login.")
         : wrong("no JSON", "Check --url and --api. Under --api json, ask for no stream.");
   }
-  if (is_error(*reply)) throw wrong("an error", "Check --api, --model and any --body.");
+  if (is_error(*reply))
+    throw wrong("an error", "Its log may say why. If it never answers, check --api, --model and any --body.");
   return std::move(*reply);
 }
 

@@ -34,11 +34,13 @@ std::optional<double> own_time_ns(const Exchange& exchange, const Json& json) {
   if (const auto prompt = number_at(json, "/timings/prompt_ms"))
     return 1e6 * (*prompt + number_at(json, "/timings/predicted_ms").value_or(0));
   if (const auto total = number_at(json, "/total_duration")) return total;
-  // A stream's headers come before its work, and of several entries there is no telling which overlap.
+  // A stream's headers come before its work. Several entries may overlap, so only their total tells.
   const auto header = exchange.stream() == nullptr ? exchange.header("server-timing") : std::nullopt;
-  const auto found =
-      header ? find_pattern("^[^,]*dur=([0-9]{1,9}([.][0-9]+)?)[^,]*$", *header) : std::vector<std::string>();
-  return found.empty() ? std::nullopt : std::optional(1e6 * std::stod(found[1]));
+  if (!header) return std::nullopt;
+  const bool several = header->find(',') != std::string::npos;
+  const auto found = find_pattern(
+      several ? "(^|,) *total *;[^,]*dur=([0-9]{1,9}([.][0-9]+)?)" : "(^|;) *dur=([0-9]{1,9}([.][0-9]+)?)", *header);
+  return found.empty() ? std::nullopt : std::optional(1e6 * std::stod(found[2]));
 }
 
 void add_counts(const Exchange& exchange, const Json& json, Reading& reading) {

@@ -26,7 +26,7 @@ namespace wisdom::report {
 [[nodiscard]] Table trials_table(const analysis::AnalyzedCapacity& analyzed);
 
 /// The words of those tables, and what they mean.
-[[nodiscard]] std::vector<std::pair<std::string, std::string>> capacity_terms();
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> capacity_terms(const record::Case& result);
 
 [[nodiscard]] Page page_of(const analysis::AnalyzedCapacity& analyzed);
 [[nodiscard]] Workbook workbook_of(const analysis::AnalyzedCapacity& analyzed);

@@ -23,13 +23,13 @@ std::string objective_text(const record::Objective& objective) {
 }
 
 std::string what_held(const metrics::CapacitySummary& summary) {
-  auto text =
-      summary.held ? fmt::format("{} held", metrics::format_rate(*summary.held)) : "no rate that was tried held";
+  const auto best = std::ranges::find(summary.trials, summary.held, &metrics::TrialSummary::rate);
+  auto text = best != summary.trials.end() ? fmt::format("{} {}", metrics::format_rate(best->rate), finding_text(*best))
+                                           : "no rate that was tried held";
   if (summary.not_held && summary.held)
     text += fmt::format(", and {} did not", metrics::format_rate(*summary.not_held));
   if (summary.not_held && !summary.held) text += fmt::format(", not even {}", metrics::format_rate(*summary.not_held));
   text += '.';
-  const auto best = std::ranges::find(summary.trials, summary.held, &metrics::TrialSummary::rate);
   if (best != summary.trials.end() && best->token_rate && best->good_rate) {
     text += fmt::format(" There, {} were within every limit, and it wrote {:.0f} tokens a second.",
                         metrics::format_rate(*best->good_rate), *best->token_rate);
@@ -135,26 +135,35 @@ std::string finding_text(const metrics::TrialSummary& trial) {
   return (trial.unsure ? "probably " : "") + spaced(name_of(trial.finding));
 }
 
-std::vector<std::pair<std::string, std::string>> capacity_terms() {
-  return {{"latency",
-           "From when a request was due until its answer. A percentile is shown only if enough requests support "
-           "it, and it falls on one that was answered."},
-          {"missed", "The share of requests that were over a limit, or got an error or no answer."},
-          {"good", "The requests a second that were within every limit."},
-          {"first token", "From when a request was due until the first text of its answer."},
-          {"later token", "The mean time for each token after that, within one answer."},
-          {"queueing", "The mean time until a request was sent to a worker."},
-          {"service", "The mean time from then until its answer."},
-          {"late", "Of queueing, what wisdom-bench added by sending a request late."},
-          {"round trip", "Of service, what passed outside the worker's own timer."},
-          {"probably", "The 95% interval of the missed share includes what the objective allows."},
-          {"overloaded", "The workers cannot sustain that rate, whatever the latencies of a short trial."},
-          {"too short to tell", "So near the ceiling, a queue takes longer than this trial to reach its usual length."},
-          {"ceiling", "The requests a second that the workers answer when they never wait."},
-          {"idle", "The latency of requests that meet no other."},
-          {"ready", "From starting all workers at once until each has given its first answer."},
-          {"memory", "Of all workers after their last trial, with each shared page counted once (PSS)."},
-          {"per added worker", "The memory that a worker shares with no other. It takes two workers to measure."}};
+std::vector<std::pair<std::string, std::string>> capacity_terms(const record::Case& result) {
+  std::vector<std::pair<std::string, std::string>> terms{
+      {"latency",
+       "From when a request was due until its answer. A percentile is shown only if enough requests support "
+       "it, and it falls on one that was answered."},
+      {"missed", "The share of requests that were over a limit, or got an error or no answer."},
+      {"good", "The requests a second that were within every limit."},
+      {"first token", "From when a request was due until the first text of its answer."},
+      {"later token", "The mean time for each token after that, within one answer."},
+      {"queueing", "The mean time until a request was sent to a worker."},
+      {"service", "The mean time from then until its answer."},
+      {"late", "Of queueing, what wisdom-bench added by sending a request late."},
+      {"round trip", "Of service, what passed outside the worker's own timer."},
+      {"probably", "The 95% interval of the missed share includes what the objective allows."},
+      {"overloaded", "The workers cannot sustain that rate, whatever the latencies of a short trial."},
+      {"too short to tell", "So near the ceiling, a queue takes longer than this trial to reach its usual length."},
+      {"ceiling", "The requests a second that the workers answer when they never wait."},
+      {"idle", "The latency of requests that meet no other."},
+      {"ready", "From starting all workers at once until each has given its first answer."},
+      {"memory", "Of all workers after their last trial, with each shared page counted once (PSS)."},
+      {"per added worker", "The memory that a worker shares with no other. It takes two workers to measure."}};
+  if (!backends::is_served(result.settings)) return terms;
+  std::erase_if(terms, [](const auto& term) { return term.second.find("worker") != std::string::npos; });
+  terms.insert(terms.end(),
+               {{"overloaded", "The server cannot sustain that rate, whatever the latencies of a short trial."},
+                {"ceiling", "The most requests a second that it answered, with many at once."},
+                {"first answer", "From starting the server until its first answer."},
+                {"memory", "Of the server after its last trial, with each shared page counted once (PSS)."}});
+  return terms;
 }
 
 }  // namespace wisdom::report

@@ -115,8 +115,8 @@ Page page_of(const AnalyzedCapacity& analyzed) {
         Paragraph{fmt::format("{}: {}", outcome(one.capacity_case->result), failure->message), Tone::bad});
     if (failure->log) blocks.emplace_back(Verbatim{log_heading(one.capacity_case->result), *failure->log});
   }
-  blocks.insert(blocks.end(), {Heading{"Terms"}, Facts{capacity_terms()}, Heading{"Settings and machine"},
-                               split_facts(analyzed.run->cases.front())});
+  blocks.insert(blocks.end(), {Heading{"Terms"}, Facts{capacity_terms(analyzed.run->cases.front().result)},
+                               Heading{"Settings and machine"}, split_facts(analyzed.run->cases.front())});
   if (!origin.command.empty()) blocks.emplace_back(Verbatim{"To measure this again:", run_command_line(origin)});
   return page;
 }

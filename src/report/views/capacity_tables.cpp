@@ -203,7 +203,8 @@ Workbook workbook_of(const AnalyzedCapacity& analyzed) {
   cases.caption = fmt::format("{}", fmt::join(headline_parts(analyzed), " · "));
   for (auto& line : conclusions(analyzed)) cases.notes.push_back(std::move(line.text));
   if (!analyzed.run->origin.command.empty()) cases.notes.push_back(run_command_line(analyzed.run->origin));
-  Workbook book{.sheets = {std::move(cases), trials_table(analyzed), terms_table(capacity_terms())}};
+  Workbook book{.sheets = {std::move(cases), trials_table(analyzed),
+                           terms_table(capacity_terms(analyzed.run->cases.front().result))}};
   for (std::size_t row = 0; const auto& one : analyzed.cases) {
     if (book.charts.size() == kMostCharts) break;
     book.charts.push_back({ChartKind::scatter,

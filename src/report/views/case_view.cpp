@@ -37,8 +37,7 @@ std::string headline(const Case& result, const Summary& summary) {
   if (own_server) parts.back() = fmt::format("server, {} API", settings.api.value_or(std::string(settings::kChatApi)));
   if (info.precision) parts.back() += " " + *info.precision;
   if (settings.device != "cpu") parts.push_back(device_name(result));
-  // It has as many as its own command gives it.
-  if (settings.threads && !own_server) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
+  if (settings.threads) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
   if (settings.batch > 1) parts.push_back(fmt::format("batch {}", settings.batch));
   if (settings.idle) parts.push_back(fmt::format("after pauses of {}", format_duration(*settings.idle)));
   const bool as_asked = summary.cache == settings.cache;

@@ -62,7 +62,8 @@ void add_differences(Blocks& blocks, Table table) {
 }
 
 Table linked_verdicts(std::span<const CaseComparison> cases) {
-  auto table = select_columns(verdict_table(cases), {{"case"}, {"verdict"}, {"why", "changes, and why"}});
+  auto table =
+      select_columns(verdict_table(cases), {{"case"}, {"verdict"}, {"would catch"}, {"why", "changes, and why"}});
   table.caption = "The worst first.";
   for (std::size_t at = 0; at < std::min(cases.size(), kMostCases); ++at)
     table.columns.front().cells[at].link = fmt::format("#case-{}", at + 1);
@@ -87,6 +88,7 @@ void add_changes(Blocks& blocks, const CaseComparison& comparison) {
                            design)),
          change_strips(comparison)});
   }
+  if (auto text = what_it_would_catch(comparison); !text.empty()) blocks.emplace_back(Paragraph{std::move(text)});
   for (const auto& note : comparison.notes) blocks.emplace_back(Paragraph{"Note: " + note});
   auto deltas = delta_table(comparison);
   deltas.columns.front().name = "beside the latency";

@@ -40,12 +40,26 @@ std::string gist(const CaseComparison& comparison) {
          changed_scores(comparison);
 }
 
+std::string what_it_would_catch(const CaseComparison& comparison) {
+  std::vector<std::string> changes;
+  for (const auto& change : comparison.changes) {
+    if (change.detectable && !change.medians.name.starts_with('"'))
+      changes.push_back(fmt::format("{} {}", change.medians.name, format_change(*change.detectable)));
+  }
+  return changes.empty() ? ""
+                         : fmt::format("The smallest that it would catch, 4 times in 5: {}.", fmt::join(changes, ", "));
+}
+
 Table verdict_table(std::span<const CaseComparison> cases) {
-  Table table{.columns = {{"case", Align::left, 60}, {"verdict"}, {"why"}}};
+  Table table{.columns = {{"case", Align::left, 60}, {"verdict"}, {"would catch"}, {"why"}}};
   for (const auto& one : cases) {
     Cell why{gist(one)};
     if (!one.reasons.empty() && !one.changes.empty()) why.below = {{changes_text(one)}};
-    table.add_row({{title_of(one)}, verdict_cell(one.verdict), std::move(why)}, tone_of(one.verdict));
+    const auto* first = one.changes.empty() || !one.changes.front().detectable ? nullptr : one.changes.data();
+    Cell caught{first != nullptr ? fmt::format("{} {}", first->medians.name, format_change(*first->detectable))
+                                 : "not tested"};
+    table.add_row({{title_of(one)}, verdict_cell(one.verdict), std::move(caught), std::move(why)},
+                  tone_of(one.verdict));
   }
   return table;
 }

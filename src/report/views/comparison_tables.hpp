@@ -19,7 +19,10 @@ namespace wisdom::report {
 /// The weightiest reason, or for a plain pass its first three changes; then the scores that moved.
 [[nodiscard]] std::string gist(const compare::CaseComparison& comparison);
 
-/// A row for each case: its name, its verdict and why.
+/// A sentence on the smallest slowdown of each figure that would have been a regression. Empty if none was tested.
+[[nodiscard]] std::string what_it_would_catch(const compare::CaseComparison& comparison);
+
+/// A row for each case: its name, its verdict, the smallest slowdown that it would catch, and why.
 [[nodiscard]] Table verdict_table(std::span<const compare::CaseComparison> cases);
 
 /// The time of each stage or input before and after.

@@ -69,6 +69,8 @@ void add_lines(Document& document, std::string_view label, std::span<const std::
 void add_details(Document& document, const CaseComparison& comparison) {
   document.emplace_back(Heading{title_of(comparison)});
   if (!comparison.changes.empty()) document.emplace_back(figure_table(comparison));
+  if (auto text = what_it_would_catch(comparison); !text.empty())
+    document.emplace_back(Paragraph{std::move(text), Tone::quiet});
   if (!comparison.deltas.empty()) document.emplace_back(delta_table(comparison));
   const bool load_in_doubt = std::ranges::any_of(comparison.changes, [](const auto& change) {
     return change.verdict != Verdict::pass && change.interval &&

@@ -1,6 +1,7 @@
 #include "views/key_points.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 #include "views/case_cells.hpp"
 #include "views/phrases.hpp"
 #include "wisdom/analysis/figures.hpp"
+#include "wisdom/analysis/winners.hpp"
 #include "wisdom/compare/budget.hpp"
 
 namespace wisdom::report {
@@ -87,8 +89,15 @@ void add_range(std::vector<Paragraph>& lines, Entries entries, const Metric& met
   }
   lines.push_back({fmt::format("{} takes between {} and {}.{}", subject, metric.text(median(least)),
                                metric.text(median(most)), more)});
-  lines.push_back(
-      {fmt::format("Quickest: {}. Slowest: {}.", case_name(*least->result), case_name(*most->result)), Tone::quiet});
+  const auto beats = [&](const AnalyzedCase* one, const AnalyzedCase* other) {
+    return one == other || clearly_beats(*one, *other, metric);
+  };
+  auto ends = std::ranges::all_of(entries, std::bind_front(beats, least))
+                  ? fmt::format("Quickest: {}.", case_name(*least->result))
+                  : "No case is clearly the quickest.";
+  if (std::ranges::all_of(entries, [&, last = most](const AnalyzedCase* other) { return beats(other, last); }))
+    ends += fmt::format(" Slowest: {}.", case_name(*most->result));
+  lines.push_back({std::move(ends), Tone::quiet});
 }
 
 std::string common_stage_sentence(const Entries& ok) {

@@ -100,7 +100,7 @@ Table all_figures(const Matrix& matrix) {
 std::string page_legend(const AnalyzedRun& analyzed, const Matrix& matrix) {
   std::string text;
   if (matrix.columns.size() > 1)
-    text = "★ the best of its row. ≈ too close to the best to tell: their 95% intervals overlap. ";
+    text = "★ clearly the best of its row. ≈ too close to tell which of these is the best. ";
   if (has_failure(analyzed)) text += "✕ failed. △ failed, as the suite expects. ○ never ran to the end. ";
   if (analyzed.baseline)
     text += "Under each figure is its change since the baseline; latency, load and memory are tested. ";
@@ -111,7 +111,7 @@ std::string page_legend(const AnalyzedRun& analyzed, const Matrix& matrix) {
 
 std::string sheet_legend(const AnalyzedRun& analyzed, const Matrix& matrix) {
   std::string text;
-  if (matrix.columns.size() > 1) text = "★ best of its row   ≈ too close to the best to tell   ▼ worst   ";
+  if (matrix.columns.size() > 1) text = "★ best of its row   ≈ too close to tell   ▼ worst   ";
   if (has_failure(analyzed)) text += "✕ failed   △ failed as expected   ○ never ran to the end   ";
   if (analyzed.baseline) text += "▲ regression   ? inconclusive";
   return std::string(trim(text));

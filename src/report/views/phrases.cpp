@@ -12,6 +12,7 @@
 
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/metric.hpp"
+#include "wisdom/quality/agreement.hpp"
 #include "wisdom/record/models.hpp"
 
 namespace wisdom::report {
@@ -37,7 +38,7 @@ std::string label_counts(const std::vector<std::string>& labels) {
 
 std::string answer_text(const protocol::Output& output) {
   if (const auto* ranking = output.get<protocol::Ranking>())
-    return fmt::format("{} ({:.2f})", ranking->labels.front(), ranking->scores.front());
+    return fmt::format("{} ({})", ranking->labels.front(), quality::score_text(*ranking, 0, 2));
   if (const auto* tokens = output.get<protocol::TokenLabels>()) return label_counts(tokens->labels);
   if (const auto* vector = output.get<protocol::Vector>()) {
     const auto size = vector->values.size();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/backends/backend.hpp"
 #include "wisdom/core/json.hpp"
 
 namespace wisdom::report {
@@ -19,6 +20,9 @@ std::vector<std::pair<std::string, std::string>> provenance(const record::Case& 
   if (result.model.info.driver) facts.emplace_back("GPU driver", *result.model.info.driver);
   if (result.engine) facts.insert(facts.end(), result.engine->versions.begin(), result.engine->versions.end());
   for (const Json settings = result.settings; const auto& [name, value] : settings.items()) {
+    const bool not_ours_to_set =
+        name == "precision" || name == "device" || (name == "cache" && result.model.files.empty());
+    if (not_ours_to_set && backends::is_served(result.settings)) continue;
     const auto text = name == "timeout"   ? format_duration(*result.settings.timeout)
                       : name == "idle"    ? format_duration(*result.settings.idle)
                       : value.is_string() ? value.get<std::string>()

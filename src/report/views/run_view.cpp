@@ -153,7 +153,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
     add_clipped(document, stages_side_by_side(analyzed, names), most_rows);
   add_clipped(document,
               select_columns(alternatives_table(analyzed, find_alternatives(run), names),
-                             {{"case", "Answers"}, {"against"}, {"speed-up"}, {"answers", ""}}),
+                             {{"case", "Answers"}, {"against"}, {"speed-up"}, {"95% interval"}, {"answers", ""}}),
               most_rows);
   add_clipped(document,
               select_columns(sweeps_table(analyzed, find_sweeps(run)),

@@ -50,7 +50,7 @@ Plot sweep_plot(std::span<const Sweep> sweeps) {
   return plot;
 }
 
-/// Each precision is a series. `share_of` gives one of the two measures of agreement.
+/// Each precision is a series. `share_of` gives one of the measures of agreement.
 void add_agreement_plot(Plots& plots, const std::vector<Alternative>& alternatives,
                         std::optional<double> quality::Agreement::* share_of, Plot plot, Unit unit) {
   std::map<std::string, Series> by_precision;
@@ -58,8 +58,8 @@ void add_agreement_plot(Plots& plots, const std::vector<Alternative>& alternativ
   for (const auto& [result, reference, speed_up, agreement] : alternatives) {
     const auto& precision = result->settings.precision;
     if (!speed_up || !(agreement.*share_of) || precision == reference->settings.precision) continue;
-    by_precision[precision].points.push_back({*speed_up, *(agreement.*share_of), {}, case_name(*result), true});
-    fastest = std::max(fastest, *speed_up);
+    by_precision[precision].points.push_back({speed_up->median, *(agreement.*share_of), {}, case_name(*result), true});
+    fastest = std::max(fastest, speed_up->median);
   }
   if (by_precision.empty()) return;
   for (auto& [precision, series] : by_precision) plot.series.push_back({precision, std::move(series.points)});
@@ -88,14 +88,17 @@ Table alternatives_table(const AnalyzedRun& analyzed, std::span<const Alternativ
                           {"against", Align::left, 60},
                           {"its settings"},
                           {"speed-up", Align::right},
+                          {"95% interval", Align::right},
                           {"answers"}}};
   for (const auto& [result, reference, speed_up, agreement] : alternatives) {
+    const auto interval = speed_up ? speed_up->interval : std::nullopt;
     const auto tone = agreement.differing > 0 ? Tone::warning : Tone::plain;
     table.add_row({{.text = name_of_case(*result), .link = link_to(analyzed.entry_of(result))},
                    {name_of_case(*reference)},
                    {fmt::format("{} {}", backend_name(*reference), reference->settings.precision)},
-                   speed_up ? number_cell(*speed_up, fmt::format("{:.2f}×", *speed_up))
+                   speed_up ? number_cell(speed_up->median, fmt::format("{:.2f}×", speed_up->median))
                             : gap_cell("other hardware", "other hardware"),
+                   {interval ? fmt::format("{:.2f} – {:.2f}", interval->low, interval->high) : "none"},
                    toned_cell({describe(agreement), tone})},
                   tone);
   }
@@ -137,6 +140,9 @@ void add_alternatives(Blocks& blocks, const AnalyzedRun& analyzed) {
       plots, alternatives, &quality::Agreement::same_top_share,
       {.title = "Labels and texts", .caption = "Up and to the right is better.", .y = {"same top answer as fp32"}},
       {"%", 0.01});
+  add_agreement_plot(
+      plots, alternatives, &quality::Agreement::rank_correlation,
+      {.title = "Scores", .caption = "Up and to the right is better.", .y = {"rank correlation with fp32"}}, {});
   blocks.insert(
       blocks.end(),
       {Heading{"Speed against agreement"},
@@ -145,7 +151,8 @@ void add_alternatives(Blocks& blocks, const AnalyzedRun& analyzed) {
   if (!plots.plots.empty()) blocks.emplace_back(std::move(plots));
   auto table = alternatives_table(analyzed, alternatives, [](const record::Case& result) { return case_name(result); });
   add_listed(blocks,
-             select_columns(std::move(table), {{"case"}, {"its settings", "against"}, {"speed-up"}, {"answers"}}));
+             select_columns(std::move(table),
+                            {{"case"}, {"its settings", "against"}, {"speed-up"}, {"95% interval"}, {"answers"}}));
 }
 
 }  // namespace wisdom::report

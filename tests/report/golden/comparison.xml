@@ -27,6 +27,8 @@ same
   latency          20.5 ms  20.5 ms   +0.0%  −2.9% to +2.9%         5%  pass
   load              512 ms   512 ms   +0.0%  −2.9% to +2.9%        15%  pass
   memory            600 MB   600 MB   +0.0%  +0.0% to +0.0%         5%  pass
+
+The smallest that it would catch, 4 times in 5: latency +6.0%, load +16%, memory +5.0%.
 </system-out>
     </testcase>
     <testcase classname="wisdom-bench" name="new">

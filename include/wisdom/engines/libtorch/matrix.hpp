@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -47,7 +48,7 @@ class Matrix {
   Layout layout_;
   std::int64_t inputs_ = 0, outputs_ = 0;
   bool multiplied_ = false, looked_up_ = false;
-  at::Tensor packed_;
+  std::shared_ptr<std::byte> packed_;
   bool int8_ = false;
 };
 

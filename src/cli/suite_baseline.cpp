@@ -1,0 +1,80 @@
+#include "suite_baseline.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "console.hpp"
+#include "wisdom/record/file.hpp"
+#include "wisdom/report/views/comparison_view.hpp"
+
+namespace wisdom::cli {
+
+std::vector<Flag> SuiteBaseline::flags() {
+  return rule_flags(
+      {{"--baseline", "RUN", "Compare with this stored run, measure suspects again, and exit as compare does"},
+       accept_flag()});
+}
+
+std::optional<SuiteBaseline> SuiteBaseline::read(const Arguments& arguments) {
+  const auto path = arguments.one("--baseline");
+  if (!path) {
+    for (const auto& flag : flags()) {
+      if (arguments.has(flag.name))
+        throw Error(Fault::input, fmt::format("{} is for a comparison", flag.name), "Name its run with --baseline.");
+    }
+    return std::nullopt;
+  }
+  SuiteBaseline read;
+  read.rules_ = read_rules(arguments);
+  read.rules_.budgets.clear();  // The cases carry them.
+  read.baseline_ = record::read_run(*path);
+  return read;
+}
+
+std::vector<suite::Planned> SuiteBaseline::suspects(std::span<const suite::Planned> cases,
+                                                    const suite::CaseStore& store) {
+  std::map<std::string_view, const record::Case*> earlier;
+  for (const auto& result : baseline_.cases) earlier[result.id] = &result;
+  if (cases.size() == 1 && baseline_.cases.size() == 1) earlier[cases.front().job.id] = baseline_.cases.data();
+  std::vector<suite::Planned> found;
+  for (const auto& planned : cases) {
+    const auto before = earlier.find(planned.job.id);
+    const auto* result = store.find(planned.job.id);
+    if (before == earlier.end() || result == nullptr) continue;
+    const auto comparison = compare::compare_cases({&before->second, 1}, *result, rules_);
+    if (!comparison.suspicion) continue;
+    first_findings_[planned.job.id] = (comparison.reasons.empty() ? comparison.notes : comparison.reasons).front();
+    found.emplace_back(planned).job.settings.processes *= 2;
+  }
+  if (!found.empty())
+    tell({report::Paragraph{fmt::format("Measuring again what looks slower: {}.", counted(found.size(), "case"))}});
+  return found;
+}
+
+void SuiteBaseline::judge(const record::Run& run, const Arguments& arguments, suite::ResultsFolder& folder,
+                          Outcome& outcome) {
+  // What was left out on purpose has not gone missing.
+  if (arguments.has("--only") || arguments.has("--shard")) {
+    std::set<std::string_view> ids;
+    for (const auto& result : run.cases) ids.insert(result.id);
+    std::erase_if(baseline_.cases, [&](const record::Case& result) { return !ids.contains(result.id); });
+  }
+  comparison_ = compare::compare_runs({&baseline_, 1}, run, rules_);
+  for (auto& one : comparison_.cases) {
+    if (const auto first = first_findings_.find(one.id); first != first_findings_.end())
+      one.notes.push_back("it was measured again, since the first time gave " + first->second);
+  }
+  const auto verdict = outcome_of(comparison_, arguments, &folder);
+  outcome.figures.emplace_back(report::Heading{"Against the baseline"});
+  append(outcome.figures, report::comparison_view(comparison_, kVerdictsOnScreen));
+  outcome.code = verdict.code;
+  outcome.save = [save_run = outcome.save, save_comparison = verdict.save] {
+    auto document = save_run();
+    append(document, save_comparison());
+    return document;
+  };
+}
+
+}  // namespace wisdom::cli
