@@ -32,8 +32,8 @@ class Setup:
     slowdowns: tuple[float, ...]
 
 
-NATIVE = Setup([], 200, 60, "latency=1%", (0, 0.02, 0.03))
-PYTHON = Setup(["--backend", "transformers"], 30, 300, "latency=2.5%", (0, 0.05))
+NATIVE = Setup([], 120, 60, "latency=1%", (0, 0.02, 0.03))
+PYTHON = Setup(["--backend", "transformers"], 24, 300, "latency=2.5%", (0, 0.05))
 TRIALS = 1000
 FIRST_LOOK = 8
 STORED_PROCESSES = 6
@@ -152,7 +152,10 @@ def replay(folder: Path, setup: Setup) -> None:
 
 
 def record(folder: Path, setup: Setup) -> None:
-    verdict_of("ab", "--model", MINILM, *setup.flags, "--processes", setup.pool, "--out", folder)
+    """With the passes that `ab` chooses for its first pairs."""
+    command = ["ab", "--model", MINILM, *setup.flags, "--threshold", setup.threshold, "--out", folder]
+    verdict_of(*command, "--processes", 1)
+    verdict_of(*command, "--processes", setup.pool, "--repeats", read_case(folder / "a")["settings"]["repeats"])
 
 
 if __name__ == "__main__":

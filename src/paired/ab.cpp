@@ -19,6 +19,8 @@ using runner::Measurement;
 /// Fewer pairs can give no verdict that leaves room for a later look.
 constexpr int kFirstLook = 8;
 constexpr int kMostPairs = 200;
+/// A rank test needs its count of pairs, however exact each is, so none is lengthened until fewer than these fit.
+constexpr int kPairsInTime = 16;
 /// That a guarded figure takes for a test of its own.
 constexpr int kPairsForGuard = 12;
 
@@ -34,7 +36,8 @@ class Pairs {
         observer_(observer),
         a_(plan.jobs[0]),
         b_(plan.jobs[1]),
-        turns_({&a_, &b_}, fewest_calls(plan)),
+        turns_({&a_, &b_}, fewest_calls(plan),
+               compare::parse_thresholds(plan.rules.thresholds).find(metrics::kLatency.key)->second),
         last_(plan.pairs.value_or(kMostPairs)) {
     a_.result().pairing = b_.result().pairing = {.id = fresh_id(),
                                                  .side = "a",
@@ -55,7 +58,7 @@ class Pairs {
       });
       a_.result().settings.processes = b_.result().settings.processes = pair;
       if (failed()) break;
-      if (pair == kFirstLook) turns_.fit_to_noise();
+      if (pair == kFirstLook) turns_.fit_to_noise(plan_.time_limit / kPairsInTime);
       if (!plan_.pairs && ends_after(pair)) break;
     }
     return {a_.finish(), b_.finish()};

@@ -25,6 +25,12 @@ constexpr Duration kUsualEvenPoint = 100ms;
 /// A few rounds give that only roughly.
 constexpr double kWidestNoiseRatio = 8;
 
+/// On some machines the calls have most of the noise. Only a fine resolution needs to allow for that from the start.
+Duration assumed_even_point(double resolution) {
+  const double finer = *metrics::kLatency.default_threshold / resolution;
+  return std::chrono::round<Duration>(kUsualEvenPoint * std::clamp(finer * finer, 1.0, kWidestNoiseRatio));
+}
+
 /// So that each batch is first in as many turns as it is last.
 int even(int passes) { return 2 * ((passes + 1) / 2); }
 
@@ -38,9 +44,10 @@ void take_turn(Measurement& side, const std::function<void()>& steps) {
   });
 }
 
-Turns::Turns(std::vector<Measurement*> sides, std::size_t fewest_calls)
+Turns::Turns(std::vector<Measurement*> sides, std::size_t fewest_calls, double resolution)
     : sides_(std::move(sides)),
       fewest_calls_(fewest_calls),
+      resolution_(resolution),
       chooses_passes_(!sides_.front()->result().settings.repeats),
       passes_(sides_.front()->result().settings.repeats.value_or(0)) {
   // Of more, each running server keeps its own seed.
@@ -68,7 +75,7 @@ void Turns::run_round(const std::function<void()>& loaded) {
     longest_pass_ = longest;
     all_passes_ = all;
     untimed_ = warm - start;
-    if (chooses_passes_) passes_ = passes_for(kUsualEvenPoint);
+    if (chooses_passes_) passes_ = passes_for(assumed_even_point(resolution_));
   }
   for (auto* side : order) {
     auto& repeats = side->result().settings.repeats;
@@ -126,7 +133,7 @@ int Turns::passes_for(Duration even_point) const {
                        runner::passes_for(fewest_calls_, fewest_batches())));
 }
 
-void Turns::fit_to_noise() {
+void Turns::fit_to_noise(Duration longest) {
   const auto& a = sides_[0]->result();
   const auto& b = sides_[1]->result();
   auto between_halves = metrics::call_by_call(a, b, metrics::Passes::first_half);
@@ -134,10 +141,12 @@ void Turns::fit_to_noise() {
   std::ranges::transform(between_halves, metrics::call_by_call(a, b, metrics::Passes::second_half),
                          between_halves.begin(), std::minus());
   const double of_calls = stats::variance(between_halves) / 4;
-  if (of_calls <= 0) return;
-  const double of_processes = std::clamp(stats::variance(metrics::call_by_call(a, b)) - of_calls,
-                                         of_calls / kWidestNoiseRatio, of_calls * kWidestNoiseRatio);
-  passes_ = passes_for(std::chrono::round<Duration>(all_passes_ * passes_ / 2 * (of_calls / of_processes)));
+  const double whole = stats::variance(metrics::call_by_call(a, b));
+  if (of_calls <= 0 || whole <= resolution_ * resolution_) return;
+  const double of_processes = std::clamp(whole - of_calls, of_calls / kWidestNoiseRatio, of_calls * kWidestNoiseRatio);
+  const int best = passes_for(std::chrono::round<Duration>(all_passes_ * passes_ / 2 * (of_calls / of_processes)));
+  const auto fitting = (longest - untimed_) / all_passes_ / 2 * 2;
+  passes_ = static_cast<int>(std::min<Duration::rep>(best, std::max<Duration::rep>(fitting, passes_)));
 }
 
 bool Turns::lengthen(std::size_t calls, Duration longest) {

@@ -12,6 +12,8 @@ namespace {
 
 /// Enough for a paired test to name a winner.
 constexpr int kRoundsByDefault = 10;
+/// The least lead for which a report names one.
+constexpr double kResolution = 0.02;
 
 }  // namespace
 
@@ -51,7 +53,7 @@ void run_paired(std::span<const Planned> cases, CaseStore& store, const Watcher&
   }
 
   const auto is_alive = [](runner::Measurement* side) { return !side->result().failure; };
-  paired::Turns turns(sides, metrics::calls_needed(shared.budget) / static_cast<std::size_t>(rounds) + 1);
+  paired::Turns turns(sides, metrics::calls_needed(shared.budget) / static_cast<std::size_t>(rounds) + 1, kResolution);
   const auto start = awake_now();
   for (int round = 1; round <= rounds && std::ranges::any_of(sides, is_alive); ++round) {
     watcher.activity({.elapsed = awake_now() - start}, counted(cases.size(), "case"),

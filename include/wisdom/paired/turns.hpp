@@ -14,8 +14,9 @@ void take_turn(runner::Measurement& side, const std::function<void()>& steps);
 /// Any number of cases whose workers are alive together, and make their timed calls by turns.
 class Turns {
  public:
-  /// Each process gets at least `fewest_calls`. Unless the first side's settings have repeats, they are chosen.
-  Turns(std::vector<runner::Measurement*> sides, std::size_t fewest_calls);
+  /// Each process gets at least `fewest_calls`. Unless the first side's settings have repeats, they are chosen,
+  /// so as to tell a change of latency by the share `resolution`.
+  Turns(std::vector<runner::Measurement*> sides, std::size_t fewest_calls, double resolution);
 
   /// A fresh process of each side. They lead in rotation. A side that fails drops out, and the others go on.
   /// `loaded` is called once they have tried to.
@@ -24,8 +25,9 @@ class Turns {
   /// How long the next round will take.
   [[nodiscard]] Duration round_time() const;
 
-  /// Gives later rounds the passes that the spread within and between the rounds so far calls for. For two sides.
-  void fit_to_noise();
+  /// If the rounds so far spread by more than the resolution, later ones get the passes that the spread within and
+  /// between them calls for, and take at most `longest` for it. For two sides.
+  void fit_to_noise(Duration longest);
 
   /// Gives each later process so many calls, if a round then takes at most `longest`. Returns whether it has them.
   bool lengthen(std::size_t calls, Duration longest);
@@ -38,6 +40,7 @@ class Turns {
 
   std::vector<runner::Measurement*> sides_;
   std::size_t fewest_calls_;
+  double resolution_;
   bool chooses_passes_;
   int passes_ = 0;           ///< In each process.
   Duration longest_pass_{};  ///< Of one side.
