@@ -73,10 +73,10 @@ Design design_of(const Cases& baselines, const Case& result, bool paired, bool p
     design.by_call = result.pairing->by_call;
     design.sequential = design.by_call && result.pairing->looks > 1;
   }
-  for (const auto* baseline : baselines) {
-    if (!paired && !probe_differs)
-      std::ranges::copy(metrics::probe_times(*baseline), std::back_inserter(design.probe_before));
-  }
+  if (paired || probe_differs) return design;
+  design.by_yardstick = follow_yardstick(baselines, result);
+  for (const auto* baseline : baselines)
+    std::ranges::copy(metrics::probe_times(*baseline), std::back_inserter(design.probe_before));
   return design;
 }
 

@@ -1,6 +1,7 @@
 #include "gated.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -13,6 +14,8 @@ namespace {
 
 using record::Case;
 using Baselines = std::span<const Case* const>;
+
+constexpr double kNotableDrift = 0.01;
 
 /// The test goes by processes, and a reader may have the reports' figure in mind.
 std::string pooled_note(const metrics::Metric& metric, const Case& before, const Case& after) {
@@ -113,6 +116,11 @@ GatedFigures gated_figures(const Sides& sides, const Thresholds& thresholds) {
       figures.untestable.push_back(why_untestable(*metric, baselines, result));
     }
     if (!testable) continue;
+    if (std::abs(figure->yardstick_change.value_or(0)) >= kNotableDrift) {
+      figures.notes.push_back(
+          fmt::format("the yardstick's time moved by {} between the runs, and the change of latency allows for that",
+                      format_change(*figure->yardstick_change)));
+    }
     if (!metric->is_median()) figures.notes.push_back(pooled_note(*metric, *baselines.back(), result));
     figures.testable.push_back(std::move(*figure));
   }

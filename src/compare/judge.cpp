@@ -83,7 +83,7 @@ class Judge {
       judged.doubt = fmt::format("{} {}, {}", figure.shown.name, format_change(change.estimate), cause);
       return judged;
     };
-    const auto drift = figure.quantity == metrics::Quantity::time && drift_.interval
+    const auto drift = figure.quantity == metrics::Quantity::time && drift_.interval && !figure.yardstick_change
                            ? drift_
                            : stats::Shift{.interval = stats::Interval()};
 

@@ -13,11 +13,14 @@ struct Gated {
   std::vector<stats::Values> baselines;  ///< For each baseline run, at least one value.
   stats::Values after;
   stats::Values log_ratios;  ///< One for each pair, if the sides took turns.
+  /// If its values are over the yardstick's readings: by what share those grew.
+  std::optional<double> yardstick_change;
 };
 
 struct Design {
   bool paired = false;
   bool by_call = false;
+  bool by_yardstick = false;
   bool sequential = false;  ///< More pairs would have followed, had a figure looked slower.
   double alpha = kAlpha;
   /// The drift probe's times, where a change in them would be the machine's own.

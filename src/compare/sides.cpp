@@ -7,6 +7,7 @@
 
 #include "wisdom/metrics/pairs.hpp"
 #include "wisdom/metrics/samples.hpp"
+#include "wisdom/metrics/yardstick.hpp"
 
 namespace wisdom::compare {
 namespace {
@@ -23,11 +24,37 @@ bool take_samples(Gated& figure, const Sides& sides, const auto& values_of) {
   return true;
 }
 
+/// Turns each latency into what it would have been at the baselines' usual reading.
+void take_out_drift(Gated& latency, const Sides& sides) {
+  std::vector<stats::Values> earlier;
+  for (const auto* baseline : sides.baselines) earlier.push_back(metrics::yardstick_times(*baseline));
+  const auto later = metrics::yardstick_times(sides.after);
+  const double usual = stats::median(pooled(earlier));
+  const auto steady = [&](stats::Values& values, const stats::Values& readings) {
+    for (std::size_t at = 0; at < values.size(); ++at) values[at] *= usual / readings[at];
+  };
+  for (std::size_t at = 0; at < earlier.size(); ++at) steady(latency.baselines[at], earlier[at]);
+  steady(latency.after, later);
+  latency.yardstick_change = stats::median(later) / usual - 1;
+}
+
 }  // namespace
+
+bool follow_yardstick(std::span<const record::Case* const> baselines, const record::Case& after) {
+  // Below that, the ratio would vary more than the latency does.
+  constexpr double kLeastSlope = 0.5;
+  std::vector cases(baselines.begin(), baselines.end());
+  cases.push_back(&after);
+  const auto has_it = [&](const record::Case* side) {
+    return side->yardstick_version == after.yardstick_version && !metrics::yardstick_times(*side).empty();
+  };
+  return after.yardstick_version && std::ranges::all_of(cases, has_it) && metrics::yardstick_slope(cases) > kLeastSlope;
+}
 
 std::optional<Gated> Sides::figure(const metrics::Metric& metric, double threshold) const {
   Gated figure{{std::string(metric.key)}, metric.quantity, threshold, *metric.floor};
   if (!take_samples(figure, *this, [&](const record::Case& side) { return metric.values(side); })) return std::nullopt;
+  if (design.by_yardstick && &metric == &metrics::kLatency) take_out_drift(figure, *this);
   if (!design.paired) return figure;
   figure.log_ratios = (design.by_call ? metrics::closest_log_ratios : metrics::log_ratios)(metric, before(), after);
   return figure.log_ratios.empty() ? std::nullopt : std::optional(std::move(figure));

@@ -23,6 +23,9 @@ struct Sides {
   [[nodiscard]] bool timed_differently(const metrics::Metric& metric) const;
 };
 
+/// Whether these ok cases all have readings of one yardstick, and their latency moves with those.
+[[nodiscard]] bool follow_yardstick(std::span<const record::Case* const> baselines, const record::Case& after);
+
 /// The input's text, cut and in quotes.
 [[nodiscard]] std::string name_of_input(const record::Sentence& sentence);
 

@@ -81,6 +81,7 @@ static void fields(Is<Process> auto& process, const auto& io) {
   io.optional("cpu_time_ns", process.cpu_time);
   io.optional("descendants_bytes", process.descendants_bytes);
   io.optional("gained_bytes", process.gained_bytes);
+  io.optional("yardstick_ns", process.yardstick);
 }
 
 static void fields(Is<Sentence> auto& sentence, const auto& io) {
@@ -165,6 +166,7 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("body_digest", result.body_digest);
   io.optional("prompt_seed", result.prompt_seed);
   io.optional("other_cores", result.other_cores);
+  io.optional("yardstick_version", result.yardstick_version);
   io.optional("pairing", result.pairing);
   io.optional("paired_run", result.paired_run);
   io.optional("source", result.source);

@@ -116,7 +116,7 @@ void CaseRun::measure() {
                                    format_ns(calls * static_cast<double>(settings.idle->count()))));
   }
   forecast.expect(std::min(pass, kLongestDuration / *settings.repeats) * *settings.repeats);
-  measurement_.time_batches(0, measurement_.batch_count(), *settings.repeats);
+  measurement_.time_beside_yardstick(*settings.repeats, pass);
   measurement_.end_process();
 }
 

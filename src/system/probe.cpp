@@ -1,9 +1,9 @@
 #include "wisdom/system/probe.hpp"
 
 #include <array>
-#include <atomic>
-#include <thread>
 #include <vector>
+
+#include "lockstep.hpp"
 
 namespace wisdom::system {
 namespace {
@@ -24,21 +24,8 @@ struct alignas(64) Activations {
 /// and waits for all the others. So it slows with a shared core, with busy memory, and with the distance between cores.
 class Probe {
  public:
-  Probe(std::size_t threads, Duration effort) : threads_(threads), effort_(effort), activations_(2 * threads) {}
+  explicit Probe(std::size_t threads) : threads_(threads), activations_(2 * threads) {}
 
-  void work(std::size_t thread) {
-    for (std::size_t step = 0; !done_; ++step) {
-      compute(thread, step);
-      if (++arrived_ == threads_ * (step + 1)) end_step(step + 1);
-      for (int spins = 0; ended_ <= step; ++spins) {
-        if (spins > 100'000) std::this_thread::yield();
-      }
-    }
-  }
-
-  [[nodiscard]] Duration step_time() const { return step_time_; }
-
- private:
   void compute(std::size_t thread, std::size_t step) {
     static const std::vector<Lanes> all_weights(kWeightLanes, Lanes{1, 2, 3, 4});
     const auto* weights =
@@ -53,34 +40,18 @@ class Probe {
     }
   }
 
-  /// By the last thread to arrive, while the others wait.
-  void end_step(std::size_t steps) {
-    const auto now = Clock::now();
-    if (steps <= kUntimedSteps) start_ = now;
-    if (now - start_ >= effort_) {
-      step_time_ = (now - start_) / (steps - kUntimedSteps);
-      done_ = true;
-    }
-    ended_ = steps;
-  }
-
+ private:
   std::size_t threads_;
-  Duration effort_;
   std::vector<Activations> activations_;
-  Clock::time_point start_;
-  Duration step_time_{};
-  std::atomic<std::size_t> arrived_ = 0, ended_ = 0;
-  std::atomic<bool> done_ = false;
 };
 
 }  // namespace
 
 Duration run_probe(int threads, Duration effort) {
-  Probe probe(static_cast<std::size_t>(threads), effort);
-  std::vector<std::jthread> others;
-  for (int thread = 1; thread < threads; ++thread) others.emplace_back(&Probe::work, &probe, thread);
-  probe.work(0);
-  return probe.step_time();
+  const auto count = static_cast<std::size_t>(threads);
+  Probe probe(count);
+  return time_lockstep(count, kUntimedSteps, effort,
+                       [&](std::size_t thread, std::size_t step) { probe.compute(thread, step); });
 }
 
 }  // namespace wisdom::system

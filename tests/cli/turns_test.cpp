@@ -7,6 +7,7 @@
 #include "support/program.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/record/file.hpp"
+#include "wisdom/system/yardstick.hpp"
 
 using namespace wisdom;
 using Catch::Matchers::ContainsSubstring;
@@ -122,4 +123,16 @@ TEST_CASE("a suite with a baseline measures a suspect again, and fails only if i
   CHECK(with_slow_starts(100, {"--only", "steady"}).code == 0);
   CHECK(run_program(folder, {"suite", "suite.json", "--strict"}).code == 2);
   CHECK(run_program(folder, {"suite", "suite.json", "--baseline", "nowhere"}).code == 2);
+}
+
+TEST_CASE("each reading of the yardstick between passes is followed by a call that is not timed", "[cli]") {
+  if (!system::has_yardstick()) SKIP("this processor lacks AVX2");
+  const test::Scratch folder;
+  run_program(folder, run_of({"sleep=forward:160 say=forward:1"}, {"--processes", "1", "--repeats", "3"}));
+  const auto result = record::read_run(folder / "out").cases.at(0);
+  CHECK(result.yardstick_version == system::kYardstickVersion);
+  CHECK(result.processes.at(0).yardstick.size() == 4);
+  CHECK(result.sentences.at(0).samples.at(0).size() == 3);
+  // With the first inference, and one to warm up.
+  CHECK(calls_in(folder).size() == 8);
 }

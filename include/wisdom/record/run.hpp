@@ -93,6 +93,8 @@ struct Process {
   /// The peak of what its other processes added. Absent in a record that didn't count them.
   std::optional<std::uint64_t> descendants_bytes;
   std::optional<std::uint64_t> gained_bytes;  ///< Of memory that is no file's, during its timed calls.
+  /// Its readings, which part the timed passes as evenly as can be. The first came before them, and the last after.
+  std::vector<Duration> yardstick;
 };
 
 struct Sentence {
@@ -152,6 +154,7 @@ struct Case {
   std::optional<std::string> body_digest;    ///< Of what `--body` held.
   std::optional<std::uint32_t> prompt_seed;  ///< Of the words that went before each prompt, if any did.
   std::optional<double> other_cores;         ///< How many of the machine's CPUs other programs kept busy, on average.
+  std::optional<int> yardstick_version;
   std::optional<Pairing> pairing;
   std::optional<std::string> paired_run;  ///< The same for the cases of one `run --paired`.
   std::optional<Source> source;

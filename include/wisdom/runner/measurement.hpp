@@ -62,6 +62,8 @@ class Measurement {
   Duration warm_up(const std::function<void(Duration pass)>& forecast = {});
   /// Timed passes over `count` batches, from `first`, each batch after the pause of `--idle`.
   void time_batches(std::size_t first, std::size_t count, int passes);
+  /// Timed passes over all batches, of which one takes about `pass`. Where it can, it reads the yardstick between them.
+  void time_beside_yardstick(int passes, Duration pass);
   void end_process();
 
   /// For two sides that take turns, before their first processes: a server that gets prefixes gets the same on both.
