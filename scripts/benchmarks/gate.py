@@ -32,7 +32,7 @@ class Setup:
     slowdowns: tuple[float, ...]
 
 
-NATIVE = Setup([], 120, 60, "latency=1%", (0, 0.02, 0.03))
+NATIVE = Setup([], 100, 60, "latency=1%", (0, 0.02, 0.03))
 PYTHON = Setup(["--backend", "transformers"], 24, 300, "latency=2.5%", (0, 0.05))
 TRIALS = 1000
 FIRST_LOOK = 8
@@ -100,19 +100,6 @@ def replay_paired(a: Case, b: Case, last: int, threshold: str, slowdown: float) 
     return [f"{slowdown:.0%}", *shares(verdicts), f"{median(pairs):g}"]
 
 
-def replay_stored(side: Case, slowdown: float) -> list[str]:
-    """Each stretch of one side's processes against the stretch that follows it."""
-    count = STORED_PROCESSES
-    verdicts = (
-        compare(
-            [excerpt(side, 0, range(at, at + count), [1] * count)],
-            [excerpt(side, 0, range(at + count, at + 2 * count), [1 + slowdown] * count)],
-        )["verdict"]
-        for at in range(len(side["processes"]) - 2 * count + 1)
-    )
-    return [f"{slowdown:.0%}", *shares(verdicts)]
-
-
 def simulate_suite(side: Case, slower: float) -> list[str]:
     """Copies of one real process, whose latency and load each get noise of their own. The first case is slower."""
     noise = random.Random(slower)
@@ -145,8 +132,6 @@ def replay(folder: Path, setup: Setup) -> None:
     print_table(["slowdown", *VERDICTS, "median pairs"], rows)
     if setup is not NATIVE:
         return
-    print(f"\nStored `compare`, {STORED_PROCESSES} processes a side\n")
-    print_table(["slowdown", *VERDICTS], (replay_stored(a, slowdown) for slowdown in (0, 0.1, 0.5)))
     print(f"\nA suite of {SUITE_CASES} cases with {SUITE_NOISE:.0%} noise\n")
     print_table(["one case takes", "exit 1", "that case is named"], (simulate_suite(a, slower) for slower in (1, 2)))
 

@@ -28,14 +28,15 @@ bool take_samples(Gated& figure, const Sides& sides, const auto& values_of) {
 void take_out_drift(Gated& latency, const Sides& sides) {
   std::vector<stats::Values> earlier;
   for (const auto* baseline : sides.baselines) earlier.push_back(metrics::yardstick_times(*baseline));
-  const auto later = metrics::yardstick_times(sides.after);
   const double usual = stats::median(pooled(earlier));
-  const auto steady = [&](stats::Values& values, const stats::Values& readings) {
-    for (std::size_t at = 0; at < values.size(); ++at) values[at] *= usual / readings[at];
+  const auto steadied = [&](const record::Case* side) {
+    auto values = metrics::latencies_over_yardstick(*side);
+    for (auto& value : values) value *= usual;
+    return values;
   };
-  for (std::size_t at = 0; at < earlier.size(); ++at) steady(latency.baselines[at], earlier[at]);
-  steady(latency.after, later);
-  latency.yardstick_change = stats::median(later) / usual - 1;
+  std::ranges::transform(sides.baselines, latency.baselines.begin(), steadied);
+  latency.after = steadied(&sides.after);
+  latency.yardstick_change = stats::median(metrics::yardstick_times(sides.after)) / usual - 1;
 }
 
 }  // namespace

@@ -18,6 +18,12 @@ struct Stretches {
   stats::Values before, after, latency;
 };
 
+/// Those that lie between the reading `end` and the one before it.
+std::span<const Duration> samples_until(std::size_t end, std::size_t readings, std::span<const Duration> samples) {
+  const auto first = samples.size() * (end - 1) / (readings - 1);
+  return samples.subspan(first, samples.size() * end / (readings - 1) - first);
+}
+
 Stretches stretches_of(const record::Case& result) {
   Stretches all;
   const auto inputs = std::span(result.sentences).first(std::min(result.sentences.size(), kMostInputsForSlope));
@@ -26,10 +32,8 @@ Stretches stretches_of(const record::Case& result) {
     for (std::size_t end = 1; end < readings.size(); ++end) {
       stats::Values medians;
       for (const auto& input : inputs) {
-        const std::span samples = input.samples[process];
-        const auto first = samples.size() * (end - 1) / (readings.size() - 1);
-        const auto count = samples.size() * end / (readings.size() - 1) - first;
-        if (count > 0) medians.push_back(stats::median(in_ns(samples.subspan(first, count))));
+        const auto samples = samples_until(end, readings.size(), input.samples[process]);
+        if (!samples.empty()) medians.push_back(stats::median(in_ns(samples)));
       }
       if (medians.size() < inputs.size()) continue;
       all.before.push_back(readings[end - 1]);
@@ -53,10 +57,29 @@ double moved_together(const stats::Values& one, const stats::Values& other) {
 stats::Values yardstick_times(const record::Case& result) {
   stats::Values times;
   for (const auto& process : result.processes) {
-    if (process.yardstick.empty()) return {};
+    if (process.yardstick.size() < 2) return {};
     times.push_back(std::max(stats::median(in_ns(process.yardstick)), 1.0));
   }
   return times;
+}
+
+stats::Values latencies_over_yardstick(const record::Case& result) {
+  stats::Values latencies;
+  for (std::size_t process = 0; process < result.processes.size(); ++process) {
+    const auto readings = stats::logs(in_ns(result.processes[process].yardstick));
+    stats::Values medians;
+    for (const auto& input : result.sentences) {
+      stats::Values ratios;
+      for (std::size_t end = 1; end < readings.size(); ++end) {
+        const double reading = std::exp((readings[end - 1] + readings[end]) / 2);
+        for (const auto sample : samples_until(end, readings.size(), input.samples[process]))
+          ratios.push_back(in_ns(sample) / reading);
+      }
+      medians.push_back(stats::median(std::move(ratios)));
+    }
+    latencies.push_back(stats::geometric_mean(medians));
+  }
+  return latencies;
 }
 
 std::optional<double> yardstick_slope(std::span<const record::Case* const> cases) {

@@ -71,7 +71,7 @@ TEST_CASE("the record holds the very times that a worker sent, less the first in
     say '{"type":"stage_done","stage":"checkpoint","ns":700}'; say '{"type":"stage_done","stage":"checkpoint","ns":77}'
     say '{"type":"news of a later version"}'; say '{"type":"done","id":1}'; hear
     say '{"type":"samples","samples_ns":[5000]}'; say '{"type":"done","id":2}'; hear
-    say '{"type":"samples","samples_ns":[900000000]}'; say '{"type":"done","id":3}'; hear
+    say '{"type":"samples","samples_ns":[9000000000]}'; say '{"type":"done","id":3}'; hear
     say '{"type":"samples","samples_ns":[11]}'; say '{"type":"samples","samples_ns":[12]}'; say '{"type":"done","id":4}'; hear)");
   REQUIRE(result.status == Status::ok);
   const auto& stages = result.processes.at(0).stages;
