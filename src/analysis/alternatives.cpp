@@ -80,6 +80,8 @@ std::string describe(const quality::Agreement& agreement) {
   if (agreement.single_scores) {
     detail = agreement.compared > 1 ? "rank correlation " + six_digits(*agreement.rank_correlation) : "one score";
   }
+  if (agreement.single_scores && agreement.differing > 0)
+    detail += "; " + counted(agreement.differing, "score") + " moved";
   if (agreement.least_cosine) detail = "least cosine " + six_digits(*agreement.least_cosine);
   if (agreement.stretched > 0) detail += fmt::format("; {} of another length", counted(agreement.stretched, "vector"));
   if (agreement.missing > 0) detail += fmt::format("; {} missing", agreement.missing);

@@ -25,7 +25,7 @@ void put_under_load(record::CapacityCase& capacity_case, const runner::Job& job,
   const auto target = is_server
                           ? std::unique_ptr<Target>(std::make_unique<LoadedServer>(capacity_case, *workload, limits))
                           : std::make_unique<Pool>(capacity_case, *workload, limits);
-  observer.activity("starting");
+  observer.activity(!is_server ? "starting the workers" : is_attached(result.settings) ? "connecting" : "starting it");
   if (target->start(backends::resolve(result.settings, hub::Network::none).paths)) {
     explore(capacity_case, plan, [&](const Traffic& traffic, const std::string& purpose) {
       for (;;) {
@@ -65,7 +65,9 @@ record::CapacityCase run_capacity_case(runner::Job job, std::size_t replicas, co
   job.settings.processes = 1;
   job.settings.repeats = 1;
   auto by_itself = observer;
-  by_itself.activity = [&](const std::string& /*activity*/) { observer.activity("one process by itself"); };
+  by_itself.activity = [&](const std::string& /*activity*/) {
+    observer.activity(backends::is_served(job.settings) ? "a first look" : "one process by itself");
+  };
   record::CapacityCase capacity_case{
       run_case(job, by_itself), {plan.objective, plan.max_wait, plan.seed, std::vector<record::Replica>(replicas)}};
   capacity_case.capacity.more_objectives = plan.more_objectives;

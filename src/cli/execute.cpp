@@ -13,6 +13,7 @@
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/hub/credentials.hpp"
+#include "wisdom/protocol/server.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/runner/readiness.hpp"
 

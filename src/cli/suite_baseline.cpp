@@ -26,6 +26,10 @@ std::optional<SuiteBaseline> SuiteBaseline::read(const Arguments& arguments) {
     }
     return std::nullopt;
   }
+  const fs::path out = arguments.one("--out").value_or("");
+  if (std::error_code absent; !arguments.has("--overwrite") &&
+                              (fs::equivalent(*path, out, absent) || fs::equivalent(*path, out / "run.json", absent)))
+    throw Error(Fault::input, "a run cannot be its own baseline", "Name an earlier run with --baseline.");
   SuiteBaseline read;
   read.rules_ = read_rules(arguments);
   read.rules_.budgets.clear();  // The cases carry them.
@@ -43,9 +47,12 @@ std::vector<suite::Planned> SuiteBaseline::suspects(std::span<const suite::Plann
     const auto before = earlier.find(planned.job.id);
     const auto* result = store.find(planned.job.id);
     if (before == earlier.end() || result == nullptr) continue;
+    // Each further try would be another chance to slip through.
+    if (result->settings.processes > planned.job.settings.processes) continue;
     const auto comparison = compare::compare_cases({&before->second, 1}, *result, rules_);
     if (!comparison.suspicion) continue;
-    first_findings_[planned.job.id] = (comparison.reasons.empty() ? comparison.notes : comparison.reasons).front();
+    const std::string_view finding = (comparison.reasons.empty() ? comparison.notes : comparison.reasons).front();
+    first_findings_[planned.job.id] = finding.substr(0, finding.find(", but"));
     found.emplace_back(planned).job.settings.processes *= 2;
   }
   if (!found.empty())

@@ -26,8 +26,10 @@ std::string describe_answer(const protocol::Output& output, const protocol::Outp
     return describe_tokens(*tokens, other.get<protocol::TokenLabels>());
   if (const auto* text = output.get<protocol::Text>()) return fmt::format("\"{}\"", clip(text->text, 120));
   if (const auto* vector = output.get<protocol::Vector>()) {
-    return fmt::format("[{:.4f}, …]",
-                       fmt::join(std::span(vector->values).first(std::min(vector->values.size(), kShown)), ", "));
+    const auto size = vector->values.size();
+    if (size == 1) return fmt::format("{:.6g}", vector->values.front());
+    return fmt::format("[{:.4f}, …] × {}", fmt::join(std::span(vector->values).first(std::min(size, kShown)), ", "),
+                       size);
   }
   std::vector<std::string> labels;
   const auto* ranking = output.get<protocol::Ranking>();
@@ -43,9 +45,10 @@ std::string changed_answer(const quality::Agreement& agreement) {
   auto text = fmt::format("{} of {} changed: for \"{}\", from {} to {}", agreement.differing,
                           counted(agreement.compared, "answer"), input, describe_answer(one, other),
                           describe_answer(other, one));
+  if (const auto& rank = agreement.rank_correlation)
+    return text + fmt::format("; their rank correlation is {:.4f}", *rank);
   if (const auto cosine = quality::cosine(one, other)) text += fmt::format(", a cosine of {:.5f}", *cosine);
   if (const auto ratio = quality::changed_length(one, other)) text += fmt::format(", {:.3g} times as long", *ratio);
-  if (const auto& rank = agreement.rank_correlation) text += fmt::format("; their rank correlation is {:.4f}", *rank);
   return text;
 }
 
@@ -59,7 +62,9 @@ AnswersJudged judge_answers(const record::Case& before, const record::Case& afte
   if (must_be_same && agreement.first && (!min_agreement || agreement.stretched > 0))
     return {Verdict::regression, "with the same weights and settings, " + changed};
   AnswersJudged judged;
-  if (agreement.first) judged.notes.push_back(changed);
+  if (agreement.first)
+    judged.notes.push_back(
+        changed + (min_agreement ? "" : "; with other code, weights or settings, only --min-agreement gates that"));
   if (!min_agreement) return judged;
   const auto measure = agreement.least();
   if (agreement.missing > 0) {

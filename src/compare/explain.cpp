@@ -71,6 +71,7 @@ std::vector<Medians> slowest_sentences(const record::Case& before, const record:
                    stats::median(metrics::latencies(after.sentences[at]))});
   }
   std::ranges::stable_sort(all, std::greater(), [](const Medians& medians) { return medians.after / medians.before; });
+  std::erase_if(all, [](const Medians& medians) { return growth(medians) <= 0; });
   all.resize(std::min(all.size(), kMostSentences));
   return all;
 }

@@ -161,7 +161,7 @@ CURLM* make_pool() {
 }  // namespace
 
 std::optional<std::string> certificate_file() {
-  if (const auto chosen = environment::certificates().file) return *chosen;
+  if (auto chosen = environment::certificates().file) return chosen;
   const char* usual = usual_certificates();
   return usual != nullptr ? std::optional<std::string>(usual) : std::nullopt;
 }

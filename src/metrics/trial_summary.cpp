@@ -87,7 +87,9 @@ void add_counts_and_means(const record::Trial& trial, TrialSummary& summary) {
   for (std::size_t next = 0; const auto& call : trial.calls) {
     const auto first = std::exchange(next, next + call.requests);
     delays.push_back(in_ns(call.sent - call.planned));
-    if (call.error && ++summary.errors == 1) summary.first_error = call.error;
+    // Of errors that are alike, only the one that came back first has the body of its reply.
+    if (call.error && (++summary.errors == 1 || call.error->starts_with(*summary.first_error + ':')))
+      summary.first_error = call.error;
     if (!call.answered) continue;
     ++calls;
     for (auto request = first; request < next; ++request) {

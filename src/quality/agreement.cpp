@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -91,7 +92,7 @@ std::vector<Match> matches_of(const record::Case& one, const record::Case& other
   for (const auto& sentence : one.sentences) {
     const auto found = others.find(key_of(sentence));
     if (sentence.answer.output.empty() || found == others.end()) continue;
-    const bool kept_vector = static_cast<std::size_t>(found->second - other.sentences.data()) < record::kMostVectors;
+    const bool kept_vector = std::cmp_less(found->second - other.sentences.data(), record::kMostVectors);
     const auto& theirs = found->second->answer.output;
     if (!theirs.empty() || kept_vector || sentence.answer.output.get<Vector>() == nullptr)
       matches.push_back({&sentence, &theirs});
@@ -99,15 +100,24 @@ std::vector<Match> matches_of(const record::Case& one, const record::Case& other
   return matches;
 }
 
+/// With its label. A vector of one number is a score too, and its cosine would say nothing.
+std::optional<std::pair<std::string_view, double>> single_score_of(const Output& output) {
+  const auto* ranking = output.get<Ranking>();
+  if (ranking != nullptr && ranking->labels.size() == 1) return {{ranking->labels.front(), ranking->scores.front()}};
+  const auto* vector = output.get<Vector>();
+  if (ranking == nullptr && vector != nullptr && vector->values.size() == 1) return {{"", vector->values.front()}};
+  return std::nullopt;
+}
+
 /// Of each side. Empty unless all answers are one score under one label.
 std::array<stats::Values, 2> single_scores_of(std::span<const Match> matches) {
   std::array<stats::Values, 2> scores;
-  const Ranking* first = nullptr;
+  std::optional<std::string_view> label;
   for (const auto& [ours, theirs] : matches) {
-    for (std::size_t side = 0; const auto* ranking : {ours->answer.output.get<Ranking>(), theirs->get<Ranking>()}) {
-      if (first == nullptr) first = ranking;
-      if (ranking == nullptr || ranking->labels.size() != 1 || ranking->labels != first->labels) return {};
-      scores[side++].push_back(ranking->scores.front());
+    for (std::size_t side = 0; const auto& score : {single_score_of(ours->answer.output), single_score_of(*theirs)}) {
+      if (!score || score->first != label.value_or(score->first)) return {};
+      label = score->first;
+      scores[side++].push_back(score->second);
     }
   }
   return scores;
@@ -188,6 +198,7 @@ Agreement agreement(const record::Case& one, const record::Case& other) {
     if (!same && ++result.differing == 1)
       result.first = {input_text(*matches[at].ours, kLongestTextColumns), ours, theirs};
     result.missing += theirs.predictions().size() < ours.predictions().size() ? 1 : 0;
+    if (result.single_scores && ours.get<Ranking>() == nullptr) continue;
     result.stretched += changed_length(ours, theirs) ? 1 : 0;
     if (ours.get<Vector>() != nullptr && theirs.get<Vector>() == nullptr) result.least_cosine = 0;
     if (const auto value = cosine(ours, theirs))

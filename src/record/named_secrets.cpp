@@ -62,7 +62,8 @@ std::vector<NamedSecret> find_secrets(std::string_view text) {
     if (next >= text.size() || !names_secret(name)) continue;
     const bool in_query = start > 0 && (text[start - 1] == '?' || text[start - 1] == '&');
     const auto value = word_at(text, next, in_query ? "&#" : "");
-    if (text[end] == '=' || !value.starts_with("--")) secrets.push_back({{name.data(), value.data()}, value});
+    if (text[end] == '=' || !value.starts_with("--"))
+      secrets.push_back({text.substr(start, static_cast<std::size_t>(value.begin() - name.begin())), value});
   }
   std::erase_if(secrets, [](const NamedSecret& secret) { return secret.value.empty(); });
   return secrets;

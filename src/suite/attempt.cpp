@@ -1,5 +1,7 @@
 #include "attempt.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "wisdom/record/credentials.hpp"
@@ -19,12 +21,9 @@ Progress Execution::now() const {
   auto done = static_cast<double>(done_);
   for (const auto& [id, share] : open_shares_) done += share;
   if (done > 0)
-    progress.left = std::chrono::round<Duration>(progress.elapsed * (static_cast<double>(total_) / done - 1));
+    progress.left =
+        std::chrono::round<Duration>(progress.elapsed * std::max(static_cast<double>(total_) / done - 1, 0.0));
   return progress;
-}
-
-void Execution::count_process(const Planned& planned) {
-  open_shares_[planned.job.id] += 1.0 / planned.job.settings.processes;
 }
 
 void Execution::keep(const record::Case& result, bool the_last) {

@@ -10,8 +10,8 @@ class Execution {
  public:
   Execution(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher);
 
-  /// A process of this case has ended.
-  void count_process(const Planned& planned);
+  /// One of the case's `processes` has ended.
+  void count_process(const std::string& id, int processes) { open_shares_[id] += 1.0 / processes; }
   /// Saves the result. Unless it is `the_last` try, the case still counts as open.
   void keep(const record::Case& result, bool the_last);
 

@@ -21,7 +21,7 @@ class Contender {
     const InDirectory inside(planned_.source.directory);
     if (!run_) run_.emplace(planned_.job, attempt_.emplace(planned_, execution_).observer());
     if (run_->run_process()) {
-      execution_.count_process(planned_);
+      execution_.count_process(planned_.job.id, planned_.job.settings.processes);
       return true;
     }
     const auto result = attempt_->completed(run_->finish());

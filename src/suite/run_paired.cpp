@@ -61,6 +61,7 @@ void run_paired(std::span<const Planned> cases, CaseStore& store, const Watcher&
     turns.run_round([&] {
       if (std::ranges::any_of(sides, is_alive)) store.folder().begin();
     });
+    for (const auto& planned : cases) execution.count_process(planned.job.id, rounds);
   }
   for (std::size_t at = 0; at < cases.size(); ++at)
     execution.keep(attempts[at].completed(finish_and_profile(measurements[at], attempts[at].observer())), true);

@@ -120,6 +120,11 @@ TEST_CASE("a suite with a baseline measures a suspect again, and fails only if i
 
   CHECK(with_slow_starts(100, {}).code == 1);
   CHECK(read_json(folder / "new/comparison.json", Fault::input)["cases"][0]["id"] == "flaky");
+  CHECK(run_program(folder, {"suite", "suite.json", "--baseline", "new/", "--out", "new", "--resume"}).code == 2);
+  const auto resumed = run_program(
+      folder, {"suite", "suite.json", "--baseline", "base", "--out", "new", "--resume", "--threshold", "100%"});
+  CHECK(resumed.code == 1);
+  CHECK_THAT(resumed.out, !ContainsSubstring("measured again"));
   CHECK(with_slow_starts(100, {"--only", "steady"}).code == 0);
   CHECK(run_program(folder, {"suite", "suite.json", "--strict"}).code == 2);
   CHECK(run_program(folder, {"suite", "suite.json", "--baseline", "nowhere"}).code == 2);

@@ -82,6 +82,8 @@ TEST_CASE("--min-agreement holds each kind of answer, whatever the weights", "[c
   CHECK(at_least(1, scoring({-11, -10, -9}), scoring({-5, 0, 5}, "new")) == "pass");
   CHECK_THAT(at_least(0.1, scoring({-11, -10, -9}), scoring({-9, -10, -11}, "new")),
              ContainsSubstring("rank correlation is -1"));
+  CHECK_THAT(at_least(0.1, answering({Vector{{1}}, Vector{{2}}}), answering({Vector{{2}}, Vector{{1}}}, "new")),
+             ContainsSubstring("rank correlation is -1"));
   CHECK_THAT(at_least(0.9, scoring({1}), scoring({2}, "new")), StartsWith("not_comparable"));
   CHECK_THAT(at_least(0.9, answering({Output()}), answering({Output()})), StartsWith("not_comparable"));
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from catalogues import LOCALES, real_lines
 from huggingface_hub import hf_hub_download, snapshot_download
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub.errors import EntryNotFoundError
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / os.environ.get("WISDOM_BUILD", "build")
@@ -20,7 +20,7 @@ EXTERNAL_FIXTURES = {"browser", "download", "ggufs", "lines"}
 def download_files(name, files, optional=()):
     """Gives their folder. It asks for no listing, which not every mirror has."""
     for file in optional:
-        with suppress(RemoteEntryNotFoundError):
+        with suppress(EntryNotFoundError):
             hf_hub_download(name, file)
     [folder] = {Path(hf_hub_download(name, file)).parent for file in files}
     return folder

@@ -88,8 +88,10 @@ def test_fp32_is_fp32_from_onnx_and_from_ir_and_no_other_precision_falls_back_to
         found = [answer["vector"] for answer in worker.infer(items, batch=2)]
         np.testing.assert_allclose(found, rows @ WEIGHTS, atol=2e-5)
 
-    for precision in ("bf16", "fp16"):
-        if precision.upper() in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+    for precision, hint in (("bf16", "bf16"), ("fp16", "f16")):
+        # Not by its list of capabilities: with AVX-512 it emulates bf16, and doesn't list that.
+        compiled = openvino.Core().compile_model(product, "CPU", {"INFERENCE_PRECISION_HINT": hint})
+        if compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name() == hint:
             assert worker.load(None, product, precision=precision)["precision"] == precision
             assert 1e-4 < abs([answer["vector"] for answer in worker.infer(items)] - rows @ WEIGHTS).max() < 0.5
         else:

@@ -135,7 +135,10 @@ def test_the_matrix_shows_each_chosen_figure_and_marks_the_best_that_is_ok(brows
             for result, cell in zip(results, cells, strict=True):
                 if result["status"] == "ok":
                     assert read_figure(cell) == shown(figures(result)[header])
-                    assert cell.startswith("★") == (figures(result)[header] == best)
+                    if figures(result)[header] == best:
+                        assert cell[0] == ("★" if sum("≈" in other for other in cells) == 0 else "≈")
+                    else:
+                        assert not cell.startswith("★")
                 else:
                     assert result["status"].replace("_", " ") in cell
                     assert result["failure"]["message"].split("\n")[0] in cell

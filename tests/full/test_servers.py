@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -89,7 +90,10 @@ def test_a_gguf_file_chats_as_transformers_does_and_stands_beside_it(llama, gguf
         assert (sentence["prompt_tokens"], sentence["cached_tokens"]) == (length, 0)
     assert (case["model"]["precision"], case["model"]["parameters"]) == ("f16", model.num_parameters())
     assert case["processes"][0]["peak_rss_bytes"] > (ggufs / "smol-f16.gguf").stat().st_size
-    assert "9222" in case["engine"]["versions"]["llama.cpp"]
+    told = subprocess.run([llama / "llama-server", "--version"], capture_output=True, text=True).stderr
+    assert case["engine"]["versions"]["llama.cpp"] == "b{}-{}".format(
+        *re.search(r"version: (\d+) \((\w+)\)", told).groups()
+    )
     assert "uses SSE3, but not" in str(case["summary"]["warnings"])
     assert "agree" in printed
     assert not survivors(tmp_path)

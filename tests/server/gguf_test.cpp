@@ -25,9 +25,9 @@ TEST_CASE("a GGUF header tells the model's purpose, type and size, over all its 
   const auto chat = graph::read_gguf_facts(kGgufFiles / "chat-q8_0.gguf");
   CHECK(chat.architecture == "llama");
   CHECK(chat.quantization == "q8_0");
-  CHECK(chat.parameters == 3 * 4 * 8);
+  CHECK(chat.parameters == 3L * 4L * 8);
   CHECK(chat.has_chat_template);
-  CHECK(graph::read_gguf_facts(kGgufFiles / "split-00001-of-00003.gguf").parameters == 3 * 4 * 8);
+  CHECK(graph::read_gguf_facts(kGgufFiles / "split-00001-of-00003.gguf").parameters == 3L * 4L * 8);
   CHECK(graph::read_gguf_facts(kGgufFiles / "embedding-f16.gguf").purpose == graph::GgufFacts::Purpose::embedding);
 
   const Scratch folder;

@@ -37,7 +37,7 @@ class Session {
   /// `request_type` may be "profile" too.
   void infer(const protocol::InferRequest& request, Inferred& inferred, std::string_view request_type = "infer");
   /// For a server's client. `delivered` is filled even if the server is lost.
-  void send_traffic(const protocol::TrafficRequest& request, Delivered& delivered);
+  void send_traffic(const protocol::TrafficRequest& traffic, Delivered& delivered);
   void quit();
 
   /// As the worker last told them. A server's client learns more with each request.

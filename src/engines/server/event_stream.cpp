@@ -1,5 +1,8 @@
 #include "event_stream.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::server {
@@ -31,7 +34,8 @@ void append_texts(const Json& choice, std::string& text) {
 
 bool is_error(const Json& reply) {
   const auto error = reply.find("error");
-  if (error != reply.end() && !error->empty() && *error != false && *error != "" && *error != 0) return true;
+  const std::array<Json, 3> harmless{false, "", 0};
+  if (error != reply.end() && !error->empty() && std::ranges::count(harmless, *error) == 0) return true;
   return reply.contains("object") && reply.at("object") == "error";
 }
 

@@ -59,7 +59,8 @@ std::size_t Exchange::on_body(char* bytes, std::size_t /*one*/, std::size_t coun
 void Exchange::receive(std::string_view bytes) {
   last_heard_ = Clock::now();
   if (!stream_ || body_.size() <= kShownBytes) body_ += bytes;
-  if ((received_bytes_ += bytes.size()) > request_.most_bytes)
+  received_bytes_ += bytes.size();
+  if (received_bytes_ > request_.most_bytes)
     throw wrong("more than the limit of " + format_bytes(request_.most_bytes), "Check --url and --api.");
   // By its first letter, since servers that stream don't all say so.
   if (const auto start = kind_known_ ? "" : trim(body_); !start.empty()) {
