@@ -32,8 +32,8 @@ class Setup:
     slowdowns: tuple[float, ...]
 
 
-NATIVE = Setup([], 100, 60, "latency=1%", (0, 0.02, 0.03))
-PYTHON = Setup(["--backend", "transformers"], 24, 300, "latency=2.5%", (0, 0.05))
+NATIVE = Setup([], 80, 60, "latency=1%", (0, 0.02, 0.03))
+PYTHON = Setup(["--backend", "transformers"], 20, 300, "latency=2.5%", (0, 0.05))
 TRIALS = 1000
 FIRST_LOOK = 8
 STORED_PROCESSES = 6

@@ -28,7 +28,7 @@ TRIALS, TIMED_TRIALS = 20, 3
 APART = 4
 VERDICTS = ("pass", "inconclusive", "regression")
 # In each layer, 1,536 of these are two thirds of the multiplications.
-MORE_NEURONS = 64
+MORE_NEURONS = 80
 
 
 def copy_of_model(folder: Path, more_neurons: int = 0) -> Path:
