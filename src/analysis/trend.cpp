@@ -27,7 +27,10 @@ Trend make_trend(std::span<const record::Run> runs) {
   Trend trend;
   for (const auto& run : runs) trend.runs.push_back(&run);
   std::ranges::stable_sort(trend.runs, {}, [](const record::Run* run) { return run->origin.started; });
-  const bool whatever_the_ids = std::ranges::all_of(runs, [](const auto& run) { return run.cases.size() == 1; });
+  std::vector<std::vector<std::string>> ids;
+  for (const auto* run : trend.runs)
+    std::ranges::transform(run->cases, std::back_inserter(ids.emplace_back()), &record::Case::id);
+  const bool whatever_the_ids = compare::are_one_case(ids);
   std::map<std::string, std::size_t> places;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     for (const auto& result : trend.runs[run]->cases) {
@@ -40,9 +43,14 @@ Trend make_trend(std::span<const record::Run> runs) {
     throw Error(Fault::input, "cannot show a trend", "no two of the runs have a case with the same id",
                 "Name runs of the same cases, or one run alone.");
   }
-  std::ranges::stable_sort(trend.lines, std::greater(), [](const TrendLine& line) {
-    const auto& comparison = line.points.back().entry.comparison;
-    return comparison ? comparison->verdict : compare::Verdict::pass;
+  trend.history = compare::find_history(std::vector<std::string>(runs.size()),
+                                        [&](std::size_t at, const auto& take) { take(*trend.runs[at]); }, {});
+  std::ranges::stable_sort(trend.lines, std::greater(), [&](const TrendLine& line) {
+    const auto& latest = line.points.back().entry;
+    const bool slower = std::ranges::any_of(trend.history.changes, [&](const compare::LastingChange& change) {
+      return change.id == latest.result->id && change.is_standing_slowdown();
+    });
+    return std::pair(slower, latest.comparison ? latest.comparison->verdict : compare::Verdict::pass);
   });
   return trend;
 }

@@ -21,12 +21,7 @@ stats::Shift growth(const record::Case& before, const record::Case& after, const
     if (const auto shift = ratios.empty() ? stats::Shift() : stats::paired_shift(ratios, alpha); shift.interval)
       return shift;
   }
-  const auto logs_of = [&](const record::Case& side) {
-    auto values = metric.values(side);
-    for (auto& value : values) value = std::log(std::max(value, 1e-12));
-    return values;
-  };
-  return stats::unpaired_shift(logs_of(before), logs_of(after), alpha);
+  return stats::unpaired_shift(metric.logs(metric.values(before)), metric.logs(metric.values(after)), alpha);
 }
 
 }  // namespace

@@ -55,6 +55,49 @@ void add_variables(const Settings& settings, std::map<std::string, std::string>&
   }
 }
 
+std::map<std::string, std::string> inherited_tuning(const Settings& settings) {
+  constexpr auto kStarts = std::to_array<std::string_view>({"OMP_",
+                                                            "GOMP_",
+                                                            "KMP_",
+                                                            "MKL_",
+                                                            "OPENBLAS_",
+                                                            "ONEDNN_",
+                                                            "DNNL_",
+                                                            "RAYON_",
+                                                            "ATEN_",
+                                                            "PYTORCH_",
+                                                            "TORCH_CUDNN_",
+                                                            "TORCHDYNAMO_",
+                                                            "TOKENIZERS_",
+                                                            "ORT_",
+                                                            "GGML_",
+                                                            "LLAMA_ARG_",
+                                                            "OLLAMA_NUM_",
+                                                            "MALLOC_",
+                                                            "GLIBC_TUNABLES",
+                                                            "LD_PRELOAD",
+                                                            "CUDA_VISIBLE_DEVICES",
+                                                            "CUDA_MODULE_LOADING",
+                                                            "CUDA_LAUNCH_BLOCKING",
+                                                            "PYTHONOPTIMIZE",
+                                                            "PYTHONDONTWRITEBYTECODE",
+                                                            "PYTHONMALLOC",
+                                                            "PYTHON_GIL"});
+  auto found = system::our_environment();
+  std::erase_if(found, [&](const auto& variable) {
+    const auto& name = variable.first;
+    return std::ranges::none_of(kStarts, [&](std::string_view start) { return name.starts_with(start); }) ||
+           (!is_served(settings) && std::ranges::count(kThreadVariables, name) > 0);
+  });
+  return found;
+}
+
+bool is_script(const fs::path& file) {
+  constexpr std::array kScripts{".py", ".sh", ".js", ".rb", ".pl", ".jl", ".R"};
+  std::error_code ignored;
+  return std::ranges::count(kScripts, file.extension()) > 0 && fs::is_regular_file(file, ignored);
+}
+
 bool is_installed(const fs::path& program) {
   if (program.has_parent_path()) return can_run(program);
   const char* path = std::getenv("PATH");
@@ -86,12 +129,10 @@ system::Command worker_command(const Settings& settings) {
 }
 
 std::string identify_worker(const Settings& settings) {
-  constexpr std::array kScripts{".py", ".sh", ".js", ".rb", ".pl", ".jl", ".R", ".jar"};
   std::string digests;
   for (const fs::path file : own_command(settings)) {
-    std::error_code ignored;
-    const bool script = std::ranges::count(kScripts, file.extension()) > 0 && fs::is_regular_file(file, ignored);
-    if ((script || can_run(file)) && access(file.c_str(), R_OK) == 0) digests += hub::identify({.path = file});
+    if ((is_script(file) || file.extension() == ".jar" || can_run(file)) && access(file.c_str(), R_OK) == 0)
+      digests += hub::identify({.path = file});
   }
   return digests;
 }

@@ -4,14 +4,16 @@
 
 #include <fmt/format.h>
 
+#include "console.hpp"
 #include "measuring.hpp"
+#include "pairs.hpp"
 #include "progress.hpp"
 #include "run_outcome.hpp"
 #include "verdict.hpp"
-#include "wisdom/backends/backend.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/summary.hpp"
-#include "wisdom/paired/turns.hpp"
+#include "wisdom/paired/checkout.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/views/case_view.hpp"
 #include "wisdom/suite/results_folder.hpp"
@@ -19,25 +21,26 @@
 namespace wisdom::cli {
 namespace {
 
-paired::Plan read_pairs_plan(const Arguments& arguments) {
-  const auto a = read_settings(arguments);
-  auto [b, keys] = paired::vary(a, arguments.all("--vs"));
-  std::array sides{a, std::move(b)};
-  backends::drop_inapplicable(sides);
-  paired::Plan plan{{runner::make_job(sides[0]), runner::make_job(sides[1])}, std::move(keys), read_rules(arguments)};
-  paired::require_same_idle(sides[0], sides[1], "ab");
-  if (arguments.has("--processes")) plan.pairs = a.processes;
-  if (const auto text = arguments.one("--time-limit")) {
-    if (plan.pairs) {
-      throw Error(Fault::input, "ab cannot obey both --processes and --time-limit",
-                  "--processes measures that many pairs, however long they take", "Leave out one of them.");
-    }
-    const auto limit = parse_duration(*text);
-    if (!limit) throw bad_value("--time-limit", *text, "Give a duration such as 90s or 20m.");
-    plan.time_limit = *limit;
+/// Side A at another commit.
+struct Base {
+  system::Repository repository{"."};
+  system::Commit commit;
+  paired::Checkout checkout;
+
+  Base(const std::string& ref, const runner::Job& job, const std::optional<std::string>& setup)
+      : commit(repository.commit_named(ref)), checkout(repository, commit, job, setup) {}
+
+  void review(std::array<record::Case, 2>& results, const compare::Rules& rules) const {
+    auto& [a, b] = results;
+    const auto warned = a.warnings.size() + b.warnings.size();
+    checkout.review(a);
+    checkout.review_other(b);
+    if (a.failure || b.failure || warned < a.warnings.size() + b.warnings.size() || !b.pairing->vs.empty()) return;
+    const std::array<const record::Case*, 1> baseline{&a};
+    if (checkout.ran_nothing_of_its_own() && compare_cases(baseline, b, rules).verdict != compare::Verdict::regression)
+      a.warnings.emplace_back(paired::kSameFiles);
   }
-  return plan;
-}
+};
 
 report::Document troubles_of(const record::Case& side) {
   auto document = report::failure_view(side);
@@ -48,15 +51,23 @@ report::Document troubles_of(const record::Case& side) {
 }
 
 Exit run_ab(const Arguments& arguments) {
-  const auto plan = read_pairs_plan(arguments);
-  for (const auto& job : plan.jobs) require_model(job.settings);
+  auto plan = read_pairs_plan(arguments);
+  const auto ref = arguments.one("--base-ref");
+  if (!ref && arguments.has("--setup"))
+    throw Error(Fault::input, "--setup is for a worktree", "Name its commit with --base-ref.");
+  if (ref) {
+    require_own_files(plan.jobs[0].settings, "--base-ref");
+    std::ignore = system::Repository(".").commit_named(*ref);
+  }
+  for (const auto& job : std::span(plan.jobs).subspan(ref ? 1 : 0)) require_model(job.settings);
   suite::ResultsFolder folder(arguments.one("--out"), subject(plan.jobs[0].settings));
   check_room_for_comparison(folder);
-  for (const char* name : {"a", "b"}) folder.files().check_folder(name);
-  std::array sides{suite::ResultsFolder(folder.shown() / "a", ""), suite::ResultsFolder(folder.shown() / "b", "")};
-  for (auto& side : sides) {
-    side.check_room({});
-    side.replace_earlier();
+  SideFolders folders(folder);
+  auto& sides = folders.sides;
+  std::optional<Base> base;
+  if (ref) {
+    show_activity("setting up " + printable(*ref));
+    plan.jobs[0] = base.emplace(*ref, plan.jobs[0], arguments.one("--setup")).checkout.job();
   }
   auto observer = console_observer();
   observer.measuring = [&] {
@@ -65,8 +76,11 @@ Exit run_ab(const Arguments& arguments) {
   };
 
   const auto origin = origin_of(arguments);
-  const auto commits = paired::commits_of(plan, origin.commit);
-  const auto results = run_pairs(plan, observer);
+  const auto commits =
+      base ? std::array{std::optional(base->commit.hash), origin.commit} : paired::commits_of(plan, origin.commit);
+  auto results = run_pairs(plan, observer);
+  if (base) base->review(results, plan.rules);
+  base.reset();
   if (std::ranges::all_of(results, suite::was_measured)) observer.measuring();
   for (auto& side : sides) side.require_begun(results);
   remove_comparison(folder);
@@ -96,6 +110,8 @@ Command ab_command() {
               settings::Use::ab,
               verdict_flags(
                   {{"--vs", "KEY=VALUE", "How side B differs: any flag's name, and its value; may repeat", Times::any},
+                   {"--base-ref", "REF", "Side A is this commit, in a temporary worktree, and side B the working tree"},
+                   setup_flag(),
                    {"--time-limit", "DURATION",
                     "Stop adding pairs after this (default 5m); --processes fixes their number instead"},
                    {"--out", "DIR", "Where a/, b/ and the comparison go (default results/<model>/<time>)"}})),

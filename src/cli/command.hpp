@@ -57,6 +57,8 @@ struct Command {
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command ab_command();
+[[nodiscard]] Command bisect_command();
+[[nodiscard]] Command history_command();
 [[nodiscard]] Command report_command();
 [[nodiscard]] Command suite_command();
 [[nodiscard]] Command merge_command();

@@ -1,5 +1,6 @@
 #include "verdict.hpp"
 #include "wisdom/record/file.hpp"
+#include "wisdom/report/views/comparison_view.hpp"
 
 namespace wisdom::cli {
 namespace {
@@ -15,7 +16,9 @@ Exit run_compare(const Arguments& arguments) {
   std::optional<suite::ResultsFolder> folder;
   if (const auto out = arguments.one("--out")) check_room_for_comparison(folder.emplace(out, ""));
   const auto comparison = compare_runs(std::span(runs).first(runs.size() - 1), runs.back(), rules);
-  return finish(outcome_of(comparison, arguments, folder ? &*folder : nullptr));
+  auto outcome = outcome_of(comparison, arguments, folder ? &*folder : nullptr);
+  outcome.troubles = report::comparison_warnings(comparison, kVerdictsOnScreen);
+  return finish(outcome);
 }
 
 }  // namespace

@@ -106,7 +106,7 @@ Exit run_suite(const Arguments& arguments) {
     run_here(cases, store, console_watcher(), suite::Rivals::of_one_model);
   };
   execute(pending);
-  if (baseline && !interrupted()) execute(baseline->suspects(chosen, store));
+  if (baseline && !interrupted()) baseline->measure_suspects_again(chosen, store, execute);
   run.cases = store.take_cases(remarks);
   if (!run.cases.empty()) folder.require_begun(run.cases);
   if (again.changed) tell_warnings(remarks);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
+#include "wisdom/core/interrupt.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/views/comparison_view.hpp"
 
@@ -37,27 +38,34 @@ std::optional<SuiteBaseline> SuiteBaseline::read(const Arguments& arguments) {
   return read;
 }
 
-std::vector<suite::Planned> SuiteBaseline::suspects(std::span<const suite::Planned> cases,
-                                                    const suite::CaseStore& store) {
+void SuiteBaseline::measure_suspects_again(std::span<const suite::Planned> cases, suite::CaseStore& store,
+                                           const Execute& execute) const {
   std::map<std::string_view, const record::Case*> earlier;
   for (const auto& result : baseline_.cases) earlier[result.id] = &result;
   if (cases.size() == 1 && baseline_.cases.size() == 1) earlier[cases.front().job.id] = baseline_.cases.data();
   std::vector<suite::Planned> found;
+  std::map<std::string, std::string> findings;
   for (const auto& planned : cases) {
     const auto before = earlier.find(planned.job.id);
     const auto* result = store.find(planned.job.id);
     if (before == earlier.end() || result == nullptr) continue;
     // Each further try would be another chance to slip through.
-    if (result->settings.processes > planned.job.settings.processes) continue;
+    if (result->first_finding) continue;
     const auto comparison = compare::compare_cases({&before->second, 1}, *result, rules_);
     if (!comparison.suspicion) continue;
     const std::string_view finding = (comparison.reasons.empty() ? comparison.notes : comparison.reasons).front();
-    first_findings_[planned.job.id] = finding.substr(0, finding.find(", but"));
+    findings[planned.job.id] = finding.substr(0, finding.find(", but"));
     found.emplace_back(planned).job.settings.processes *= 2;
   }
   if (!found.empty())
     tell({report::Paragraph{fmt::format("Measuring again what looks slower: {}.", counted(found.size(), "case"))}});
-  return found;
+  execute(found);
+  for (const auto& [id, finding] : findings) {
+    if (interrupted()) break;
+    auto result = *store.find(id);
+    result.first_finding = finding;
+    store.keep(std::move(result));
+  }
 }
 
 void SuiteBaseline::judge(const record::Run& run, const Arguments& arguments, suite::ResultsFolder& folder,
@@ -70,8 +78,9 @@ void SuiteBaseline::judge(const record::Run& run, const Arguments& arguments, su
   }
   comparison_ = compare::compare_runs({&baseline_, 1}, run, rules_);
   for (auto& one : comparison_.cases) {
-    if (const auto first = first_findings_.find(one.id); first != first_findings_.end())
-      one.notes.push_back("it was measured again, since the first time gave " + first->second);
+    const auto result = std::ranges::find(run.cases, one.id, &record::Case::id);
+    if (result != run.cases.end() && result->first_finding)
+      one.notes.push_back("it was measured again, since the first time gave " + *result->first_finding);
   }
   const auto verdict = outcome_of(comparison_, arguments, &folder);
   outcome.figures.emplace_back(report::Heading{"Against the baseline"});

@@ -13,9 +13,10 @@ class SuiteBaseline {
   /// Empty without `--baseline`. Throws `Fault::input`.
   [[nodiscard]] static std::optional<SuiteBaseline> read(const Arguments& arguments);
 
-  /// Those of these cases whose stored result is slower by its own test, with twice their processes.
-  [[nodiscard]] std::vector<suite::Planned> suspects(std::span<const suite::Planned> cases,
-                                                     const suite::CaseStore& store);
+  using Execute = std::function<void(std::span<const suite::Planned>)>;
+  /// Those of these cases whose stored result is slower by its own test, once, with twice their processes.
+  void measure_suspects_again(std::span<const suite::Planned> cases, suite::CaseStore& store,
+                              const Execute& execute) const;
 
   /// Adds the comparison to a run's outcome, and gives it the comparison's exit code. The outcome refers to this.
   void judge(const record::Run& run, const Arguments& arguments, suite::ResultsFolder& folder, Outcome& outcome);
@@ -23,7 +24,6 @@ class SuiteBaseline {
  private:
   record::Run baseline_;
   compare::Rules rules_;
-  std::map<std::string, std::string> first_findings_;  ///< Of the suspects, by id.
   compare::Comparison comparison_;
 };
 

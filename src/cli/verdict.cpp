@@ -4,6 +4,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "console.hpp"
 #include "wisdom/core/json.hpp"
@@ -30,7 +31,9 @@ constexpr auto kVerdictFormats = std::to_array<VerdictFormat>({
     {"json", "comparison.json", [](const Comparison& comparison, bool) { return dump_json(comparison, 2) + '\n'; }},
     {"markdown", "comparison.md",
      [](const Comparison& comparison, bool) {
-       return to_markdown(report::comparison_view(comparison, kCasesInMarkdown));
+       auto document = report::comparison_view(comparison, kCasesInMarkdown);
+       append(document, report::comparison_warnings(comparison, kCasesInMarkdown));
+       return to_markdown(document);
      }},
     {"junit", "comparison.xml", report::to_junit},
     {"html", "comparison.html", [](const Comparison& comparison, bool) { return report::comparison_page(comparison); }},
@@ -38,14 +41,8 @@ constexpr auto kVerdictFormats = std::to_array<VerdictFormat>({
 
 /// Null for text.
 const VerdictFormat* chosen_format(const Arguments& arguments) {
-  const auto name = arguments.one("--format").value_or(arguments.has("--json") ? "json" : "text");
-  if (arguments.has("--json") && name != "json")
-    throw Error(Fault::input, "--json and --format both choose the output", "Leave one out.");
-  if (const auto* found = std::ranges::find(kVerdictFormats, name, &VerdictFormat::name);
-      found != kVerdictFormats.end())
-    return found;
-  if (name == "text") return nullptr;
-  throw bad_value("--format", name, "Choose from: text, json, markdown, junit, html.");
+  const auto name = format_name(arguments, {"text", "json", "markdown", "junit", "html"});
+  return name == "text" ? nullptr : std::ranges::find(kVerdictFormats, name, &VerdictFormat::name);
 }
 
 Exit exit_for(const compare::CaseComparison& comparison, bool strict) {
@@ -56,6 +53,14 @@ Exit exit_for(const compare::CaseComparison& comparison, bool strict) {
 }
 
 }  // namespace
+
+std::string format_name(const Arguments& arguments, std::initializer_list<std::string_view> names) {
+  auto name = arguments.one("--format").value_or(arguments.has("--json") ? "json" : "text");
+  if (arguments.has("--json") && name != "json")
+    throw Error(Fault::input, "--json and --format both choose the output", "Leave one out.");
+  if (std::ranges::count(names, name) > 0) return name;
+  throw bad_value("--format", name, fmt::format("Choose from: {}.", fmt::join(names, ", ")));
+}
 
 std::vector<Flag> rule_flags(std::vector<Flag> more) {
   more.insert(

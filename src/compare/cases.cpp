@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "answers.hpp"
+#include "causes.hpp"
 #include "common_inputs.hpp"
 #include "deltas.hpp"
 #include "differences.hpp"
@@ -154,6 +155,7 @@ void compare_measured(const Cases& baselines, const Case& result, const Rules& g
   judge_figures({earlier, later, design}, parse_thresholds(rules.thresholds), comparison);
   if (common.cases.empty() && !common.notes.empty())
     add_reason(comparison, Verdict::inconclusive, common.notes.front());
+  if (comparison.paired) comparison.causes = find_causes(before, result, comparison.changes, comparison.notes);
   if (!comparison.changes.empty()) add_deltas(*earlier.back(), later, comparison);
 }
 

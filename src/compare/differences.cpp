@@ -66,6 +66,8 @@ const std::vector<Aspect> aspects{
     {"idle", "idle", describe_idle},
 };
 
+}  // namespace
+
 std::multiset<std::string> identities(const Case& result, std::string_view role) {
   std::multiset<std::string> found;
   for (const auto& file : result.model.files) {
@@ -74,7 +76,6 @@ std::multiset<std::string> identities(const Case& result, std::string_view role)
   return found;
 }
 
-/// The workload settings, less those left out and those that only say where in a file the texts are.
 Json settings_but(const Case& result, bool (*left_out)(const settings::Option&)) {
   Json settings = result.settings;
   for (const auto& option : settings::options()) {
@@ -84,21 +85,6 @@ Json settings_but(const Case& result, bool (*left_out)(const settings::Option&))
   return settings;
 }
 
-void note_changes(const Json& before, const Json& after, std::vector<std::string>& notes) {
-  const auto shown = [](const Json& object, const std::string& key) {
-    const auto value = object.value(key, Json("none"));
-    return value.is_string() ? value.get<std::string>() : dump_json(value);
-  };
-  auto both = before;
-  both.update(after);
-  for (const auto& [key, value] : both.items()) {
-    if (shown(before, key) != shown(after, key))
-      notes.push_back(fmt::format("{}: {} → {}", key, shown(before, key), shown(after, key)));
-  }
-}
-
-}  // namespace
-
 std::span<const std::string_view> aspect_names() {
   static const auto names = [] {
     std::vector<std::string_view> all;
@@ -107,6 +93,12 @@ std::span<const std::string_view> aspect_names() {
     return all;
   }();
   return names;
+}
+
+std::string conditions_of(const Case& result) {
+  std::string text;
+  for (const auto& aspect : aspects) text += aspect.describe(result) + '\n';
+  return text;
 }
 
 std::vector<Mismatch> find_mismatches(const Case& before, const Case& after, std::span<const std::string> tested_keys) {
@@ -122,35 +114,6 @@ std::vector<Mismatch> find_mismatches(const Case& before, const Case& after, std
         {name, fmt::format("{}: {} → {}", name, one, other), std::ranges::any_of(settings::options(), tested)});
   }
   return mismatches;
-}
-
-std::vector<std::string> other_differences(const Case& before, const Case& after) {
-  std::vector<std::string> notes;
-  const auto settings = [](const Case& result) {
-    return settings_but(result, [](const settings::Option& option) {
-      return !option.aspect.empty() && !option.has(settings::Trait::always_noted);
-    });
-  };
-  note_changes(settings(before), settings(after), notes);
-  if (before.engine && after.engine && before.engine->name == after.engine->name) {
-    note_changes(before.engine->versions, after.engine->versions, notes);
-  }
-  const auto& old_driver = before.model.info.driver;
-  const auto& new_driver = after.model.info.driver;
-  if (old_driver && new_driver) note_changes({{"driver", *old_driver}}, {{"driver", *new_driver}}, notes);
-  if (before.body_digest != after.body_digest) notes.emplace_back("what --body holds is new");
-  if (before.prompt_seed != after.prompt_seed) {
-    notes.emplace_back(before.prompt_seed && after.prompt_seed
-                           ? "the prompts had other prefixes, so the answers are not compared; `ab` does that"
-                           : "only one side's prompts had prefixes, so the answers are not compared");
-  }
-  if (identities(before, "weights") != identities(after, "weights")) notes.emplace_back("the weights are new");
-  // An older record lists fewer of these files.
-  const auto described = identities(before, "description");
-  if (before.model.reading == after.model.reading ? described != identities(after, "description")
-                                                  : !std::ranges::includes(identities(after, "description"), described))
-    notes.emplace_back("the config or tokenizer files are new");
-  return notes;
 }
 
 std::optional<Correction> correction_since(const Case& before, const Case& after) {

@@ -5,12 +5,24 @@
 
 #include "wisdom/compare/comparison.hpp"
 #include "wisdom/core/threads.hpp"
+#include "wisdom/metrics/summary.hpp"
 #include "wisdom/stats/many_tests.hpp"
 
 namespace wisdom::compare {
 namespace {
 
 using Earlier = std::vector<const record::Case*>;
+
+/// One that both sides have is said once.
+std::vector<std::string> warnings_of(const Earlier& baselines, const record::Case& result) {
+  auto later = metrics::summarize(result).warnings;
+  if (baselines.empty()) return later;
+  const auto earlier = metrics::summarize(*baselines.back()).warnings;
+  std::vector<std::string> warnings;
+  for (const auto& warning : earlier) warnings.push_back((std::erase(later, warning) > 0 ? "" : "base: ") + warning);
+  for (const auto& warning : later) warnings.push_back("new: " + warning);
+  return warnings;
+}
 
 /// With one error rate for them all.
 std::vector<CaseComparison> compare_together(std::span<const Earlier> baselines, const record::Run& run,
@@ -34,6 +46,7 @@ std::vector<CaseComparison> compare_together(std::span<const Earlier> baselines,
   for (const auto at : tested) {
     if (cases[at].suspicion > suite.cutoff) compare_one(at);
   }
+  in_parallel(cases.size(), [&](std::size_t at) { cases[at].warnings = warnings_of(baselines[at], run.cases[at]); });
   return cases;
 }
 
@@ -54,7 +67,9 @@ Comparison compare_runs(std::span<const record::Run> baselines, const record::Ru
     earlier.erase(result.id);
   }
   Suite suite;
-  Comparison comparison{.cases = compare_together(of_each, run, rules, suite)};
+  Comparison comparison{.cases = compare_together(of_each, run, rules, suite),
+                        .commit_before = baselines.back().origin.commit,
+                        .commit_after = run.origin.commit};
   for (const auto& gone : baselines.back().cases) {
     if (!earlier.contains(gone.id)) continue;
     comparison.cases.push_back(

@@ -156,4 +156,21 @@ bool stays_inside(std::string_view name) {
   return std::ranges::none_of(fs::path(name), [](const fs::path& part) { return part == ".."; });
 }
 
+InDirectory::InDirectory(const fs::path& directory) {
+  std::error_code error;
+  fs::current_path(directory, error);
+  if (error)
+    throw Error(Fault::input, fmt::format("cannot enter the directory {}", directory.string()), error.message());
+}
+
+InDirectory::~InDirectory() {
+  std::error_code ignored;
+  fs::current_path(before_, ignored);
+}
+
+std::optional<fs::path> path_within(const fs::path& folder, const fs::path& path) {
+  auto rest = path.lexically_normal().lexically_relative(folder);
+  return rest.empty() || *rest.begin() == ".." ? std::nullopt : std::optional(std::move(rest));
+}
+
 }  // namespace wisdom

@@ -13,7 +13,7 @@ stats::Values log_ratios(const Metric& metric, const record::Case& before, const
     const auto earlier = metric.of_process(before, pair);
     const auto later = metric.of_process(after, pair);
     if (!earlier || !later) continue;
-    const auto both = stats::logs({*earlier, *later});
+    const auto both = metric.logs({*earlier, *later});
     ratios.push_back(both[1] - both[0]);
   }
   return ratios;

@@ -24,6 +24,11 @@ constexpr int kPairsInTime = 16;
 /// That a guarded figure takes for a test of its own.
 constexpr int kPairsForGuard = 12;
 
+/// A median of so many is proof against one disturbed process.
+constexpr std::size_t kProfileRounds = 3;
+/// Python is sampled, and a difference takes more samples than a ranking does.
+constexpr std::size_t kProfiledCalls = 1000;
+
 std::size_t fewest_calls(const Plan& plan) {
   const auto pairs = static_cast<std::size_t>(plan.pairs.value_or(kFirstLook));
   return std::max(metrics::calls_needed(plan.rules.thresholds), metrics::calls_needed(plan.rules.budgets) / pairs + 1);
@@ -38,7 +43,7 @@ class Pairs {
         b_(plan.jobs[1]),
         turns_({&a_, &b_}, fewest_calls(plan),
                compare::parse_thresholds(plan.rules.thresholds).find(metrics::kLatency.key)->second),
-        last_(plan.pairs.value_or(kMostPairs)) {
+        last_(plan.pairs.value_or(plan.question ? plan.question->last_look : kMostPairs)) {
     a_.result().pairing = b_.result().pairing = {.id = fresh_id(),
                                                  .side = "a",
                                                  .vs = plan.keys,
@@ -61,10 +66,25 @@ class Pairs {
       if (pair == kFirstLook) turns_.fit_to_noise(plan_.time_limit / kPairsInTime);
       if (!plan_.pairs && ends_after(pair)) break;
     }
-    return {a_.finish(), b_.finish()};
+    std::array results{a_.finish(), b_.finish()};
+    if (results[0].settings.profile && !results[0].failure && !results[1].failure) add_profiles(results);
+    return results;
   }
 
  private:
+  void add_profiles(std::array<record::Case, 2>& results) {
+    const std::array<const record::Case*, 1> baseline{results.data()};
+    const bool passes = compare_cases(baseline, results[1], plan_.rules).verdict == compare::Verdict::pass;
+    const std::size_t rounds = passes && !plan_.question ? 1 : kProfileRounds;
+    for (std::size_t turn = 0; turn < 2 * rounds && !interrupted(); ++turn) {
+      observer_.activity(fmt::format("profiled process {} of {}", turn + 1, 2 * rounds));
+      const auto side = (turn + 1) / 2 % 2;
+      auto& result = results.at(side);
+      auto profile = profile_case(result, side == 0 ? a_ : b_, observer_, kProfiledCalls);
+      (result.profile ? result.more_profiles.emplace_back() : result.profile.emplace()) = std::move(profile);
+    }
+  }
+
   bool failed() { return a_.result().failure || b_.result().failure; }
 
   [[nodiscard]] Duration time_left() const { return deadline_ - awake_now(); }
@@ -98,6 +118,11 @@ class Pairs {
   }
 
   bool ends_after(int pair) {
+    if (const auto& question = plan_.question) {
+      a_.result().pairing->looks = b_.result().pairing->looks = looks_until(last_);
+      return pair >= question->first_look &&
+             (question->is_answered(a_.result(), b_.result()) || time_left() <= Duration());
+    }
     if (pair == kFirstLook) plan_looks();
     if (pair >= kFirstLook && is_settled()) return true;
     if (pair < last_ && time_left() > Duration()) return false;

@@ -62,6 +62,17 @@ static void fields(Is<Model> auto& model, const auto& io) {
   io.inlined(model.info);
 }
 
+static void fields(Is<Module> auto& module, const auto& io) {
+  io.required("name", module.name);
+  io.required("path", module.path);
+  io.required("digest", module.digest);
+}
+
+static void fields(Is<Imported> auto& imported, const auto& io) {
+  io.optional("packages", imported.packages);
+  io.optional("modules", imported.modules);
+}
+
 static void fields(Is<Candidates> auto& candidates, const auto& io) {
   io.required("count", candidates.count);
   io.required("digest", candidates.digest);
@@ -160,6 +171,8 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("elapsed_ns", result.elapsed);
   io.optional("machine", result.machine);
   io.optional("engine", result.engine);
+  io.optional("imported", result.imported);
+  io.optional("environment", result.environment);
   io.optional("model", result.model);
   io.optional("candidates", result.candidates);
   io.optional("medium", result.medium);
@@ -171,8 +184,10 @@ static void fields(Is<Case> auto& result, const auto& io) {
   io.optional("paired_run", result.paired_run);
   io.optional("source", result.source);
   io.optional("attempts", result.attempts);
+  io.optional("first_finding", result.first_finding);
   io.optional("log_file", result.log_file);
   io.optional("profile", result.profile);
+  io.optional("more_profiles", result.more_profiles);
   io.required("processes", result.processes);
   io.required("sentences", result.sentences);
   io.optional("scores", result.scores);
@@ -224,10 +239,11 @@ static void check_whole(const Case& result) {
   require(!result.source || result.source->settings.text.starts_with('{'), "source: settings is no object");
   require(ok != result.failure.has_value(), "status and failure contradict each other");
   require(!ok || (!result.processes.empty() && !result.sentences.empty()), "it is ok, yet nothing was measured");
-  if (result.profile && result.profile->inference) {
-    const auto& inference = *result.profile->inference;
-    require(inference.calls > 0 && inference.phase.time > Duration(), "profile: its inference has no call");
-  }
+  const auto has_calls = [](const Profile& profile) {
+    return !profile.inference || (profile.inference->calls > 0 && profile.inference->phase.time > Duration());
+  };
+  require((!result.profile || has_calls(*result.profile)) && std::ranges::all_of(result.more_profiles, has_calls),
+          "profile: its inference has no call");
   for (const auto& sentence : result.sentences) {
     require(sentence.samples.size() == result.processes.size(), "samples_ns doesn't hold one array per process");
     for (const auto& samples : sentence.samples) {
@@ -248,6 +264,8 @@ void from_json(const Json& json, Case& result) {
   // Version 0.1.0 left a command's secrets in its id, which must still match today's.
   if (result.settings.worker) result.id = without_secrets_in_command(result.id);
 }
+
+void from_json(const Json& json, Imported& imported) { fields(imported, Reader{json}); }
 
 void to_json(Json& json, const Origin& origin) { fields(origin, Writer{json = Json::object()}); }
 

@@ -73,6 +73,7 @@ struct Plot {
   std::vector<Series> series;
   std::vector<Bin> bins;
   std::optional<double> limit;  ///< A dashed line at this height.
+  std::vector<Point> levels;    ///< The corners of another.
 };
 
 /// So many series have a shape and a colour of their own.

@@ -20,10 +20,10 @@ namespace {
 
 using namespace std::chrono_literals;
 using record::Status;
+using system::kLongestSilence;
 
 constexpr std::size_t kLongestMessageBytes = 64'000'000;
 constexpr std::size_t kLogBytes = 4000, kStartOfLogBytes = 64'000;
-constexpr Duration kLongestSilence = 10min;
 constexpr Duration kTimeToLeave = 2s;
 /// How often to look for a dead worker whose children keep its descriptors open.
 constexpr Duration kLongestSleep = 1s;

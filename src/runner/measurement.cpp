@@ -34,6 +34,7 @@ Measurement::Measurement(Job job)
     const auto count = std::max(given, static_cast<std::size_t>(job_.settings.candidate_count.value_or(0)));
     result_.candidates = {count, digest(job_.workload->candidates), count - given};
   }
+  if (!is_attached(job_.settings)) result_.environment = backends::inherited_tuning(job_.settings);
   if (const auto& body = job_.workload->body) result_.body_digest = digest(std::array{*body});
   take_inputs(job_.workload);
 }
@@ -53,6 +54,7 @@ bool Measurement::attempt(const std::function<void()>& steps) {
   if (result_.failure) return false;
   try {
     throw_if_interrupted();
+    const auto inside = enter();
     steps();
   } catch (const Interrupted&) {
     fail({Status::interrupted, "interrupted; what was measured until then is kept"});
@@ -65,6 +67,11 @@ bool Measurement::attempt(const std::function<void()>& steps) {
     fail({Status::failed, error.what()});
   }
   return !result_.failure;
+}
+
+std::optional<InDirectory> Measurement::enter() const {
+  if (!job_.directory) return std::nullopt;
+  return std::optional<InDirectory>(std::in_place, *job_.directory);
 }
 
 void Measurement::start_process() {
@@ -151,6 +158,7 @@ void Measurement::end_process() {
   if (!clock_doubt_) clock_doubt_ = session_->clock_check().doubt(result_.settings);
   process.peak_device_bytes = session_->peak_device_bytes();
   const Duration lived = Clock::now() - session_->connection().process().spawned();
+  if (result_.processes.size() == 1) result_.imported = session_->imported();
   release_worker();
   keep_parts();
   answered_ = false;

@@ -1,5 +1,3 @@
-#include "profile.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <system_error>
@@ -12,16 +10,15 @@
 #include "wisdom/core/json.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
+#include "wisdom/runner/measurement.hpp"
 
 namespace wisdom::runner {
 namespace {
 
 using protocol::Stage;
 
-/// A model may run a million operators in a second, and each is a span.
 constexpr double kProfiledNs = 1e9;
 constexpr std::size_t kMostBatches = 16;
-constexpr std::size_t kMostCalls = 64;
 
 struct Calls {
   protocol::InferRequest request;
@@ -29,7 +26,7 @@ struct Calls {
 };
 
 /// Batches from all over the inputs, and as many passes as fill the time.
-Calls choose_calls(const record::Case& result, const std::vector<protocol::Batch>& batches) {
+Calls choose_calls(const record::Case& result, const std::vector<protocol::Batch>& batches, std::size_t most_calls) {
   const auto latency = [&](std::size_t batch) {
     return stats::median(metrics::latencies(result.sentences[batch * static_cast<std::size_t>(result.settings.batch)]));
   };
@@ -44,7 +41,7 @@ Calls choose_calls(const record::Case& result, const std::vector<protocol::Batch
     calls.request.batches.push_back(batches[batch]);
     pass_ns += latency(batch);
   }
-  calls.request.passes = static_cast<int>(fitting(pass_ns, kMostCalls / count));
+  calls.request.passes = static_cast<int>(fitting(pass_ns, most_calls / count));
   calls.unprofiled = Duration(std::llround(pass_ns * calls.request.passes));
   return calls;
 }
@@ -61,7 +58,7 @@ class Profiling {
  public:
   Profiling(const record::Case& result, const Observer& observer) : result_(result), observer_(observer) {}
 
-  void run(const inputs::Workload& workload, const PageCacheState& cache) {
+  void run(const inputs::Workload& workload, const PageCacheState& cache, std::size_t most_calls) {
     const auto& settings = result_.settings;
     const auto batches = inputs::make_batches(workload.inputs, static_cast<std::size_t>(settings.batch));
     const auto request = load_request(settings, backends::resolve(settings, hub::Network::none).paths, workload);
@@ -79,7 +76,7 @@ class Profiling {
     session.infer_first(batches.front());
     log_.end(Stage::first_inference, session.stages().at(Stage::first_inference), pid());
     if (log_.worker_profiles()) {
-      profile_calls(choose_calls(result_, batches), model);
+      profile_calls(choose_calls(result_, batches, most_calls), model);
     } else {
       profile_.notes.emplace_back("This worker has no profiler, so only its stages can be seen, and from outside.");
     }
@@ -134,14 +131,16 @@ class Profiling {
 
 }  // namespace
 
-record::Profile profile_case(const record::Case& result, const Measurement& measurement, const Observer& observer) {
+record::Profile profile_case(const record::Case& result, const Measurement& measurement, const Observer& observer,
+                             std::size_t most_calls) {
   // A suspension would count in whatever was running.
   for (;;) {
     const int resumed = times_resumed();
     Profiling profiling(result, observer);
     try {
       throw_if_interrupted();
-      profiling.run(measurement.workload(), measurement.cache());
+      const auto inside = measurement.enter();
+      profiling.run(measurement.workload(), measurement.cache(), most_calls);
     } catch (const Interrupted&) {
       profiling.fail("interrupted");
     } catch (const WorkerLost& lost) {

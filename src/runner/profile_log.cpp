@@ -16,6 +16,9 @@ namespace {
 
 using protocol::Span;
 using protocol::Stage;
+using record::kMostFunctions;
+using record::kMostLayers;
+using record::kMostOperators;
 
 constexpr auto kKinds = std::to_array<std::string_view>({"stage", "part", "layer", "operator", "function"});
 
@@ -24,9 +27,6 @@ constexpr Duration kShortestSeenStage = std::chrono::milliseconds(20);
 constexpr std::size_t kMostEntries = 4'000'000;
 constexpr std::size_t kLongestName = 200;
 constexpr std::size_t kMostTracedSpans = 100'000;
-constexpr std::size_t kMostLayers = 2000;
-constexpr std::size_t kMostOperators = 100;
-constexpr std::size_t kMostFunctions = 30;
 
 /// Credentials are hidden first, since a part of one could not be recognised.
 std::string short_name(const std::string& name) {

@@ -4,7 +4,6 @@
 
 #include "as_asked.hpp"
 #include "forecast.hpp"
-#include "profile.hpp"
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/server.hpp"
 #include "wisdom/backends/worker_command.hpp"

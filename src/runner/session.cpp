@@ -7,6 +7,7 @@
 #include "wisdom/core/json.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/credentials.hpp"
+#include "wisdom/record/json.hpp"
 
 namespace wisdom::runner {
 namespace {
@@ -233,6 +234,15 @@ void Session::send_traffic(const protocol::TrafficRequest& traffic, Delivered& d
       if (outcome.error) outcome.error = shortened(*outcome.error, kLongestErrorColumns);
     }
   });
+}
+
+std::optional<record::Imported> Session::imported() {
+  if (std::ranges::count(capabilities_, "imported") == 0) return std::nullopt;
+  record::Imported found;
+  request("imported", Json::object(), [&](const std::string& type, const Json& message) {
+    if (type == "done") message.get_to(found);
+  });
+  return found;
 }
 
 void Session::quit() {

@@ -56,8 +56,8 @@ double geometric_mean(std::span<const double> values) {
   return std::exp(sum / static_cast<double>(values.size()));
 }
 
-Values logs(Values values) {
-  for (auto& value : values) value = std::log(std::max(value, 1.0));
+Values logs(Values values, double least) {
+  for (auto& value : values) value = std::log(std::max(value, least));
   return values;
 }
 

@@ -20,13 +20,13 @@ double incomplete_beta(double a, double b, double x) {
          std::exp(a * std::log(x) + b * std::log1p(-x) + std::lgamma(a + b) - std::lgamma(a) - std::lgamma(b));
 }
 
+}  // namespace
+
 double p_of_growth(double growth, double its_variance, double freedom) {
   if (its_variance <= 0) return growth > 0 ? 0 : 1;
   const double tail = incomplete_beta(freedom / 2, 0.5, freedom / (freedom + growth * growth / its_variance)) / 2;
   return growth > 0 ? tail : 1 - tail;
 }
-
-}  // namespace
 
 double variance(std::span<const double> values) {
   double sum = 0;

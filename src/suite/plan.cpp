@@ -212,16 +212,4 @@ Json suite_of(std::span<const record::Case* const> cases) {
   return suite;
 }
 
-InDirectory::InDirectory(const fs::path& directory) {
-  std::error_code error;
-  fs::current_path(directory, error);
-  if (error)
-    throw Error(Fault::input, fmt::format("cannot enter the directory {}", directory.string()), error.message());
-}
-
-InDirectory::~InDirectory() {
-  std::error_code ignored;
-  fs::current_path(before_, ignored);
-}
-
 }  // namespace wisdom::suite

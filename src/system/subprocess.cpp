@@ -45,12 +45,11 @@ std::pair<Descriptor, Descriptor> make_socket_pair() {
 }
 
 std::vector<std::string> environment_of(const Command& command) {
+  auto variables = command.environment;
+  variables.merge(our_environment());
   std::vector<std::string> entries;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!command.environment.contains(text.substr(0, text.find('=')))) entries.push_back(text);
-  }
-  for (const auto& [name, value] : command.environment) entries.emplace_back(name).append("=").append(value);
+  entries.reserve(variables.size());
+  for (const auto& [name, value] : variables) entries.emplace_back(name).append("=").append(value);
   return entries;
 }
 
@@ -94,6 +93,15 @@ bool receive(const Descriptor& control, auto& message) {
 }
 
 }  // namespace
+
+std::map<std::string, std::string> our_environment() {
+  std::map<std::string, std::string> variables;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    variables.emplace(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
+  }
+  return variables;
+}
 
 fs::path programs_folder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "wisdom-bench";
@@ -185,6 +193,24 @@ bool run_showing(const Command& command, const std::function<void(std::string_vi
     sleep_for(std::chrono::milliseconds(idle ? 50 : 0));
     return true;
   });
+}
+
+Finished run_limited(const Command& command, std::optional<Duration> timeout) {
+  constexpr std::size_t kKeptBytes = 4000;
+  const auto start = awake_now();
+  auto heard = start;
+  Finished finished;
+  const auto keep = [&](std::string_view text) {
+    auto& output = finished.output += text;
+    output.erase(0, output.size() - std::min(output.size(), kKeptBytes));
+    heard = awake_now();
+  };
+  finished.succeeded = relay_output(command, keep, [&](bool idle) {
+    sleep_for(std::chrono::milliseconds(idle ? 10 : 0));
+    finished.timed_out = awake_now() > (timeout ? start + *timeout : heard + kLongestSilence);
+    return !finished.timed_out;
+  });
+  return finished;
 }
 
 Finished run_to_end(const Command& command, Duration timeout) try {

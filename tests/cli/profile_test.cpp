@@ -149,9 +149,11 @@ TEST_CASE("a step outside any stage breaks the protocol", "[cli]") {
   CHECK_THAT(profile(folder, {"--worker", worker}, 3).outcome.err, ContainsSubstring("must be inside a stage"));
 }
 
-TEST_CASE("ab refuses --profile", "[cli]") {
+TEST_CASE("ab --profile names the part of a call that slowed", "[cli]") {
   const test::Scratch folder;
-  const auto outcome = run_program(folder, {"ab", "--worker", test_worker(), "--profile"});
-  CHECK(outcome.code == 2);
-  CHECK_THAT(outcome.err, ContainsSubstring("--profile means nothing to ab"));
+  const auto outcome = run_program(folder, {"ab", "--worker", test_worker("sleep=forward:2"), "--vs",
+                                            "worker=" + test_worker("sleep=forward:2 sleep=decode:20"), "--profile",
+                                            "--text", "tea", "--processes", "7", "--repeats", "2"});
+  CHECK(outcome.code == 1);
+  CHECK_THAT(outcome.out, ContainsSubstring("the change in latency is the layer decode"));
 }

@@ -124,7 +124,8 @@ TEST_CASE("a suite with a baseline measures a suspect again, and fails only if i
   const auto resumed = run_program(
       folder, {"suite", "suite.json", "--baseline", "base", "--out", "new", "--resume", "--threshold", "100%"});
   CHECK(resumed.code == 1);
-  CHECK_THAT(resumed.out, !ContainsSubstring("measured again"));
+  CHECK_THAT(resumed.out, ContainsSubstring("it was measured again"));
+  CHECK_THAT(resumed.err, !ContainsSubstring("Measuring again"));
   CHECK(with_slow_starts(100, {"--only", "steady"}).code == 0);
   CHECK(run_program(folder, {"suite", "suite.json", "--strict"}).code == 2);
   CHECK(run_program(folder, {"suite", "suite.json", "--baseline", "nowhere"}).code == 2);

@@ -18,8 +18,8 @@ PYTHON = ["--python", sys.executable]
 def start(folder, *words, **options):
     """Every process that comes of it has the folder in its environment, for `survivors`."""
     environment = os.environ | {"WISDOM_TEST_FOLDER": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen([PROGRAM, *map(str, words)], cwd=folder, env=environment, **(streams | options))
+    streams = {"cwd": folder, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen([PROGRAM, *map(str, words)], env=environment, **(streams | options))
 
 
 def run(folder, *words, code=0):

@@ -13,7 +13,7 @@ from huggingface_hub.errors import EntryNotFoundError
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / os.environ.get("WISDOM_BUILD", "build")
-sys.path.append(str(ROOT / "tests" / "fixtures"))
+sys.path += [str(ROOT / "tests" / "fixtures"), str(ROOT / "scripts" / "benchmarks")]
 EXTERNAL_FIXTURES = {"browser", "download", "ggufs", "lines"}
 
 

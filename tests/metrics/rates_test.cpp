@@ -1,8 +1,11 @@
+#include <cmath>
+
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 
 #include "support/cases.hpp"
 #include "wisdom/metrics/metric.hpp"
+#include "wisdom/metrics/pairs.hpp"
 
 namespace wisdom::metrics {
 namespace {
@@ -27,3 +30,10 @@ TEST_CASE("prompt tokens and later tokens each have the rate of their own time",
 
 }  // namespace
 }  // namespace wisdom::metrics
+
+TEST_CASE("the ratio of two rates holds below one input a second", "[metrics]") {
+  using namespace wisdom;
+  const auto ratios =
+      metrics::log_ratios(metrics::kThroughput, test::with_latency_times(100), test::with_latency_times(200));
+  CHECK(std::abs(ratios.at(0) - std::log(0.5)) < 1e-6);
+}

@@ -36,7 +36,4 @@ struct ProfilingOverhead {
 
 [[nodiscard]] ProfilingOverhead profiling_overhead(const record::Profile& profile, const metrics::Summary& summary);
 
-/// Layers whose paths differ only in their numbers become one: "layer */attention".
-[[nodiscard]] record::SelfTimes merge_numbered(const record::SelfTimes& layers);
-
 }  // namespace wisdom::analysis

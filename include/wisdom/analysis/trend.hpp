@@ -2,6 +2,7 @@
 
 #include "wisdom/analysis/analyzed_run.hpp"
 #include "wisdom/analysis/figures.hpp"
+#include "wisdom/compare/history.hpp"
 
 namespace wisdom::analysis {
 
@@ -18,10 +19,11 @@ struct TrendLine {
 
 struct Trend {
   std::vector<const record::Run*> runs;  ///< The oldest first.
-  std::vector<TrendLine> lines;          ///< Those with the worst latest verdict first.
+  std::vector<TrendLine> lines;          ///< First those that have stayed slower, and then by their latest verdict.
+  compare::History history;              ///< Its runs are in the same order.
 };
 
-/// Cases are matched as `compare` matches them. Throws `Fault::input` if no case is in two runs.
+/// Cases are matched as `history` matches them. Throws `Fault::input` if no case is in two runs.
 [[nodiscard]] Trend make_trend(std::span<const record::Run> runs);
 
 [[nodiscard]] Metrics metrics_of(const Trend& trend);

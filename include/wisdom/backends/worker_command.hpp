@@ -22,6 +22,12 @@ inline constexpr std::array kThreadVariables{"OMP_NUM_THREADS", "MKL_NUM_THREADS
 /// Those of `--env`, in place of any of the same name.
 void add_variables(const Settings& settings, std::map<std::string, std::string>& environment);
 
+/// Those of our variables that a worker inherits, and by which a known library or the allocator runs faster or slower.
+[[nodiscard]] std::map<std::string, std::string> inherited_tuning(const Settings& settings);
+
+/// Whether it is a file in a language that needs no build.
+[[nodiscard]] bool is_script(const fs::path& file);
+
 /// The user's worker, which runs without a shell; else the back end's program, which is found relative to ours.
 [[nodiscard]] system::Command worker_command(const Settings& settings);
 

@@ -54,12 +54,22 @@ struct Delta {
   [[nodiscard]] std::string change() const;
 };
 
+/// Something that takes longer than it did, by the profiles of both sides. Times are for one call or load.
+struct Cause {
+  std::string_view figure;  ///< The key of the metric that it is a part of.
+  std::string_view kind;    ///< "import", "operator", "function" or "layer".
+  Medians medians;
+  double share = 0;  ///< Of the figure's change. One time may count for an operator, its layer and its function.
+};
+
 struct CaseComparison {
   std::string id;
   Verdict verdict = Verdict::pass;
   std::vector<std::string> reasons;  ///< For the verdict, the weightiest first. A plain pass has none.
   std::vector<std::string> notes;
+  std::vector<std::string> warnings;  ///< Of the two sides' measurements.
   std::vector<Change> changes;
+  std::vector<Cause> causes;  ///< For each figure the kind that tells most, then the others, each largest first.
   std::vector<Medians> stages;
   std::vector<Medians> sentences;  ///< The few that slowed most, if latency didn't pass.
   std::size_t processes_before = 0;
@@ -83,6 +93,7 @@ struct Comparison {
   Verdict verdict = Verdict::pass;
   std::vector<CaseComparison> cases;  ///< The worst first.
   std::vector<std::string> notes;
+  std::optional<std::string> commit_before, commit_after;
 };
 
 /// The last baseline says which cases and answers to expect; earlier ones show how runs differ by themselves.

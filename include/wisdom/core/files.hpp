@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -67,6 +68,18 @@ class PendingFile {
   Descriptor file_;
 };
 
+/// Changes the whole process's working directory, until it is destroyed.
+class InDirectory {
+ public:
+  explicit InDirectory(const fs::path& directory);
+  InDirectory(const InDirectory&) = delete;
+  InDirectory& operator=(const InDirectory&) = delete;
+  ~InDirectory();
+
+ private:
+  fs::path before_ = fs::current_path();
+};
+
 [[nodiscard]] Descriptor open_to_read(const fs::path& path, Fault fault);
 
 /// Also reads pipes. Refuses a file of more than `limit_bytes`, and a Git LFS pointer.
@@ -86,6 +99,9 @@ void write_file(const fs::path& path, std::string_view content);
 
 /// `$XDG_CACHE_HOME`, else `~/.cache`.
 [[nodiscard]] fs::path user_cache_folder();
+
+/// What leads from an absolute folder to an absolute path, by their names alone. Empty if the path lies outside.
+[[nodiscard]] std::optional<fs::path> path_within(const fs::path& folder, const fs::path& path);
 
 /// Whether `name`, appended to a folder, stays inside it. It judges the name, not where links lead: in the hub's cache
 /// every file is a link out of its folder.

@@ -59,6 +59,10 @@ struct Metric {
 
   /// One for each process that has it.
   [[nodiscard]] stats::Values values(const record::Case& result) const;
+  /// Of values of this figure, which may lie far below 1 unless it is a time or a size.
+  [[nodiscard]] stats::Values logs(stats::Values values) const {
+    return stats::logs(std::move(values), is_time() || quantity == Quantity::size ? 1 : 1e-12);
+  }
   /// The case's figure, the same for every report, export and budget. Only a median of processes has an interval.
   [[nodiscard]] std::optional<stats::Estimate> estimate(const record::Case& result) const;
 

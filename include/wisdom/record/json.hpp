@@ -12,6 +12,7 @@ void to_json(Json& json, const CapacityCase& capacity_case);
 /// Likewise.
 void from_json(const Json& json, CapacityCase& capacity_case);
 
+void from_json(const Json& json, Imported& imported);
 void to_json(Json& json, const Origin& origin);
 void from_json(const Json& json, Origin& origin);
 

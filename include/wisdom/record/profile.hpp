@@ -20,6 +20,11 @@ struct SelfTime {
 /// The heaviest first. A long one lacks its lightest entries.
 using SelfTimes = std::vector<SelfTime>;
 
+inline constexpr std::size_t kMostLayers = 2000, kMostOperators = 100, kMostFunctions = 30;
+
+/// Layers whose paths differ only in their numbers become one: "layer */attention".
+[[nodiscard]] SelfTimes merge_numbered(const SelfTimes& layers);
+
 /// A stage of the profiled process, or its profiled calls together.
 struct Phase {
   Duration time{};

@@ -66,6 +66,17 @@ struct Model {
   std::optional<int> reading;  ///< See `kReading`.
 };
 
+/// A file of code that belongs to no installed package.
+struct Module {
+  std::string name, path, digest;
+};
+
+/// The code that a worker really ran.
+struct Imported {
+  std::map<std::string, std::string> packages;  ///< Their versions, by the names under which they are installed.
+  std::vector<Module> modules;
+};
+
 struct Candidates {
   std::size_t count = 0;
   std::string digest;
@@ -148,6 +159,8 @@ struct Case {
   std::optional<Duration> elapsed;
   std::optional<Machine> machine;
   std::optional<protocol::EngineInfo> engine;
+  std::optional<Imported> imported;
+  std::optional<std::map<std::string, std::string>> environment;  ///< The inherited variables that bear on speed.
   Model model;
   std::optional<Candidates> candidates;
   std::optional<std::string> medium;         ///< "image" or "audio", where the inputs are files.
@@ -159,8 +172,10 @@ struct Case {
   std::optional<std::string> paired_run;  ///< The same for the cases of one `run --paired`.
   std::optional<Source> source;
   std::vector<Attempt> attempts;
-  std::optional<std::string> log_file;  ///< Within the folder of results.
+  std::optional<std::string> first_finding;  ///< Against a baseline, if it was measured again because of that.
+  std::optional<std::string> log_file;       ///< Within the folder of results.
   std::optional<Profile> profile;
+  std::vector<Profile> more_profiles;  ///< Of a side of a pair, which took turns with the other side's.
   std::vector<Process> processes;
   std::vector<Sentence> sentences;
   std::vector<std::string> warnings;              ///< Those that the samples cannot show; `Summary` has them all.

@@ -19,6 +19,7 @@ struct Job {
   std::string id;
   Settings settings;
   std::shared_ptr<const inputs::Workload> workload;
+  std::optional<fs::path> directory;  ///< Where its paths start and its workers run, if not in ours.
 };
 
 /// Throws `Fault::input`.
@@ -48,6 +49,9 @@ class Measurement {
 
   /// False if the case has failed, in these steps or before. No worker is left then.
   bool attempt(const std::function<void()>& steps);
+
+  /// The job's directory, for as long as the result lives. `attempt` does this.
+  [[nodiscard]] std::optional<InDirectory> enter() const;
 
   /// Downloads, identifies and warms the model's files. The timeout starts afterwards.
   void get_files(const Observer& observer);
@@ -126,6 +130,13 @@ class Measurement {
 
 /// How many passes give so many calls.
 [[nodiscard]] int passes_for(std::size_t calls, std::size_t calls_in_pass);
+
+/// A model may run a million operators in a second, and each is a span.
+inline constexpr std::size_t kUsualProfiledCalls = 64;
+
+/// Runs one more process for a case that ended ok. Whatever happens to it is in the profile.
+[[nodiscard]] record::Profile profile_case(const record::Case& result, const Measurement& measurement,
+                                           const Observer& observer, std::size_t most_calls = kUsualProfiledCalls);
 
 /// Finishes it, and adds a profiled process if its settings ask for one.
 [[nodiscard]] record::Case finish_and_profile(Measurement& measurement, const Observer& observer);

@@ -38,6 +38,8 @@ class Session {
   void infer(const protocol::InferRequest& request, Inferred& inferred, std::string_view request_type = "infer");
   /// For a server's client. `delivered` is filled even if the server is lost.
   void send_traffic(const protocol::TrafficRequest& traffic, Delivered& delivered);
+  /// Empty if the worker cannot tell. Asking may cost it time and memory.
+  [[nodiscard]] std::optional<record::Imported> imported();
   void quit();
 
   /// As the worker last told them. A server's client learns more with each request.

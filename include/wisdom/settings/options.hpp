@@ -61,6 +61,7 @@ enum class Trait {
   backend_detail,  ///< It only says how a back end gets at the model.
   spelt_out,       ///< A list that an id shows, in place of its digest.
   may_hold_secret,
+  of_tree,         ///< It may name code or a model by its path, which each commit then has its own of.
   never_dropped,   ///< It gives the inputs, so a back end that lacks it cannot go without.
   unspelt_if_off,  ///< A switch that is younger than stored fingerprints, which its default must not change.
 };

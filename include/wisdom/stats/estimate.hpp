@@ -36,8 +36,8 @@ struct Estimate {
 /// Of at least one value, all above zero.
 [[nodiscard]] double geometric_mean(std::span<const double> values);
 
-/// Of nanoseconds or bytes, where a slowdown is the same shift whatever their size. Zero counts as one.
-[[nodiscard]] Values logs(Values values);
+/// In which a slowdown is the same shift whatever the size. Zero counts as `least`, by default a nanosecond or a byte.
+[[nodiscard]] Values logs(Values values, double least = 1);
 
 /// Spearman's, of two lists of one length. Empty if all values of one of them are equal.
 [[nodiscard]] std::optional<double> rank_correlation(const Values& one, const Values& other);

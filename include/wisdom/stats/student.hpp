@@ -9,6 +9,9 @@ namespace wisdom::stats {
 /// Of at least two values.
 [[nodiscard]] double variance(std::span<const double> values);
 
+/// For an estimate, its variance, and the degrees of freedom with which that was found.
+[[nodiscard]] double p_of_growth(double growth, double its_variance, double freedom);
+
 /// For two independent samples. It is 1 unless each has two values.
 [[nodiscard]] double student_p(std::span<const double> before, std::span<const double> after);
 

@@ -40,17 +40,4 @@ using FlagValues = std::map<std::string, std::vector<std::string>>;
 /// A suite of these cases alone, with their ids, that runs from any directory. Each must have its source.
 [[nodiscard]] Json suite_of(std::span<const record::Case* const> cases);
 
-/// Makes a folder the current one for its own lifetime, since a case's paths, and those in its worker's command,
-/// are relative to its suite.
-class InDirectory {
- public:
-  explicit InDirectory(const fs::path& directory);
-  InDirectory(const InDirectory&) = delete;
-  InDirectory& operator=(const InDirectory&) = delete;
-  ~InDirectory();
-
- private:
-  fs::path before_ = fs::current_path();
-};
-
 }  // namespace wisdom::suite

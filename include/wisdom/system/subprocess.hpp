@@ -19,6 +19,8 @@ struct Command {
   std::map<std::string, std::string> environment;  ///< Set on top of ours.
 };
 
+[[nodiscard]] std::map<std::string, std::string> our_environment();
+
 /// Of the programs that come with ours.
 [[nodiscard]] fs::path programs_folder();
 
@@ -57,7 +59,14 @@ class Subprocess {
 struct Finished {
   bool succeeded = false;
   std::string output;  ///< Its stdout and stderr, or why it could not be started.
+  bool timed_out = false;
 };
+
+/// Without a timeout, a process is ended once it has said nothing for so long.
+inline constexpr Duration kLongestSilence = std::chrono::minutes(10);
+
+/// For a long command, of whose output only the end is kept. Throws `Interrupted`.
+[[nodiscard]] Finished run_limited(const Command& command, std::optional<Duration> timeout);
 
 /// For a short command. It is ended after `timeout`, but not by an interrupt, since it may be what cleans up.
 [[nodiscard]] Finished run_to_end(const Command& command, Duration timeout);

@@ -34,7 +34,7 @@ void append_texts(const Json& choice, std::string& text) {
 
 bool is_error(const Json& reply) {
   const auto error = reply.find("error");
-  const std::array<Json, 3> harmless{false, "", 0};
+  static const std::array<Json, 3> harmless{false, "", 0};
   if (error != reply.end() && !error->empty() && std::ranges::count(harmless, *error) == 0) return true;
   return reply.contains("object") && reply.at("object") == "error";
 }

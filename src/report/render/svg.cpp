@@ -138,6 +138,10 @@ std::string plot_svg(const Plot& plot) {
     }
     canvas.add("</g>");
   }
+  for (const Point* before = nullptr; const auto& corner : plot.levels) {
+    if (before != nullptr && !corner.apart) canvas.line("limit", before->x, y(before->y), corner.x, y(corner.y));
+    before = &corner;
+  }
   return canvas.finish(height, fmt::format("{}: {} against {}", plot.title, plot.y.title, plot.x.title));
 }
 

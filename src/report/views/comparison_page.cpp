@@ -55,6 +55,29 @@ Strips change_strips(const CaseComparison& comparison) {
   return strips;
 }
 
+void add_causes(Blocks& blocks, const CaseComparison& comparison) {
+  if (comparison.causes.empty()) return;
+  Strips strips;
+  double longest = 0;
+  for (const auto& [figure, kind, medians, share] : comparison.causes) {
+    const double growth = medians.after - medians.before;
+    strips.rows.push_back(
+        {.name = medians.name,
+         .meaning = fmt::format("{}; {} → {}", kind, format_ns(medians.before), format_ns(medians.after)),
+         .value = "+" + format_ns(growth),
+         .detail = fmt::format("{:.0f}% of the change in {}", 100 * share, spaced(figure)),
+         .bar = stats::Interval{0, growth}});
+    longest = std::max(longest, growth);
+  }
+  strips.axis = linear_axis("time added", {0, longest}, time_unit(longest));
+  blocks.insert(
+      blocks.end(),
+      {Heading{"What accounts for it"},
+       aside("From profiles of both sides. The same time may count for an operator, for the function that calls it, "
+             "and for the layer around both."),
+       std::move(strips)});
+}
+
 void add_differences(Blocks& blocks, Table table) {
   if (table.rows.empty()) return;
   table.columns[*table.find("base")].name = "baseline";
@@ -90,6 +113,8 @@ void add_changes(Blocks& blocks, const CaseComparison& comparison) {
   }
   if (auto text = what_it_would_catch(comparison); !text.empty()) blocks.emplace_back(Paragraph{std::move(text)});
   for (const auto& note : comparison.notes) blocks.emplace_back(Paragraph{"Note: " + note});
+  for (const auto& warning : comparison.warnings) blocks.emplace_back(Paragraph{"Warning: " + warning, Tone::warning});
+  add_causes(blocks, comparison);
   auto deltas = delta_table(comparison);
   deltas.columns.front().name = "beside the latency";
   add_differences(blocks, std::move(deltas));
@@ -122,7 +147,9 @@ Page page_of(const compare::Comparison& comparison) {
             .subtitle = cases.size() == 1 ? case_name(cases.front()) : counted(cases.size(), "case"),
             .footer = "Compared by wisdom-bench"};
   KeyPoints top{{{fmt::format("{}. {}", verdict.text, verdict_meaning(comparison.verdict)), verdict.tone}}};
+  if (auto line = commits_line(comparison); !line.empty()) top.lines.push_back({std::move(line)});
   if (cases.size() == 1) {
+    for (auto& line : cause_lines(cases.front())) top.lines.push_back({std::move(line)});
     page.blocks = {std::move(top), Heading{"What changed"}};
     add_changes(page.blocks, cases.front());
     return page;

@@ -64,6 +64,35 @@ Table verdict_table(std::span<const CaseComparison> cases) {
   return table;
 }
 
+std::string commits_line(const compare::Comparison& comparison) {
+  if (!comparison.commit_before || !comparison.commit_after || comparison.commit_before == comparison.commit_after)
+    return "";
+  return fmt::format("Commits: {:.12} → {:.12}", *comparison.commit_before, *comparison.commit_after);
+}
+
+std::vector<std::string> cause_lines(const CaseComparison& comparison) {
+  std::vector<std::string> lines;
+  for (std::string_view figure; const auto& cause : comparison.causes) {
+    if (std::exchange(figure, cause.figure) == cause.figure) continue;
+    lines.push_back(fmt::format("The largest part of the change in {} is the {} {}, which takes {} longer.", figure,
+                                cause.kind, cause.medians.name, format_ns(cause.medians.after - cause.medians.before)));
+  }
+  return lines;
+}
+
+Table cause_table(const CaseComparison& comparison) {
+  const auto& causes = comparison.causes;
+  std::vector<compare::Medians> steps;
+  steps.reserve(causes.size());
+  for (const auto& [figure, kind, medians, share] : causes)
+    steps.push_back({fmt::format("{} {}", kind, medians.name), medians.before, medians.after});
+  auto table = step_table("By the profiles", steps);
+  table.add_column({"of the change in"}, causes, [](const compare::Cause& cause) {
+    return Cell{fmt::format("{}, {:.0f}%", cause.figure, 100 * cause.share)};
+  });
+  return table;
+}
+
 Table step_table(const std::string& title, const std::vector<compare::Medians>& steps) {
   Table table{.columns = {{title, Align::left, 48}, {"base"}, {"new"}, {"difference"}}};
   for (const auto& step : steps) {

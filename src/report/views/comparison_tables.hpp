@@ -25,6 +25,13 @@ namespace wisdom::report {
 /// A row for each case: its name, its verdict, the smallest slowdown that it would catch, and why.
 [[nodiscard]] Table verdict_table(std::span<const compare::CaseComparison> cases);
 
+/// "Commits: 1a2b3c4 → 5d6e7f8". Empty unless they differ.
+[[nodiscard]] std::string commits_line(const compare::Comparison& comparison);
+
+/// A sentence on the leading cause of each figure that has one.
+[[nodiscard]] std::vector<std::string> cause_lines(const compare::CaseComparison& comparison);
+[[nodiscard]] Table cause_table(const compare::CaseComparison& comparison);
+
 /// The time of each stage or input before and after.
 [[nodiscard]] Table step_table(const std::string& title, const std::vector<compare::Medians>& steps);
 

@@ -71,6 +71,7 @@ void add_details(Document& document, const CaseComparison& comparison) {
   if (!comparison.changes.empty()) document.emplace_back(figure_table(comparison));
   if (auto text = what_it_would_catch(comparison); !text.empty())
     document.emplace_back(Paragraph{std::move(text), Tone::quiet});
+  if (!comparison.causes.empty()) document.emplace_back(cause_table(comparison));
   if (!comparison.deltas.empty()) document.emplace_back(delta_table(comparison));
   const bool load_in_doubt = std::ranges::any_of(comparison.changes, [](const auto& change) {
     return change.verdict != Verdict::pass && change.interval &&
@@ -96,13 +97,25 @@ Table overview(std::span<const CaseComparison> cases, std::size_t most) {
 Document comparison_view(const compare::Comparison& comparison, std::size_t most_cases) {
   Document document{verdict_line(comparison)};
   const std::span cases = comparison.cases;
+  if (cases.size() == 1) add_lines(document, "", cause_lines(cases.front()), Tone::strong);
   if (cases.size() > 1) document.emplace_back(overview(cases, most_cases));
   for (const auto& one : cases.first(std::min(cases.size(), most_cases))) {
     const bool says_more = !one.changes.empty() || one.reasons.size() > 1 || !one.notes.empty();
     if (says_more && (cases.size() == 1 || one.verdict != Verdict::pass || !one.notes.empty()))
       add_details(document, one);
   }
+  if (auto line = commits_line(comparison); !line.empty())
+    document.emplace_back(Paragraph{std::move(line), Tone::quiet});
   add_lines(document, "", comparison.notes, Tone::quiet);
+  return document;
+}
+
+Document comparison_warnings(const compare::Comparison& comparison, std::size_t most_cases) {
+  const std::span cases = comparison.cases;
+  Document document;
+  for (const auto& one : cases.first(std::min(cases.size(), most_cases)))
+    add_lines(document, cases.size() == 1 ? "warning: " : fmt::format("warning: {}: ", one.id), one.warnings,
+              Tone::warning);
   return document;
 }
 

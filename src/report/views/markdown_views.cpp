@@ -5,6 +5,7 @@
 #include "views/key_points.hpp"
 #include "views/phrases.hpp"
 #include "views/tables.hpp"
+#include "wisdom/report/views/history_view.hpp"
 
 namespace wisdom::report {
 
@@ -88,6 +89,7 @@ Document document_of(const AnalyzedRun& analyzed) {
 Document document_of(const Trend& trend) {
   Document document{Heading{"wisdom-bench, trend"}};
   for (auto& line : key_points(trend)) document.emplace_back(std::move(line));
+  if (!trend.history.changes.empty()) document.emplace_back(changes_table(trend.history));
   std::vector<Selected> wanted{{"case"}, {"run"}, {"status"}};
   for (const auto* metric : metrics_of(trend)) {
     if (metric != &kThroughput && metric != &kFirstAnswer) wanted.push_back({std::string(metric->name)});

@@ -6,6 +6,7 @@
 #include "views/key_points.hpp"
 #include "views/phrases.hpp"
 #include "wisdom/metrics/samples.hpp"
+#include "wisdom/report/views/history_view.hpp"
 
 namespace wisdom::report {
 
@@ -49,14 +50,15 @@ bool has_memory_of_two_kinds(const TrendLine& line) {
 }  // namespace
 
 std::vector<Paragraph> key_points(const Trend& trend) {
-  std::vector<Paragraph> lines{
+  auto lines = standing_slowdowns(trend.history);
+  lines.push_back(
       {fmt::format("{} of {}, from {} to {}.", counted(trend.runs.size(), "run"), counted(trend.lines.size(), "case"),
-                   run_name(trend.runs.front()->origin), run_name(trend.runs.back()->origin))}};
+                   run_name(trend.runs.front()->origin), run_name(trend.runs.back()->origin))});
   for (const auto* metric : {&kFirstAnswer, &kLatency}) {
     if (const auto line = first_to_last(trend.lines.front(), *metric); line && trend.lines.size() == 1)
       lines.push_back(*line);
   }
-  if (const auto line = earlier_regressions(trend)) lines.push_back(*line);
+  if (const auto line = earlier_regressions(trend); line && !trend.history.is_slower()) lines.push_back(*line);
   if (std::ranges::any_of(trend.lines, has_memory_of_two_kinds))
     lines.push_back(
         {"Peak memory includes a worker's other processes only since version 0.2.0, so a step there is no change.",
@@ -75,7 +77,7 @@ std::vector<Paragraph> key_points(const Trend& trend) {
   }
   if (!verdicts.empty()) {
     lines.push_back({fmt::format("The latest run, against each case's last ok result: {}.", count_verdicts(verdicts)),
-                     marked_verdict(std::ranges::max(verdicts)).tone});
+                     trend.history.is_slower() ? Tone::plain : marked_verdict(std::ranges::max(verdicts)).tone});
   }
   if (failed > 0)
     lines.push_back({fmt::format("In the latest run, {} did not end ok.", counted(failed, "case")), Tone::bad});

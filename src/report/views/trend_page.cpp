@@ -6,6 +6,8 @@
 #include "views/key_points.hpp"
 #include "views/pages.hpp"
 #include "views/phrases.hpp"
+#include "wisdom/report/views/history_view.hpp"
+#include "wisdom/stats/change_points.hpp"
 
 namespace wisdom::report {
 
@@ -31,6 +33,26 @@ Axis run_axis(const Trend& trend) {
   return axis;
 }
 
+/// The corners of a line, with an upright part at each step.
+Series levels_of(const Trend& trend, const TrendLine& line, const Metric* metric) {
+  const auto found = trend.history.levels.find({line.points.back().entry.result->id, metric});
+  if (found == trend.history.levels.end() || found->second.size() < 2 * stats::kShortestLevel) return {};
+  Series corners;
+  auto& points = corners.points;
+  for (const auto& [run, value, begins, steps] : found->second) {
+    const auto x = static_cast<double>(run);
+    if (steps) {
+      points.back().x = x - 0.5;
+      points.push_back({x - 0.5, value});
+    }
+    const bool runs_on =
+        !begins && !points.back().apart && points.back().y == value && points[points.size() - 2].y == value;
+    if (runs_on) points.pop_back();
+    points.push_back({.x = x, .y = value, .apart = begins});
+  }
+  return corners;
+}
+
 Plots plots_of(const Trend& trend, const TrendLine& line) {
   Plots plots;
   for (const auto* metric : kPlotted) {
@@ -46,11 +68,13 @@ Plots plots_of(const Trend& trend, const TrendLine& line) {
                                !follows || !comparable});
     }
     if (series.points.empty()) continue;
-    plots.plots.push_back({std::string(metric->name),
-                           std::string(metric->meaning),
-                           run_axis(trend),
-                           fitting_axis(metric->name, heights({series}), metric->units().suiting),
-                           {series}});
+    const auto levels = levels_of(trend, line, metric);
+    plots.plots.push_back({.title = std::string(metric->name),
+                           .caption = std::string(metric->meaning),
+                           .x = run_axis(trend),
+                           .y = fitting_axis(metric->name, heights({series, levels}), metric->units().suiting),
+                           .series = {series},
+                           .levels = levels.points});
   }
   return plots;
 }
@@ -85,10 +109,10 @@ void add_line(Blocks& blocks, const Trend& trend, const TrendLine& line) {
     for (const auto& warning : entry.summary.warnings) name.below.push_back({"Warning: " + warning, Tone::warning});
     entries.push_back(&entry);
   }
-  blocks.insert(blocks.end(),
-                {aside("Upright lines are 95% intervals. The curve breaks where a run lacks the figure, or "
-                       "cannot be compared with the one before."),
-                 plots_of(trend, line), points_table("run", std::move(names), entries)});
+  blocks.insert(blocks.end(), {aside("Upright lines are 95% intervals, and dashes the lasting level. The curve breaks "
+                                     "where a run lacks the figure, or "
+                                     "cannot be compared with the one before."),
+                               plots_of(trend, line), points_table("run", std::move(names), entries)});
 }
 
 }  // namespace
@@ -99,6 +123,8 @@ Page page_of(const Trend& trend) {
             .subtitle = lines.size() == 1 ? lines.front().name : counted(lines.size(), "case"),
             .blocks = {KeyPoints{key_points(trend)}},
             .footer = "Measured by wisdom-bench"};
+  if (!trend.history.changes.empty())
+    page.blocks.insert(page.blocks.end(), {Heading{"Lasting changes"}, changes_table(trend.history)});
   if (lines.size() == 1) {
     add_line(page.blocks, trend, lines.front());
     return page;

@@ -83,6 +83,11 @@ class Server:
             from .profiling import profile
 
             return profile(self._channel, self._model, self._sampler, message, self._calls)
+        if message["type"] == "imported":
+            modules = dict(sys.modules)  # Before we import more.
+            from .imported import describe
+
+            return describe(modules)
         raise unsupported(f'this worker cannot obey "{message["type"]}" now')
 
     def _load(self, message: Json) -> Json:
@@ -141,7 +146,7 @@ def main(program: str, words: list[str]) -> int:
         "hello",
         protocol=PROTOCOL,
         engine={"name": words[0], "versions": versions},
-        capabilities=["pairs", "files", "profile"],
+        capabilities=["pairs", "files", "profile", "imported"],
     )
     with closing(TokenizerSource(backend, program, words)) as tokenizers:
         server = Server(channel, backend, tokenizers, sampler)
