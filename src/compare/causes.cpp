@@ -47,7 +47,6 @@ SharesOf in_call(const std::function<SelfTimes(const record::Inference&)>& list,
   return [=](const Profile& profile) {
     Shares shares;
     if (const auto& inference = profile.inference) shares.add(list(*inference), most, inference->phase.time);
-    shares.by_name.erase("forward");  // It is all that the model does.
     return shares;
   };
 }
@@ -151,13 +150,15 @@ std::vector<Cause> find_causes(const record::Case& before, const record::Case& a
       notes.push_back(fmt::format("the profile of side {} failed {}", side->pairing->side, *failure));
   }
   std::vector<Cause> causes;
-  for (const auto& change : changes) {
+  for (bool explained = false; const auto& change : changes) {
     const auto* metric = metrics::find_metric(change.medians.name);
     if (change.verdict == Verdict::pass || change.estimate <= change.threshold || metric == nullptr) continue;
     // A profile is of the usual call, and says nothing of a tail or of memory.
     const bool profiled =
         metric == &metrics::kLatency || metric->group == metrics::Group::load || metric->group == metrics::Group::stage;
-    if (!profiled) continue;
+    // The first answer rises with either of the others.
+    if (!profiled || (explained && metric == &metrics::kFirstAnswer)) continue;
+    explained = true;
     const auto found = Split(before, after, change).causes();
     causes.insert(causes.end(), found.begin(), found.end());
     if (found.empty() && change.verdict == Verdict::regression) {

@@ -149,11 +149,12 @@ TEST_CASE("a step outside any stage breaks the protocol", "[cli]") {
   CHECK_THAT(profile(folder, {"--worker", worker}, 3).outcome.err, ContainsSubstring("must be inside a stage"));
 }
 
-TEST_CASE("ab --profile names the part of a call that slowed", "[cli]") {
+TEST_CASE("ab --profile profiles both sides, and says so where that names no cause", "[cli]") {
   const test::Scratch folder;
   const auto outcome = run_program(folder, {"ab", "--worker", test_worker("sleep=forward:2"), "--vs",
                                             "worker=" + test_worker("sleep=forward:2 sleep=decode:20"), "--profile",
-                                            "--text", "tea", "--processes", "7", "--repeats", "2"});
+                                            "--text", "tea", "--processes", "7", "--repeats", "2", "--out", "out"});
   CHECK(outcome.code == 1);
-  CHECK_THAT(outcome.out, ContainsSubstring("the change in latency is the layer decode"));
+  CHECK_THAT(outcome.out, ContainsSubstring("the profiles name nothing"));
+  for (const char* side : {"out/a", "out/b"}) CHECK(record::read_run(folder / side).cases.at(0).more_profiles.size() == 2);
 }

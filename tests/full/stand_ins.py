@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import subprocess
 import sys
 
 import soundfile
 import tiny_models
 import torch
 from conftest import BUILD, ROOT
+from repositories import commit, git
 from transformers import T5Config, T5ForConditionalGeneration
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -85,8 +87,20 @@ def lay_out_servers(folder):
         (folder / "bin" / name).chmod(0o755)
 
 
+def lay_out_commits(folder):
+    """Only these files are tracked. The second commit is the slower one."""
+    script = "import time\n\ndef infer(model, tokenizer, texts):\n    time.sleep({})\n"
+    makefile = "worker:\n\tmkdir -p build && ln -s '{}' build/worker\n".format(BUILD / "tests/test_worker")
+    commit(folder, {"bench.py": script.format(0.001), "Makefile": makefile})
+    git(folder, "tag", "v1.0")
+    commit(folder, {"bench.py": script.format(0.005)})
+    subprocess.run(["make", "worker"], cwd=folder, check=True)
+
+
 def fit_to(command, folder):
-    """Bare weights need a config and a tokenizer beside them, but a graph beside those would be fed text."""
+    if "--base-ref" in command or " bisect " in command:
+        lay_out_commits(folder)
+    # Bare weights need a config and a tokenizer beside them, but a graph beside those would be fed text.
     if "old.ckpt" in command:
         for name in ("config.json", "vocab.txt"):
             shutil.copy(FIXTURES / "models/bert-mlm" / name, folder)
@@ -115,7 +129,7 @@ def lay_out(folder, run):
     (folder / "recordings").mkdir()
     soundfile.write(folder / "recordings/1.wav", [0.1] * 16000, 16000)
 
-    for name in [*RUNS.split(), "results/my-model/1", "results/my-model/2"]:
+    for name in [*RUNS.split(), "results/my-model/1", "results/my-model/2", "nightly/1", "nightly/2"]:
         run(f"wisdom-bench --worker ./old-build --out {name}")
     run("wisdom-bench suite suite.json --out results/nightly --overwrite")
     shutil.copy(folder / "today/run.json", folder)

@@ -28,6 +28,7 @@ ONCE = "--processes 1 --repeats 1"
 LEAST_EFFORT = {
     "run": ONCE,
     "ab": ONCE,
+    "bisect": "--processes 10 --repeats 2 --text tea",
     "suite": f"{ONCE} --only backend=libtorch",
     "capacity": "--duration 50ms --min-requests 400 --rate 2000 --text tea",
     "micro": "--benchmark_min_time=1x",
