@@ -21,6 +21,8 @@ constexpr const char* kUsualThreshold = "5%";
 constexpr double kLeastNoise = 0.002;
 /// In usual deviations, how far off the latest run must be for a note.
 constexpr double kOddLatest = 4;
+/// A slower machine costs a model anything from nothing to so many times the share that it costs fixed work.
+constexpr double kMostSensitivity = 1.5;
 
 /// One figure of one case, in the runs that can be compared with each other.
 struct Series {
@@ -49,7 +51,8 @@ class Finder {
  public:
   Finder(const Series& series, double threshold, double alpha)
       : series_(series), readings_(series.readings), threshold_(std::log1p(threshold)) {
-    for (const auto* reading : readings_) values_.push_back(std::log(reading->figures.at(series.metric)));
+    for (const auto* reading : readings_) raw_.push_back(std::log(reading->figures.at(series.metric)));
+    values_ = raw_;
     if (series.metric == &metrics::kLatency) steady();
     course_ = stats::find_course(values_, alpha, kLeastNoise);
   }
@@ -94,14 +97,16 @@ class Finder {
   }
 
  private:
-  /// Takes the latency over the yardstick, at its usual reading, if that varies less.
+  /// Takes the latency over the yardstick, at its usual reading, as far as that makes it vary less.
   void steady() {
-    auto steadied = logs_of(readings_, &Reading::steadied);
-    if (steadied.empty() || stats::usual_noise(steadied) >= stats::usual_noise(values_)) return;
+    const auto steadied = logs_of(readings_, &Reading::steadied);
+    if (steadied.empty()) return;
     const double usual = stats::median(logs_of(readings_, &Reading::yardstick));
-    for (auto& value : steadied) value += usual;
-    values_ = std::move(steadied);
-    is_steadied_ = true;
+    for (const double share : {0.25, 0.5, 0.75, 1.0}) {
+      auto mixed = raw_;
+      for (std::size_t at = 0; at < mixed.size(); ++at) mixed[at] += share * (steadied[at] + usual - raw_[at]);
+      if (stats::usual_noise(mixed) < stats::usual_noise(values_)) values_ = std::move(mixed);
+    }
   }
 
   [[nodiscard]] bool matters(double from, double to) const {
@@ -132,7 +137,11 @@ class Finder {
     const auto new_hosts = after.subspan(1);
     if (on_one_host(old_hosts) && on_one_host(new_hosts) && before.front()->host != after.back()->host)
       return blame(fmt::format("host: {} → {}", before.front()->host, after.back()->host));
-    if (is_steadied_ || !series_.metric->is_time()) return;
+    if (!series_.metric->is_time()) return;
+    const auto level = [&](std::size_t from, std::size_t to) {
+      const auto values = std::span(raw_).subspan(from, to - from);
+      return stats::median({values.begin(), values.end()});
+    };
     for (const auto field : {&Reading::yardstick, &Reading::probe}) {
       const auto all = logs_of(readings_.subspan(first, later_end - first), field);
       if (all.empty()) continue;
@@ -140,8 +149,10 @@ class Finder {
       const double error = stats::usual_noise(all) * std::sqrt(1.0 / static_cast<double>(before.size()) +
                                                                1.0 / static_cast<double>(after.size()));
       const double rise = std::log(change.after / change.before);
-      const double left = (rise - drift) * (rise > 0 ? 1 : -1);
-      if (std::abs(drift) > 3 * error && left <= std::min(threshold_, std::abs(rise) / 2))
+      const double sign = rise > 0 ? 1 : -1;
+      const double as_timed = sign * (change.creeps ? rise : level(later, later_end) - level(first, end));
+      const double left = as_timed - std::max(sign * drift * kMostSensitivity, 0.0);
+      if (std::abs(drift) > 2 * error && left <= std::min(threshold_, std::abs(rise) / 2))
         blame(fmt::format("the machine's time for fixed work moved by {}", format_change(std::expm1(drift))));
       return;
     }
@@ -150,8 +161,7 @@ class Finder {
   const Series& series_;
   Readings readings_;
   double threshold_;
-  stats::Values values_;
-  bool is_steadied_ = false;
+  stats::Values raw_, values_;  ///< Logarithms: as they were timed, and as they are searched.
   stats::Course course_;
 };
 
