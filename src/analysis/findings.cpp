@@ -9,6 +9,7 @@
 
 #include "wisdom/analysis/figures.hpp"
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/conversion.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
 
@@ -134,6 +135,15 @@ Finding load_in_calls(const Case& result, const Summary& /*summary*/) {
                      result.settings.batch > 1 ? "batches" : fmt::format("{}s", input_noun(result)));
 }
 
+/// Where another runtime would do without most of the load.
+Finding advice_to_tune(const Case& result) {
+  if (!backends::backend_of(result.settings).runs_in_python() || backends::why_not_converted(result)) return {};
+  const auto share = ratio(result, metrics::stage_metric(Stage::startup).values(result), whole_loads(result));
+  if (!share || share->interval->low < kLargeShare) return std::nullopt;
+  return "Another runtime needs far fewer imports: `wisdom-bench tune --goal first_answer`, with these flags, tries "
+         "some.";
+}
+
 }  // namespace
 
 std::vector<std::string> findings(const Case& result, const Summary& summary, LargestStage largest) {
@@ -143,6 +153,7 @@ std::vector<std::string> findings(const Case& result, const Summary& summary, La
     if (found.size() == kMostFindings || (find == largest_stage && largest == LargestStage::named_already)) continue;
     if (auto finding = find(result, summary)) found.push_back(std::move(*finding));
   }
+  if (auto advice = advice_to_tune(result)) found.push_back(std::move(*advice));
   return found;
 }
 

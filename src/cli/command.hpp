@@ -58,6 +58,7 @@ struct Command {
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command ab_command();
 [[nodiscard]] Command bisect_command();
+[[nodiscard]] Command tune_command();
 [[nodiscard]] Command history_command();
 [[nodiscard]] Command report_command();
 [[nodiscard]] Command suite_command();

@@ -22,9 +22,9 @@ namespace {
 
 /// The first is the default.
 std::vector<Command> commands() {
-  return {run_command(),   compare_command(), ab_command(),     bisect_command(), history_command(),
-          suite_command(), merge_command(),   report_command(), export_command(), capacity_command(),
-          micro_command(), doctor_command(),  setup_command()};
+  return {run_command(),      compare_command(), ab_command(),     bisect_command(), history_command(),
+          tune_command(),     suite_command(),   merge_command(),  report_command(), export_command(),
+          capacity_command(), micro_command(),   doctor_command(), setup_command()};
 }
 
 void declare(CLI::App& app, const Flag& flag) {

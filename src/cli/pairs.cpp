@@ -22,11 +22,14 @@ paired::Plan read_pairs_plan(const Arguments& arguments) {
       throw Error(Fault::input, arguments.words.front() + " cannot obey both --processes and --time-limit",
                   "--processes measures that many pairs, however long they take", "Leave out one of them.");
     }
-    const auto limit = parse_duration(*text);
-    if (!limit) throw bad_value("--time-limit", *text, "Give a duration such as 90s or 20m.");
-    plan.time_limit = *limit;
+    plan.time_limit = read_time_limit(*text);
   }
   return plan;
+}
+
+Duration read_time_limit(const std::string& text) {
+  if (const auto limit = parse_duration(text)) return *limit;
+  throw bad_value("--time-limit", text, "Give a duration such as 90s or 20m.");
 }
 
 Flag setup_flag() {

@@ -8,6 +8,7 @@
 namespace wisdom::cli {
 
 [[nodiscard]] paired::Plan read_pairs_plan(const Arguments& arguments);
+[[nodiscard]] Duration read_time_limit(const std::string& text);
 
 [[nodiscard]] Flag setup_flag();
 

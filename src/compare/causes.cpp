@@ -47,6 +47,7 @@ SharesOf in_call(const std::function<SelfTimes(const record::Inference&)>& list,
   return [=](const Profile& profile) {
     Shares shares;
     if (const auto& inference = profile.inference) shares.add(list(*inference), most, inference->phase.time);
+    shares.by_name.erase("forward");  // It is all that the model does.
     return shares;
   };
 }

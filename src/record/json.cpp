@@ -22,12 +22,19 @@ namespace wisdom::record {
 
 static void to_json(Json& json, Status status) { json = name_of(status); }
 
-static void from_json(const Json& json, Status& status) {
-  const auto* found = std::ranges::find(kStatusNames, json.get<std::string>());
-  if (found == kStatusNames.end())
-    throw std::invalid_argument(fmt::format("there is no status {:.40}", dump_json(json)));
-  status = static_cast<Status>(found - kStatusNames.begin());
+static std::ptrdiff_t place_among(std::span<const std::string_view> names, const Json& json, std::string_view noun) {
+  const auto found = std::ranges::find(names, json.get<std::string>());
+  if (found == names.end()) throw std::invalid_argument(fmt::format("there is no {} {:.40}", noun, dump_json(json)));
+  return found - names.begin();
 }
+
+static void from_json(const Json& json, Status& status) {
+  status = static_cast<Status>(place_among(kStatusNames, json, "status"));
+}
+
+static void to_json(Json& json, Fate fate) { json = name_of(fate); }
+
+static void from_json(const Json& json, Fate& fate) { fate = static_cast<Fate>(place_among(kFateNames, json, "fate")); }
 
 static void fields(Is<Failure> auto& failure, const auto& io) {
   io.required("stage", failure.stage);
@@ -201,6 +208,37 @@ static void fields(Is<Shard> auto& shard, const auto& io) {
   io.required("suite", shard.suite);
 }
 
+static void fields(Is<Contender> auto& contender, const auto& io) {
+  io.required("name", contender.name);
+  io.required("fate", contender.fate);
+  io.optional("reason", contender.reason);
+  io.optional("agreement", contender.agreement);
+  io.optional("disk_bytes", contender.disk_bytes);
+}
+
+static void fields(Is<Gain> auto& gain, const auto& io) {
+  io.required("figure", gain.figure);
+  io.required("before", gain.before);
+  io.required("after", gain.after);
+  io.required("speedup", gain.speedup);
+  io.required("low", gain.low);
+  io.required("high", gain.high);
+}
+
+static void fields(Is<Tuning> auto& tuning, const auto& io) {
+  io.required("goal", tuning.goal);
+  io.required("min_agreement", tuning.min_agreement);
+  io.optional("measure", tuning.measure);
+  io.required("inputs", tuning.inputs);
+  io.required("ranking", tuning.ranking);
+  io.optional("gains", tuning.gains);
+  io.optional("pairs", tuning.pairs);
+  io.optional("read_rate", tuning.read_rate);
+  io.optional("interrupted", tuning.interrupted);
+  io.optional("check", tuning.check);
+  io.optional("notes", tuning.notes);
+}
+
 static void fields(Is<Origin> auto& origin, const auto& io) {
   io.optional("version", origin.version);
   io.optional("started", origin.started);
@@ -208,6 +246,7 @@ static void fields(Is<Origin> auto& origin, const auto& io) {
   io.optional("commit", origin.commit);
   io.optional("shard", origin.shard);
   io.optional("warnings", origin.warnings);
+  io.optional("tuning", origin.tuning);
 }
 
 template <class T>

@@ -15,7 +15,8 @@ std::vector<ModelCases> by_model(const Run& run) {
   std::map<std::string_view, std::size_t> places;
   std::map<std::string, int> uses;  // Of each folder's name.
   for (const auto& result : run.cases) {
-    const auto& model = subject(result.settings);
+    // Each contender of `tune` has files of its own, and all stand for the baseline's model.
+    const auto& model = subject((run.origin.tuning ? run.cases.front() : result).settings);
     if (places.emplace(model, models.size()).second) {
       auto folder = folder_name(model);
       // `folder_name` never gives a "+".

@@ -144,7 +144,7 @@ void Measurement::answer_other_sides_prompts() {
 }
 
 Duration Measurement::warm_up(const std::function<void(Duration pass)>& forecast) {
-  Inferred first;
+  Inferred first{.most_vectors = job_.most_vectors};
   bool told = !forecast;
   session_->listen([&, start = awake_now()](const std::string& /*type*/, const Json& /*message*/) {
     const auto done = std::ssize(first.samples.whole);

@@ -188,7 +188,8 @@ std::optional<Duration> Session::server_cpu_time() const {
 }
 
 void Session::infer(const protocol::InferRequest& infer_request, Inferred& inferred, std::string_view request_type) {
-  auto& [samples, answers] = inferred;
+  auto& samples = inferred.samples;
+  auto& answers = inferred.answers;
   const auto calls = infer_request.batches.size() * static_cast<std::size_t>(infer_request.passes);
   const auto inputs = infer_request.answers ? infer_request.batches.size() * infer_request.batches.front().size() : 0;
   const auto cpu_before = server_cpu_time();
@@ -207,7 +208,7 @@ void Session::infer(const protocol::InferRequest& infer_request, Inferred& infer
     }
     if (type == "answer" && infer_request.answers) {
       auto& answer = answers.emplace_back(message.get<protocol::Answer>());
-      if (answers.size() > record::kMostVectors) answer.output.set(protocol::Vector());
+      if (answers.size() > inferred.most_vectors) answer.output.set(protocol::Vector());
     }
     const bool done = type == "done";
     if (samples.whole.size() > calls || (done && samples.whole.size() < calls)) {

@@ -211,7 +211,8 @@ constexpr std::initializer_list<Option> kRows{
      .aspect = "cache", .traits = {chooses_files, same_answers}},
 
     {.name = "processes", .field = &Settings::processes, .placeholder = "N", .group = kEffort,
-     .help = "Fresh processes (default 6)", .most = 10'000, .role = Role::effort, .not_for = {capacity, micro}},
+     .help = "Fresh processes (default 6)", .most = 10'000, .role = Role::effort,
+     .not_for = {tune, capacity, micro}},
     {.name = "repeats", .field = &Settings::repeats, .placeholder = "N", .group = kEffort,
      .help = "Timed passes in each (default: about 1.5 s)", .most = 1'000'000, .role = Role::effort,
      .not_for = {capacity, micro}},
@@ -222,13 +223,13 @@ constexpr std::initializer_list<Option> kRows{
      .not_for = {micro, attached_server}},
     {.name = "retries", .field = &Settings::retries, .placeholder = "N", .group = kEffort,
      .help = "Further attempts at a case that crashes, times out or fails", .most = 100, .role = Role::effort,
-     .not_for = {ab, capacity, micro}},
+     .not_for = {ab, tune, capacity, micro}},
     {.name = "budget", .field = &Settings::budget, .placeholder = "FIGURE=LIMIT", .group = kEffort,
      .help = "Exit with 1 if over it, as in load=800ms, p95=20ms or cpu_time=40ms; may repeat", .role = Role::effort,
      .not_for = {capacity, micro}},
     {.name = "profile", .field = &Settings::profile, .group = kEffort,
      .help = "Show where the time goes, from extra processes", .role = Role::effort,
-     .not_for = {capacity, micro, served}},
+     .not_for = {tune, capacity, micro, served}},
 };
 // clang-format on
 

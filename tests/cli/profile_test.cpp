@@ -156,5 +156,6 @@ TEST_CASE("ab --profile profiles both sides, and says so where that names no cau
                                             "--text", "tea", "--processes", "7", "--repeats", "2", "--out", "out"});
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.out, ContainsSubstring("the profiles name nothing"));
-  for (const char* side : {"out/a", "out/b"}) CHECK(record::read_run(folder / side).cases.at(0).more_profiles.size() == 2);
+  for (const char* side : {"out/a", "out/b"})
+    CHECK(record::read_run(folder / side).cases.at(0).more_profiles.size() == 2);
 }

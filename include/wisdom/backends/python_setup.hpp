@@ -12,7 +12,8 @@ namespace wisdom::backends {
 /// As pip calls them.
 inline constexpr std::array kSetupPackages{"torch",     "torchvision", "transformers",  "sentence-transformers",
                                            "peft",      "timm",        "openvino",      "pillow",
-                                           "soundfile", "soxr",        "sentencepiece", "protobuf"};
+                                           "soundfile", "soxr",        "sentencepiece", "protobuf",
+                                           "onnx",      "onnxruntime", "onnxscript"};
 /// Most of it is the CUDA libraries that come with torch.
 inline constexpr std::uint64_t kSetupBytes = 7'000'000'000;
 

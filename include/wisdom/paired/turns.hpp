@@ -22,6 +22,9 @@ class Turns {
   /// `loaded` is called once they have tried to.
   void run_round(const std::function<void()>& loaded);
 
+  /// Leaves it out of later rounds.
+  void drop(runner::Measurement* side) { std::erase(sides_, side); }
+
   /// How long the next round will take.
   [[nodiscard]] Duration round_time() const;
 

@@ -12,6 +12,7 @@
 #include "wisdom/protocol/messages.hpp"
 #include "wisdom/protocol/stage.hpp"
 #include "wisdom/record/profile.hpp"
+#include "wisdom/record/tuning.hpp"
 
 /// What `run.json` holds. docs/record-format.md and the schema describe each field.
 namespace wisdom::record {
@@ -198,6 +199,7 @@ struct Origin {
   std::optional<std::string> commit;  ///< Of the repository that the command ran in.
   std::optional<Shard> shard;
   std::vector<std::string> warnings;  ///< About the run as a whole.
+  std::optional<Tuning> tuning;
 };
 
 struct Run {

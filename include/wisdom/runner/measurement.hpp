@@ -19,7 +19,8 @@ struct Job {
   std::string id;
   Settings settings;
   std::shared_ptr<const inputs::Workload> workload;
-  std::optional<fs::path> directory;  ///< Where its paths start and its workers run, if not in ours.
+  std::optional<fs::path> directory;                ///< Where its paths start and its workers run, if not in ours.
+  std::size_t most_vectors = record::kMostVectors;  ///< How many of its answers keep theirs.
 };
 
 /// Throws `Fault::input`.

@@ -12,6 +12,7 @@ namespace wisdom::runner {
 struct Inferred {
   protocol::Samples samples;
   std::vector<protocol::Answer> answers;
+  std::size_t most_vectors = record::kMostVectors;  ///< Later answers lose theirs.
 };
 
 /// What came of a `TrafficRequest`.

@@ -22,6 +22,7 @@ enum class Use {
   run,
   suite,
   ab,
+  tune,
   capacity,
   micro,
   tensor_model,

@@ -6,6 +6,7 @@
 #include "views/phrases.hpp"
 #include "views/tables.hpp"
 #include "wisdom/report/views/history_view.hpp"
+#include "wisdom/report/views/tuning_view.hpp"
 
 namespace wisdom::report {
 
@@ -76,6 +77,7 @@ Table remarks_table(const AnalyzedRun& analyzed) {
 }  // namespace
 
 Document document_of(const AnalyzedRun& analyzed) {
+  if (analyzed.run->origin.tuning) return tuning_view(*analyzed.run);
   Document document{Heading{"wisdom-bench, " + run_name(analyzed.run->origin)}};
   for (auto& line : key_points(analyzed)) document.emplace_back(std::move(line));
   add_summary(document, analyzed);

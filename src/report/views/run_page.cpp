@@ -8,6 +8,7 @@
 #include "views/key_points.hpp"
 #include "views/pages.hpp"
 #include "views/phrases.hpp"
+#include "views/tuning.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/record/models.hpp"
 
@@ -94,6 +95,7 @@ std::string subtitle_of(const AnalyzedRun& analyzed) {
 
 Page page_of(const AnalyzedRun& analyzed) {
   const auto& run = *analyzed.run;
+  if (run.origin.tuning) return tuning_page(run);
   const auto models = by_model(run).size();
   const auto generated = std::ranges::find_if(run.cases, [](const auto& result) { return result.model.generated; });
   Page page{.title = models > 1 ? fmt::format("Benchmark of {} models", models)

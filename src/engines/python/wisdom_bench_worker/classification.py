@@ -22,19 +22,35 @@ def count_labels(config: Json) -> int | None:
     return len(config.get("id2label") or {}) or None
 
 
+def is_single(config: Json) -> bool:
+    return (count_labels(config) or config.get("num_labels")) == 1
+
+
+def own_activation(config: Json) -> str:
+    """Whatever an older `CrossEncoder` left in the config."""
+    return str([config.get("sbert_ce_default_activation_function"), config.get("sentence_transformers")])
+
+
+def scoring_of(setup: TextSetup, *, by_cross_encoder: bool = False) -> str:
+    """What turns logits into scores: "raw", "sigmoid" or "softmax"."""
+    config, single = setup.config, is_single(setup.config)
+    if setup.modules.cross_encoder:
+        return setup.modules.scoring or ("sigmoid" if single else "raw")
+    if by_cross_encoder:
+        named = own_activation(config)
+        return "sigmoid" if "Sigmoid" in named or (single and "Identity" not in named) else "raw"
+    by_problem = {"regression": "raw", "multi_label_classification": "sigmoid"}
+    return by_problem.get(config.get("problem_type") or "", "sigmoid" if single else "softmax")
+
+
 class Classification(Task):
     def __init__(self, setup: TextSetup, tokenizer: Tokenizer, checkpoint: Checkpoint) -> None:
         super().__init__(setup, tokenizer)
         config = setup.config
         self.output_width = count_labels(config)
         self._name = label_names(config)
-        single = self.output_width == 1 or (self.output_width is None and config.get("num_labels") == 1)
-        by_problem = {"regression": "raw", "multi_label_classification": "sigmoid"}
-        self._scoring = by_problem.get(config.get("problem_type") or "", "sigmoid" if single else "softmax")
-        own = str([config.get("sbert_ce_default_activation_function"), config.get("sentence_transformers")])
-        if setup.modules.cross_encoder:
-            self._scoring = setup.modules.scoring or ("sigmoid" if single else "raw")
-        elif "Identity" in own and self._scoring != "raw":
+        single, own, self._scoring = is_single(config), own_activation(config), scoring_of(setup)
+        if not setup.modules.cross_encoder and "Identity" in own and self._scoring != "raw":
             setup.request.notes.append(
                 "The scores are those of transformers' pipeline. CrossEncoder would give the logits, in the same order."
             )

@@ -169,6 +169,10 @@ class ScriptBackend(Backend):
         if medium := getattr(script, "FILES", None):
             media = loaded.media = Media(medium, request)
             loaded.info["takes"], loaded.fetch = medium, lambda job: media.values(job.entries)
+        if getattr(script, "PAIRS", False) == "always":
+            loaded.info["takes"] = "pairs"
+        if type(own := getattr(script, "THREADS", None)) is int and own != settings["threads"]:
+            request.warnings.append(f"The script sets THREADS = {own}, so it may not run on {settings['threads']}.")
         if getattr(script, "CHAT", False) and request.chats:
             loaded.info["chat_template"], loaded.chats = "applied", True
         if hasattr(script, "TASK"):

@@ -1,0 +1,1 @@
+"""Converts a model into folders that run without wisdom-bench."""

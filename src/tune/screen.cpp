@@ -1,0 +1,196 @@
+#include "screen.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "wisdom/core/interrupt.hpp"
+#include "wisdom/quality/agreement.hpp"
+
+namespace wisdom::tune {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kFewestTimed = 4, kMostTimed = 32, kMostChecked = 1000;
+/// Fewer equal answers than this cannot show that 99% are equal.
+constexpr std::size_t kEnoughToVouch = 100;
+/// Of the time limit, at the baseline's speed: a pass over the timed inputs, and one over the checked ones.
+constexpr int kTimedPassesInLimit = 600, kChecksInLimit = 40;
+/// A process that is quicker than this is run several times.
+constexpr Duration kQuickProcess = 2s;
+constexpr int kQuickProcesses = 3;
+/// A vector that is so much longer or shorter is another answer, whatever its cosine.
+constexpr double kMostStretch = 0.1;
+
+/// So many whole batches, evenly from the shortest to the longest, in their own order.
+std::shared_ptr<const inputs::Workload> spread_of(const std::shared_ptr<const inputs::Workload>& all, std::size_t count,
+                                                  std::size_t batch) {
+  const auto whole = all->inputs.size() / batch;
+  if (count * batch >= all->inputs.size()) return all;
+  std::vector<std::pair<std::size_t, std::size_t>> by_length(whole);
+  for (std::size_t at = 0; at < whole * batch; ++at) {
+    const auto& input = all->inputs[at];
+    by_length[at / batch] = {by_length[at / batch].first + input.text.size() + input.pair.value_or("").size(),
+                             at / batch};
+  }
+  std::ranges::sort(by_length);
+  std::set<std::size_t> chosen;
+  for (std::size_t at = 0; at < count; ++at) chosen.insert(by_length[(2 * at + 1) * whole / (2 * count)].second);
+  auto some = std::make_shared<inputs::Workload>(*all);
+  some->inputs.clear();
+  some->references.clear();
+  some->open = false;
+  for (std::size_t at = 0; at < whole * batch; ++at) {
+    if (!chosen.contains(at / batch)) continue;
+    some->inputs.push_back(all->inputs[at]);
+    if (!all->references.empty()) some->references.push_back(all->references[at]);
+  }
+  return some;
+}
+
+std::size_t batches_in(const inputs::Workload& workload, const Settings& settings) {
+  return (workload.inputs.size() - 1) / static_cast<std::size_t>(settings.batch) + 1;
+}
+
+bool is_stretched(const record::Case& one, const record::Case& other) {
+  for (std::size_t at = 0; at < one.sentences.size(); ++at) {
+    const auto* vector = one.sentences[at].answer.output.get<protocol::Vector>();
+    const auto ratio = quality::changed_length(one.sentences[at].answer.output, other.sentences[at].answer.output);
+    if (ratio && vector->values.size() > 1 && std::abs(*ratio - 1) > kMostStretch) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Screen::Answered Screen::answer(const Entrant& entrant, Inputs inputs) const {
+  observer_.activity(fmt::format("{}: answering {}", entrant.way.name, counted(inputs->inputs.size(), "input")));
+  auto job = entrant.job;
+  job.workload = std::move(inputs);
+  job.most_vectors = job.workload->inputs.size() + kMostTimed;
+  runner::Measurement measurement(job);
+  Duration pass{};
+  measurement.attempt([&] {
+    measurement.get_files(observer_);
+    measurement.start_process();
+    pass = measurement.warm_up();
+    measurement.release_worker();
+  });
+  throw_if_interrupted();
+  return {measurement.finish(), std::make_shared<inputs::Workload>(measurement.workload()), pass};
+}
+
+void Screen::look_at_baseline(Entrant& baseline) {
+  const auto& settings = baseline.job.settings;
+  const auto batch = static_cast<std::size_t>(settings.batch);
+  auto all = checked_ = plan_.baseline.workload;
+  auto answered = answer(baseline, all->open ? all : spread_of(all, kFewestTimed, batch));
+  if (!answered.result.failure) {
+    if (all->open) all = answered.inputs;
+    const auto call = std::max<Duration>(answered.pass / batches_in(*answered.inputs, settings), 1ns);
+    const auto fitting = [&](int share, std::size_t most) {
+      return std::clamp(static_cast<std::size_t>(plan_.time_limit / share / call), kFewestTimed, most);
+    };
+    given_ = all->inputs.size();
+    checked_ = spread_of(all, fitting(kChecksInLimit, std::max(kMostChecked / batch, kMostTimed)), batch);
+    timed_ = spread_of(checked_, fitting(kTimedPassesInLimit, kMostTimed), batch);
+    if (checked_->inputs.size() != answered.inputs->inputs.size()) answered = answer(baseline, checked_);
+  }
+  if (answered.result.failure) {
+    baseline.result = std::move(answered.result);
+    return;
+  }
+  expected_ = answered.result;
+  if (const auto own = quality::agreement(expected_, expected_).least()) measure_ = own->name;
+  if (!measure_ && plan_.min_agreement)
+    throw Error(Fault::input, "--min-agreement has nothing to go by", "the baseline gives no answers", "Leave it out.");
+  if (measure_) baseline.contender.agreement = 1;
+  time(baseline, answered);
+}
+
+void Screen::look_at(Entrant& entrant) const {
+  const auto answered = answer(entrant, checked_);
+  if (answered.result.failure) {
+    entrant.passes(answered.result);
+    return;
+  }
+  judge(entrant, answered.result);
+  time(entrant, answered);
+}
+
+void Screen::judge(Entrant& entrant, const record::Case& answers) const {
+  if (!measure_) return;
+  const auto agreement = quality::agreement(expected_, answers);
+  const auto least = agreement.missing > 0 ? std::nullopt : agreement.least();
+  if (least) entrant.contender.agreement = least->value;
+  if (!entrant.is_fit()) return;
+  constexpr auto kOther = record::Fate::other_answers;
+  if (!least) {
+    entrant.drop(kOther, agreement.missing > 0 ? fmt::format("it lacks {}", counted(agreement.missing, "answer"))
+                                               : "its answers cannot be held against yours on these inputs");
+  } else if (least->value < plan_.min_agreement.value_or(kUsualAgreement)) {
+    const double admits = std::floor(1000 * least->value) / 1000;
+    entrant.drop(kOther, fmt::format("its {} is {}{}", least->name, std::floor(1e4 * least->value) / 1e4,
+                                     admits > 0 ? fmt::format("; --min-agreement {} would admit it", admits) : ""));
+  } else if (agreement.stretched > 0 && is_stretched(expected_, answers)) {
+    entrant.drop(kOther, "its vectors point the same way as yours, but have other lengths");
+  }
+}
+
+void Screen::time(Entrant& entrant, const Answered& answered) const {
+  auto& job = entrant.job;
+  auto inputs = std::make_shared<inputs::Workload>(*timed_);
+  inputs->references.clear();
+  job.workload = std::move(inputs);
+  for (const char* name : {"references", "reference-column"}) reset(job.settings, name);
+
+  const auto batches = batches_in(*timed_, job.settings);
+  const auto call = std::max<Duration>(answered.pass / batches_in(*answered.inputs, job.settings), 1ns);
+  const auto pass = call * static_cast<int>(batches);
+  const Duration timed = std::clamp<Duration>(plan_.time_limit / 300, 50ms, 400ms);
+  const Duration first_answer(std::llround(metrics::kFirstAnswer.of_process(answered.result, 0).value_or(0)));
+  auto once = job;
+  const int processes = once.settings.processes = first_answer + 2 * pass < kQuickProcess ? kQuickProcesses : 1;
+  const auto for_tail = metrics::find_metric("p95")->fewest_calls;
+  const auto calls = std::max(metrics::calls_needed(job.settings.budget),
+                              call * static_cast<int>(for_tail) < 10 * timed ? for_tail : 0);
+  if (!once.settings.repeats) {
+    once.settings.repeats = std::max(runner::choose_repeats(timed, pass, timed_->inputs.size()),
+                                     runner::passes_for(calls / static_cast<std::size_t>(processes) + 1, batches));
+  }
+  observer_.activity(entrant.way.name + ": timing");
+  auto quiet = observer_;
+  quiet.activity = [](const std::string& /*activity*/) {};
+  auto result = runner::run_case(once, quiet);
+  result.scores = answered.result.scores;
+  result.signatures = answered.result.signatures;
+  entrant.passes(result);
+  entrant.process_time = *result.elapsed / processes;
+  entrant.result = std::move(result);
+}
+
+void Screen::add_remarks(std::vector<std::string>& warnings, std::vector<std::string>& notes) const {
+  if (!timed_) return;
+  const auto& settings = plan_.baseline.settings;
+  const auto checked = checked_inputs();
+  if (!measure_) {
+    warnings.emplace_back("The baseline gives no answers, so nothing shows that a contender does the same work.");
+  } else if (!input_file(settings) && settings.text.empty() && settings.files.empty() && settings.input.empty()) {
+    warnings.emplace_back(
+        "The inputs are built-in ones, which cannot vouch for the answers to yours. Give those with --sentences, "
+        "--pairs "
+        "or --files.");
+  } else if (checked < kEnoughToVouch) {
+    warnings.push_back(fmt::format("Answers were checked on {}, which is too few to vouch for them. {}",
+                                   counted(checked, "input"),
+                                   checked < given_ ? "A longer --time-limit checks more." : "Give 100 or more."));
+  }
+  if (timed_->inputs.size() < given_) {
+    notes.push_back(fmt::format("Of the {} inputs, {} were checked and {} timed, chosen evenly by their length.",
+                                given_, checked == given_ ? "all" : std::to_string(checked), timed_->inputs.size()));
+  }
+}
+
+}  // namespace wisdom::tune

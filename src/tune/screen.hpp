@@ -1,0 +1,45 @@
+#pragma once
+
+#include "entrant.hpp"
+
+namespace wisdom::tune {
+
+inline constexpr double kUsualAgreement = 0.99;
+
+/// The first look at each entrant: its answers to many inputs, and then its times on a few of them.
+class Screen {
+ public:
+  Screen(const Plan& plan, const runner::Observer& observer) : plan_(plan), observer_(observer) {}
+
+  /// Call it first: the baseline's speed decides how many inputs are checked and timed. Throws as `find_best` does.
+  void look_at_baseline(Entrant& baseline);
+  /// Its `job` must have its settings. Throws `Interrupted`.
+  void look_at(Entrant& entrant) const;
+
+  [[nodiscard]] std::size_t checked_inputs() const { return checked_->inputs.size(); }
+  /// The name of what agreement is, unless the baseline gives nothing to hold answers against.
+  [[nodiscard]] const std::optional<std::string>& measure() const { return measure_; }
+  /// How far the inputs vouch for the answers, and which of them were used.
+  void add_remarks(std::vector<std::string>& warnings, std::vector<std::string>& notes) const;
+
+ private:
+  using Inputs = std::shared_ptr<const inputs::Workload>;
+  struct Answered {
+    record::Case result;  ///< It has no timed call.
+    Inputs inputs;        ///< Built-in ones are of the kind that the model takes.
+    Duration pass{};
+  };
+
+  [[nodiscard]] Answered answer(const Entrant& entrant, Inputs inputs) const;
+  void judge(Entrant& entrant, const record::Case& answers) const;
+  void time(Entrant& entrant, const Answered& answered) const;
+
+  const Plan& plan_;
+  const runner::Observer& observer_;
+  Inputs checked_, timed_;
+  std::size_t given_ = 0;
+  record::Case expected_;
+  std::optional<std::string> measure_;
+};
+
+}  // namespace wisdom::tune

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "wisdom/tune/tune.hpp"
+
+/// The ways that need no conversion.
+namespace wisdom::tune {
+
+/// The baseline's settings, with those of the way. Throws `Fault::input`.
+[[nodiscard]] Settings settings_of(const Way& way, const Settings& baseline);
+
+/// Other precisions and runtimes for the files that this ok case ran.
+[[nodiscard]] std::vector<Way> ways_without_conversion(const record::Case& baseline);
+
+/// The native engine, if the baseline is another that runs weights.
+[[nodiscard]] std::optional<Way> native_way(const record::Case& baseline);
+
+/// Those worth a try, where this case obeys `--threads`.
+[[nodiscard]] std::vector<int> fewer_threads(const record::Case& result);
+
+[[nodiscard]] bool processor_has_bf16();
+
+}  // namespace wisdom::tune
