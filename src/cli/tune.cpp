@@ -74,8 +74,7 @@ void check_room_for_best(suite::ResultsFolder& folder, const tune::Plan& plan) {
 }
 
 /// `ab` on the baseline as it was typed, against the winner.
-std::vector<std::string> check_command(const Arguments& arguments, const tune::Plan& plan, const tune::Found& found,
-                                       std::span<const std::string> vs) {
+std::vector<std::string> check_command(const Arguments& arguments, const tune::Plan& plan, const tune::Found& found) {
   std::vector<std::string> words{"wisdom-bench", "ab"};
   const auto add = [&](const std::string& flag, const std::string& value) {
     if (!value.starts_with('-')) words.push_back(flag);
@@ -92,7 +91,7 @@ std::vector<std::string> check_command(const Arguments& arguments, const tune::P
       for (const auto& value : arguments.all(flag)) add(flag, value);
     }
   }
-  for (const auto& text : vs) add("--vs", text);
+  for (const auto& text : found.winner->vs) add("--vs", text);
   if (found.tuning.measure) add("--min-agreement", fmt::format("{}", found.tuning.min_agreement));
   return words;
 }
@@ -114,7 +113,10 @@ Exit run_tune(const Arguments& arguments) {
     throw Error(Fault::input, "nothing was tuned, since the baseline does not run", "");
   }
   const auto best = folder.shown() / kBest;
-  if (found.winner) found.tuning.check = check_command(arguments, plan, found, vs_in(*found.winner, best));
+  if (found.winner) {
+    name_winner_in(best, found);
+    found.tuning.check = check_command(arguments, plan, found);
+  }
   const auto origin = run.origin;
   run.origin.warnings = found.warnings;
   run.origin.tuning = found.tuning;

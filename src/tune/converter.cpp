@@ -128,6 +128,7 @@ std::optional<std::string> Converter::run(const Form& form, const fs::path& fold
     make_folder(folder);
     system::Command command{
         {python.value_or("python3"), python_folder() / "convert.py", std::string(form.step), order}};
+    command.environment["TMPDIR"] = workshop_;  // So that what a killed conversion leaves is removed.
     backends::add_variables(settings, command.environment);
     const Duration left = deadline - awake_now();
     const bool by_timeout = settings.timeout && *settings.timeout < left;
@@ -162,7 +163,8 @@ Way with_threads(const Way& way, int threads) {
   auto script = read_file(source / "model.py", Fault::input);
   const auto number = script.find(kLine) + kLine.size();
   write_file(folder / "model.py", script.replace(number, script.find('\n', number) - number, std::to_string(threads)));
-  Way other{name_with_threads(way, threads), vs_in(way, folder), folder};
+  Way other{name_with_threads(way, threads), {}, folder};
+  for (const auto& text : way.vs) other.vs.push_back(replace_all(text, source.string(), folder.string()));
   other.vs.push_back(fmt::format("threads={}", threads));
   return other;
 }

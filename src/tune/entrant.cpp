@@ -28,9 +28,9 @@ bool Entrant::passes(const record::Case& measured) {
   return broken.empty();
 }
 
-void Entrant::lose_to(const Entrant& leader, const metrics::Metric& metric, double ratio) {
+void Entrant::lose_by(const metrics::Metric& metric, double ratio) {
   if (is_baseline()) return;
-  drop(Fate::beaten, fmt::format("its {} is {:.2f} times that of {}", metric.brief(), ratio, leader.way.name));
+  drop(Fate::beaten, fmt::format("its {} is {:.2f} times the best", metric.brief(), ratio));
 }
 
 std::string in_one_line(std::string_view message) {

@@ -25,7 +25,8 @@ struct Entrant {
   void drop(record::Fate fate, std::string reason);
   /// Drops it if this case of it failed, or broke a budget. Returns whether it did neither. Throws `Interrupted`.
   bool passes(const record::Case& measured);
-  void lose_to(const Entrant& leader, const metrics::Metric& metric, double ratio);
+  /// With its figure over that of the best.
+  void lose_by(const metrics::Metric& metric, double ratio);
 };
 
 /// The first lines of an error's message, as one.

@@ -28,10 +28,15 @@ exec(compile(Path(__file__).read_bytes(), __file__, "exec"))
 
 }  // namespace
 
-std::vector<std::string> vs_in(const Way& way, const fs::path& folder) {
-  auto vs = way.vs;
-  for (auto& text : vs) text = way.folder ? replace_all(text, way.folder->string(), folder.string()) : text;
-  return vs;
+void name_winner_in(const fs::path& folder, Found& found) {
+  auto& winner = *found.winner;
+  if (!winner.folder) return;
+  const auto move = [&](std::string& text) { text = replace_all(text, winner.folder->string(), folder.string()); };
+  std::ranges::for_each(winner.vs, move);
+  for (auto* result : {&found.pair.back(), &*std::ranges::find(found.cases, winner.name, &record::Case::id)}) {
+    move(*result->settings.model);
+    move(*result->settings.script);
+  }
 }
 
 void hand_over(const Found& found, const std::function<fs::path(const fs::path& name)>& place_of) {

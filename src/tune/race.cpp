@@ -36,7 +36,7 @@ void drop_hopeless(std::vector<Entrant*>& field, const Metric& goal) {
     memory += one->figure(metrics::kMemory).value_or(0);
     const bool fits = ++kept <= 2 || memory < kMostMemory * static_cast<double>(system::this_machine().memory_bytes);
     if (fits && ratio < (goal.is_time() ? kHopelessTime : kHopelessMemory)) return false;
-    one->lose_to(best, goal, ratio);
+    one->lose_by(goal, ratio);
     return true;
   });
 }
@@ -118,7 +118,7 @@ class Race {
     retire_if([&](Runner& one) {
       const double behind = ratio(goal_, leader, one);
       if (behind < kTie || stats::student_p(log_ratios(goal_, leader, one)) > kDropAlpha) return false;
-      one.entrant->lose_to(*leader.entrant, goal_, behind);
+      one.entrant->lose_by(goal_, behind);
       return true;
     });
   }
@@ -134,7 +134,7 @@ class Race {
     for (auto* one : running_) {
       if (one == &chosen) continue;
       if (std::ranges::count(tied, one) == 0) {
-        one->entrant->lose_to(*leader.entrant, goal_, ratio(goal_, leader, *one));
+        one->entrant->lose_by(goal_, ratio(goal_, leader, *one));
       } else if (!one->entrant->is_baseline()) {
         const auto why = baseline != tied.end() ? "" : fmt::format(", whose {} is better", second.brief());
         one->entrant->drop(record::Fate::beaten, fmt::format("it ties with {}{}", chosen.entrant->way.name, why));

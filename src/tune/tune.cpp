@@ -36,6 +36,11 @@ std::string baseline_name(const Settings& settings) {
   return fmt::format("yours ({})", backends::is_open(settings) ? "as it is" : own);
 }
 
+void remove_files(const Entrant& entrant) {
+  std::error_code ignored;
+  if (entrant.way.folder) fs::remove_all(*entrant.way.folder, ignored);
+}
+
 class Search {
  public:
   Search(const Plan& plan, const runner::Observer& observer)
@@ -58,6 +63,11 @@ class Search {
  private:
   Entrant& baseline() { return entrants_.front(); }
 
+  /// Of the search. It leaves time to confirm, once the user's own contenders have had theirs and any is fit.
+  [[nodiscard]] Clock::time_point deadline() const {
+    return std::ranges::any_of(entrants_, &Entrant::is_fit) ? end_ - to_confirm_ : end_;
+  }
+
   Entrant& enter(Way way, Fate fate) {
     auto job = plan_.baseline;
     job.id = way.name;
@@ -70,8 +80,8 @@ class Search {
     if (!baseline().figure(*plan_.goal))
       throw Error(Fault::input, fmt::format("the baseline has no {}", plan_.goal->name), "Choose --goal latency.");
     found_.tuning.read_rate = read_rate(first);
-    deadline_ = end_ - std::min<Duration>(plan_.time_limit / 2, 2 * kFewestPairs * baseline().process_time);
     for (const auto& way : plan_.tries) look_at(way);
+    to_confirm_ = std::min<Duration>(plan_.time_limit / 2, 2 * kFewestPairs * baseline().process_time);
     if (const auto why = backends::why_not_converted(first)) {
       found_.tuning.notes.push_back(
           fmt::format("Only what needs no conversion was tried, since {}. --try adds more.", *why));
@@ -81,7 +91,7 @@ class Search {
     }
     try_fewer_threads();
     if (const auto native = native_way(first)) look_at(*native);
-    if (auto* leader = race(field(), *plan_.goal, deadline_, observer_)) confirm(*leader);
+    if (auto* leader = race(field(), *plan_.goal, deadline(), observer_)) confirm(*leader);
   }
 
   void look_at(const Way& way) {
@@ -92,7 +102,7 @@ class Search {
   void look_at(const std::string& name, const std::function<Way()>& make) {
     if (std::ranges::any_of(entrants_, [&](const Entrant& other) { return other.way.name == name; })) return;
     auto& entrant = enter({name}, Fate::untried);
-    if (awake_now() >= deadline_) return entrant.drop(Fate::untried, "the time was up; --time-limit allows more");
+    if (awake_now() >= deadline()) return entrant.drop(Fate::untried, "the time was up; --time-limit allows more");
     try {
       entrant.way = make();
       auto& settings = entrant.job.settings = settings_of(entrant.way, plan_.baseline.settings);
@@ -105,14 +115,13 @@ class Search {
       entrant.drop(Fate::failed, error.what());
     }
     entrant.contender.disk_bytes = disk_bytes(entrant);
-    std::error_code ignored;
-    if (entrant.way.folder && !entrant.is_fit()) fs::remove_all(*entrant.way.folder, ignored);
+    if (!entrant.is_fit()) remove_files(entrant);
   }
 
   void convert(const record::Case& first) {
     Converter converter(first, *baseline().job.workload, plan_.workshop, observer_);
     for (const auto& form : converter.forms())
-      look_at(converter.name_of(form), [&] { return converter.make(form, deadline_); });
+      look_at(converter.name_of(form), [&] { return converter.make(form, deadline()); });
     if (const auto kept = converter.kept_export())
       found_.tuning.notes.push_back(fmt::format("The fp32 export stays in {}, for another run.", kept->string()));
   }
@@ -192,6 +201,7 @@ class Search {
       if (entrant.result) found_.cases.push_back(*entrant.result);
       if (tuning.interrupted && !entrant.result && !entrant.contender.reason)
         entrant.drop(Fate::untried, "interrupted");
+      if (entrant.contender.fate != Fate::winner) remove_files(entrant);
       ranked.push_back(&entrant);
     }
     std::ranges::stable_sort(ranked, {},
@@ -206,7 +216,7 @@ class Search {
   std::deque<Entrant> entrants_;
   Found found_;
   Clock::time_point end_ = awake_now() + plan_.time_limit;
-  Clock::time_point deadline_;  ///< Of the search, which leaves time to confirm.
+  Duration to_confirm_{};
 };
 
 }  // namespace

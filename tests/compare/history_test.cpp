@@ -79,7 +79,15 @@ TEST_CASE("a change of machine is not blamed on the code", "[history]") {
   const auto speed = from_20([](record::Case& result) {
     for (auto& process : result.processes) process.probe = *process.probe * 115 / 100;
   });
-  for (const auto* history : {&host, &speed}) {
+  // A model may feel a slower machine more than fixed work does.
+  const auto less_speed = from_20([](record::Case& result) {
+    for (auto& process : result.processes) process.probe = *process.probe * 108 / 100;
+  });
+  const auto faster_machine = from_20([](record::Case& result) {
+    for (auto& process : result.processes) process.probe = *process.probe * 90 / 100;
+  });
+  CHECK(faster_machine.is_slower());
+  for (const auto* history : {&host, &speed, &less_speed}) {
     CHECK(history->changes.at(0).of_machine);
     CHECK_FALSE(history->is_slower());
   }

@@ -52,6 +52,8 @@ TEXTS = {
     "test.de": "Das Haus ist klein.\n",
     "request.json": '{"inputs": "{text}"}',
     "my_model.py": "def infer(model, tokenizer, texts):\n    return texts\n",
+    "other_model.py": "def infer(model, tokenizer, texts):\n    return list(texts)\n",
+    "queries.txt": "tea\nA fine film.\n",
     "suite.json": json.dumps({"cases": [{"model": "my-model", "backend": "libtorch"}]}),
 }
 RUNS = "baseline today gate/b results/monday results/tuesday results/today results/nightly results/release"

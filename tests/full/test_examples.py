@@ -29,6 +29,7 @@ LEAST_EFFORT = {
     "run": ONCE,
     "ab": ONCE,
     "bisect": "--processes 10 --repeats 2 --text tea",
+    "tune": "--time-limit 1s --repeats 1",
     "suite": f"{ONCE} --only backend=libtorch",
     "capacity": "--duration 50ms --min-requests 400 --rate 2000 --text tea",
     "micro": "--benchmark_min_time=1x",

@@ -42,7 +42,7 @@ struct Found {
 /// Puts the winner's files where `place_of` says.
 void hand_over(const Found& found, const std::function<fs::path(const fs::path& name)>& place_of);
 
-/// Its `--vs` texts, once its files are in that folder.
-[[nodiscard]] std::vector<std::string> vs_in(const Way& way, const fs::path& folder);
+/// From now on the winner's `vs` and its cases name its files as lying in that folder.
+void name_winner_in(const fs::path& folder, Found& found);
 
 }  // namespace wisdom::tune

@@ -24,8 +24,8 @@ struct Ranked {
 [[nodiscard]] std::vector<Paragraph> tuning_points(const record::Run& run);
 [[nodiscard]] Table gains_table(const record::Run& run);
 [[nodiscard]] Table ranking_table(const record::Run& run);
-/// Why each lost, and then the notes.
-[[nodiscard]] std::vector<Paragraph> tuning_reasons(const record::Tuning& tuning);
+/// Each loser's name, and why it lost.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> tuning_reasons(const record::Tuning& tuning);
 
 [[nodiscard]] Page tuning_page(const record::Run& run);
 

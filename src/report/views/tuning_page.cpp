@@ -53,10 +53,9 @@ Page tuning_page(const record::Run& run) {
                                aside("These figures are from a few processes each, and only rank the contenders."),
                                ranking_table(run)});
   if (auto plot = speed_against_agreement(run)) blocks.emplace_back(Plots{{std::move(*plot)}});
-  if (const auto reasons = tuning_reasons(tuning); !reasons.empty()) {
-    blocks.emplace_back(Heading{"Why the others lost"});
-    blocks.insert(blocks.end(), reasons.begin(), reasons.end());
-  }
+  if (auto reasons = tuning_reasons(tuning); !reasons.empty())
+    blocks.insert(blocks.end(), {Heading{"Why each lost"}, Facts{std::move(reasons)}});
+  for (const auto& note : tuning.notes) blocks.emplace_back(aside(note));
   if (!tuning.check.empty())
     blocks.emplace_back(Verbatim{"To check it again:", run_command_line({.command = tuning.check})});
   blocks.emplace_back(Verbatim{"This run's command:", run_command_line(run.origin)});

@@ -24,7 +24,8 @@ std::string gain_clause(const record::Gain& gain) {
   const auto* words = std::ranges::find(kWords, gain.figure, &Words::figure);
   if (words == kWords.end()) return "";
   if (gain.low <= 1 && gain.high >= 1) return fmt::format("{} about {}", words->what, words->same);
-  return fmt::format("{} {} times {}", words->what, Unit().digits(std::max(gain.speedup, 1 / gain.speedup)),
+  const double times = std::max(gain.speedup, 1 / gain.speedup);
+  return fmt::format("{} {:.{}f} times {}", words->what, times, times < 2 ? 2 : 1,
                      gain.speedup > 1 ? words->better : words->worse);
 }
 
@@ -88,14 +89,13 @@ std::vector<Paragraph> tuning_points(const record::Run& run) {
   return lines;
 }
 
-std::vector<Paragraph> tuning_reasons(const record::Tuning& tuning) {
-  std::vector<Paragraph> lines;
+std::vector<std::pair<std::string, std::string>> tuning_reasons(const record::Tuning& tuning) {
+  std::vector<std::pair<std::string, std::string>> reasons;
   for (const auto& one : tuning.ranking) {
-    const auto reason = one.fate == Fate::reference ? "for reference only, since nobody deploys it" : one.reason;
-    if (reason) lines.push_back({fmt::format("{}: {}", one.name, *reason)});
+    if (one.fate == Fate::reference) reasons.emplace_back(one.name, "for reference only, since nobody deploys it");
+    if (one.reason) reasons.emplace_back(one.name, *one.reason);
   }
-  for (const auto& note : tuning.notes) lines.push_back(aside("note: " + note));
-  return lines;
+  return reasons;
 }
 
 }  // namespace wisdom::report

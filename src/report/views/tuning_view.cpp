@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "views/commands.hpp"
 #include "views/tuning.hpp"
@@ -162,10 +163,13 @@ Document tuning_view(const record::Run& run) {
   });
   document.emplace_back(Heading{fmt::format("The search, by {}", goal.name)});
   document.emplace_back(std::move(table));
-  if (const auto reasons = tuning_reasons(tuning); !reasons.empty()) {
-    document.emplace_back(Heading{"Why the others lost"});
-    document.insert(document.end(), reasons.begin(), reasons.end());
+  std::vector<std::string> lines;
+  for (const auto& [name, reason] : tuning_reasons(tuning)) lines.push_back(fmt::format("{}: {}", name, reason));
+  if (!lines.empty()) {
+    document.emplace_back(Heading{"Why each lost"});
+    document.emplace_back(Paragraph{fmt::format("{}", fmt::join(lines, "\n"))});
   }
+  if (!tuning.notes.empty()) document.emplace_back(aside(fmt::format("note: {}", fmt::join(tuning.notes, "\nnote: "))));
   add_check(document, tuning);
   return document;
 }
@@ -191,7 +195,7 @@ std::string tuning_json(const record::Run& run) {
       row[fmt::format("{}_{}", metric->key, metric->is_time() ? "ns" : "bytes")] = or_null(one.figure(*metric));
     json["ranking"].push_back(std::move(row));
     if (contender.fate != Fate::winner) continue;
-    const auto& gain = tuning.gains.front();
+    const auto& gain = tuning.gains.at(0);
     auto& best = json["best"] = {{"name", contender.name},
                                  {"speedup", gain.speedup},
                                  {"interval", {gain.low, gain.high}},

@@ -82,7 +82,6 @@ def for_onnxruntime(export: Path, folder: Path, precision: str) -> None:
     if precision == "fp32":
         return
     with tempfile.TemporaryDirectory(dir=folder) as temporary:
-        tempfile.tempdir = temporary  # The quantiser's own copies belong on this disk.
         quantized = Path(temporary) / GRAPH
         need("onnxruntime.quantization").quantize_dynamic(
             file,
