@@ -47,9 +47,8 @@ def make_inputs(kind: str, folder: Path) -> tuple[list[object], list[Any], list[
     if kind == "reranking":
         inputs = [(query, " ".join(sentences[at - at % 3])) for at, query in enumerate(inputs)]
     seen, unseen = inputs[::2], inputs[1::2]
-    rows = [{"query": one[0], "passage": one[1]} if kind == "reranking" else {"text": one} for one in seen]
-    (folder / "inputs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return ["--pairs" if kind == "reranking" else "--sentences", folder / "inputs.jsonl"], seen, unseen
+    (folder / "inputs.txt").write_text("".join(("\t".join(one) if kind == "reranking" else one) + "\n" for one in seen))
+    return ["--pairs" if kind == "reranking" else "--sentences", folder / "inputs.txt"], seen, unseen
 
 
 def loop(command: list[Any], inputs: list[Any], passes: int) -> tuple[float, float, list[Any]]:

@@ -11,6 +11,7 @@
 #include "wisdom/compare/budget.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
+#include "wisdom/quality/agreement.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/render/markdown.hpp"
@@ -92,7 +93,8 @@ std::vector<std::string> check_command(const Arguments& arguments, const tune::P
     }
   }
   for (const auto& text : found.winner->vs) add("--vs", text);
-  if (found.tuning.measure) add("--min-agreement", fmt::format("{}", found.tuning.min_agreement));
+  if (found.tuning.measure)
+    add("--min-agreement", fmt::format("{}", std::min(found.tuning.min_agreement, quality::kLeastCosine)));
   return words;
 }
 

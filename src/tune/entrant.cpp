@@ -1,7 +1,5 @@
 #include "entrant.hpp"
 
-#include <fmt/format.h>
-
 #include "wisdom/compare/budget.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
@@ -28,9 +26,8 @@ bool Entrant::passes(const record::Case& measured) {
   return broken.empty();
 }
 
-void Entrant::lose_by(const metrics::Metric& metric, double ratio) {
-  if (is_baseline()) return;
-  drop(Fate::beaten, fmt::format("its {} is {:.2f} times the best", metric.brief(), ratio));
+void Entrant::lose(std::string reason) {
+  if (!is_baseline()) drop(Fate::beaten, std::move(reason));
 }
 
 std::string in_one_line(std::string_view message) {

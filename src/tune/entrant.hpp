@@ -11,6 +11,7 @@ struct Entrant {
   runner::Job job;                     ///< With the inputs that are timed.
   std::optional<record::Case> result;  ///< The best measurement of it so far.
   Duration process_time{};             ///< What one more process of it will cost.
+  bool is_exact = true;                ///< Its answers are the baseline's, up to rounding.
 
   /// Its answers and budgets are in order, so it may be the advice.
   [[nodiscard]] bool is_fit() const { return contender.fate == record::Fate::unconfirmed; }
@@ -25,8 +26,7 @@ struct Entrant {
   void drop(record::Fate fate, std::string reason);
   /// Drops it if this case of it failed, or broke a budget. Returns whether it did neither. Throws `Interrupted`.
   bool passes(const record::Case& measured);
-  /// With its figure over that of the best.
-  void lose_by(const metrics::Metric& metric, double ratio);
+  void lose(std::string reason);
 };
 
 /// The first lines of an error's message, as one.

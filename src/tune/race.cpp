@@ -35,8 +35,10 @@ void drop_hopeless(std::vector<Entrant*>& field, const Metric& goal) {
     const double ratio = *one->figure(goal) / *best.figure(goal);
     memory += one->figure(metrics::kMemory).value_or(0);
     const bool fits = ++kept <= 2 || memory < kMostMemory * static_cast<double>(system::this_machine().memory_bytes);
-    if (fits && ratio < (goal.is_time() ? kHopelessTime : kHopelessMemory)) return false;
-    one->lose_by(goal, ratio);
+    const bool is_near = ratio < (goal.is_time() ? kHopelessTime : kHopelessMemory);
+    if (fits && is_near) return false;
+    one->lose(is_near ? "the memory would not hold it in a race beside better ones"
+                      : fmt::format("too far behind in {} to be raced", goal.brief()));
     return true;
   });
 }
@@ -92,6 +94,10 @@ class Race {
     return *std::ranges::min(some, {}, [&](Runner* one) { return ratio(metric, *some.front(), *one); });
   }
 
+  [[nodiscard]] std::string lost_by(double behind) const {
+    return fmt::format("in the race, its {} was {:.0f}% above the leader's", goal_.brief(), 100 * (behind - 1));
+  }
+
   void retire_if(const std::function<bool(Runner&)>& is_out) {
     std::erase_if(running_, [&](Runner* one) {
       if (!is_out(*one)) return false;
@@ -118,7 +124,7 @@ class Race {
     retire_if([&](Runner& one) {
       const double behind = ratio(goal_, leader, one);
       if (behind < kTie || stats::student_p(log_ratios(goal_, leader, one)) > kDropAlpha) return false;
-      one.entrant->lose_by(goal_, behind);
+      one.entrant->lose(lost_by(behind));
       return true;
     });
   }
@@ -134,10 +140,10 @@ class Race {
     for (auto* one : running_) {
       if (one == &chosen) continue;
       if (std::ranges::count(tied, one) == 0) {
-        one->entrant->lose_by(goal_, ratio(goal_, leader, *one));
-      } else if (!one->entrant->is_baseline()) {
+        one->entrant->lose(lost_by(ratio(goal_, leader, *one)));
+      } else {
         const auto why = baseline != tied.end() ? "" : fmt::format(", whose {} is better", second.brief());
-        one->entrant->drop(record::Fate::beaten, fmt::format("it ties with {}{}", chosen.entrant->way.name, why));
+        one->entrant->lose(fmt::format("it ties with {}{}", chosen.entrant->way.name, why));
       }
     }
     return chosen.entrant;

@@ -18,6 +18,8 @@ constexpr std::size_t kFewestTimed = 4, kMostTimed = 32, kMostChecked = 1000;
 constexpr std::size_t kEnoughToVouch = 100;
 /// Of the time limit, at the baseline's speed: a pass over the timed inputs, and one over the checked ones.
 constexpr int kTimedPassesInLimit = 600, kChecksInLimit = 40;
+/// Likewise, to get enough to vouch.
+constexpr int kLongChecksInLimit = 15;
 /// A process that is quicker than this is run several times.
 constexpr Duration kQuickProcess = 2s;
 constexpr int kQuickProcesses = 3;
@@ -94,7 +96,9 @@ void Screen::look_at_baseline(Entrant& baseline) {
       return std::clamp(static_cast<std::size_t>(plan_.time_limit / share / call), kFewestTimed, most);
     };
     given_ = all->inputs.size();
-    checked_ = spread_of(all, fitting(kChecksInLimit, std::max(kMostChecked / batch, kMostTimed)), batch);
+    const auto usual = fitting(kChecksInLimit, std::max(kMostChecked / batch, kMostTimed));
+    const auto vouching = fitting(kLongChecksInLimit, std::max((kEnoughToVouch - 1) / batch + 1, kFewestTimed));
+    checked_ = spread_of(all, std::max(usual, vouching), batch);
     timed_ = spread_of(checked_, fitting(kTimedPassesInLimit, kMostTimed), batch);
     if (checked_->inputs.size() != answered.inputs->inputs.size()) answered = answer(baseline, checked_);
   }
@@ -110,13 +114,18 @@ void Screen::look_at_baseline(Entrant& baseline) {
   time(baseline, answered);
 }
 
-void Screen::look_at(Entrant& entrant) const {
-  const auto answered = answer(entrant, checked_);
+void Screen::look_at(Entrant& entrant, const Entrant* same_files) const {
+  auto answered = answer(entrant, same_files != nullptr ? timed_ : checked_);
   if (answered.result.failure) {
     entrant.passes(answered.result);
     return;
   }
   judge(entrant, answered.result);
+  if (same_files != nullptr && entrant.is_fit()) {
+    entrant.contender.agreement = same_files->contender.agreement;
+    entrant.is_exact = same_files->is_exact;
+    answered.result.scores = same_files->result->scores;
+  }
   time(entrant, answered);
 }
 
@@ -125,7 +134,8 @@ void Screen::judge(Entrant& entrant, const record::Case& answers) const {
   const auto agreement = quality::agreement(expected_, answers);
   const auto least = agreement.missing > 0 ? std::nullopt : agreement.least();
   if (least) entrant.contender.agreement = least->value;
-  if (!entrant.is_fit()) return;
+  entrant.is_exact = agreement.differing == 0;
+  if (!entrant.is_fit() || (least && entrant.is_exact)) return;
   constexpr auto kOther = record::Fate::other_answers;
   if (!least) {
     entrant.drop(kOther, agreement.missing > 0 ? fmt::format("it lacks {}", counted(agreement.missing, "answer"))
@@ -134,6 +144,8 @@ void Screen::judge(Entrant& entrant, const record::Case& answers) const {
     const double admits = std::floor(1000 * least->value) / 1000;
     entrant.drop(kOther, fmt::format("its {} is {}{}", least->name, std::floor(1e4 * least->value) / 1e4,
                                      admits > 0 ? fmt::format("; --min-agreement {} would admit it", admits) : ""));
+  } else if (plan_.min_agreement == 1) {
+    entrant.drop(kOther, "its scores differ from yours by more than rounding");
   } else if (agreement.stretched > 0 && is_stretched(expected_, answers)) {
     entrant.drop(kOther, "its vectors point the same way as yours, but have other lengths");
   }
@@ -171,7 +183,8 @@ void Screen::time(Entrant& entrant, const Answered& answered) const {
   entrant.result = std::move(result);
 }
 
-void Screen::add_remarks(std::vector<std::string>& warnings, std::vector<std::string>& notes) const {
+void Screen::add_remarks(const Entrant* winner, std::vector<std::string>& warnings,
+                         std::vector<std::string>& notes) const {
   if (!timed_) return;
   const auto& settings = plan_.baseline.settings;
   const auto checked = checked_inputs();
@@ -187,6 +200,8 @@ void Screen::add_remarks(std::vector<std::string>& warnings, std::vector<std::st
                                    counted(checked, "input"),
                                    checked < given_ ? "A longer --time-limit checks more." : "Give 100 or more."));
   }
+  if (measure_ && !warnings.empty() && winner != nullptr && !winner->is_exact)
+    warnings.back() += " The winner's numbers are not quite yours: --min-agreement 1 admits only those that are.";
   if (timed_->inputs.size() < given_) {
     notes.push_back(fmt::format("Of the {} inputs, {} were checked and {} timed, chosen evenly by their length.",
                                 given_, checked == given_ ? "all" : std::to_string(checked), timed_->inputs.size()));

@@ -13,14 +13,15 @@ class Screen {
 
   /// Call it first: the baseline's speed decides how many inputs are checked and timed. Throws as `find_best` does.
   void look_at_baseline(Entrant& baseline);
-  /// Its `job` must have its settings. Throws `Interrupted`.
-  void look_at(Entrant& entrant) const;
+  /// Its `job` must have its settings. If another with the `same_files` has passed, it answers only the timed inputs.
+  /// Throws `Interrupted`.
+  void look_at(Entrant& entrant, const Entrant* same_files) const;
 
   [[nodiscard]] std::size_t checked_inputs() const { return checked_->inputs.size(); }
   /// The name of what agreement is, unless the baseline gives nothing to hold answers against.
   [[nodiscard]] const std::optional<std::string>& measure() const { return measure_; }
   /// How far the inputs vouch for the answers, and which of them were used.
-  void add_remarks(std::vector<std::string>& warnings, std::vector<std::string>& notes) const;
+  void add_remarks(const Entrant* winner, std::vector<std::string>& warnings, std::vector<std::string>& notes) const;
 
  private:
   using Inputs = std::shared_ptr<const inputs::Workload>;

@@ -99,7 +99,7 @@ class Search {
   }
 
   /// Whatever goes wrong costs this entrant alone.
-  void look_at(const std::string& name, const std::function<Way()>& make) {
+  void look_at(const std::string& name, const std::function<Way()>& make, const Entrant* same_files = nullptr) {
     if (std::ranges::any_of(entrants_, [&](const Entrant& other) { return other.way.name == name; })) return;
     auto& entrant = enter({name}, Fate::untried);
     if (awake_now() >= deadline()) return entrant.drop(Fate::untried, "the time was up; --time-limit allows more");
@@ -108,7 +108,7 @@ class Search {
       auto& settings = entrant.job.settings = settings_of(entrant.way, plan_.baseline.settings);
       backends::check_settings(settings);
       entrant.contender.fate = backends::backend_of(settings).is_native() ? Fate::reference : Fate::unconfirmed;
-      screen_.look_at(entrant);
+      screen_.look_at(entrant, same_files);
     } catch (const Error& error) {
       entrant.drop(Fate::failed, in_one_line(error.what()));
     } catch (const std::system_error& error) {
@@ -146,7 +146,7 @@ class Search {
       for (const int threads : fewer_threads(*one->result)) {
         const auto& way = one->way;
         if (way.folder) {
-          look_at(name_with_threads(way, threads), [&] { return with_threads(way, threads); });
+          look_at(name_with_threads(way, threads), [&] { return with_threads(way, threads); }, one);
         } else {
           auto vs = way.vs;
           vs.push_back(fmt::format("threads={}", threads));
@@ -194,7 +194,9 @@ class Search {
     auto& tuning = found_.tuning;
     tuning.measure = screen_.measure();
     tuning.inputs = screen_.checked_inputs();
-    screen_.add_remarks(found_.warnings, tuning.notes);
+    const auto winner =
+        std::ranges::find(entrants_, Fate::winner, [](const Entrant& one) { return one.contender.fate; });
+    screen_.add_remarks(winner == entrants_.end() ? nullptr : &*winner, found_.warnings, tuning.notes);
     baseline().contender.disk_bytes = disk_bytes(baseline());
     std::vector<const Entrant*> ranked;
     for (auto& entrant : entrants_) {

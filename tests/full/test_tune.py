@@ -62,6 +62,17 @@ def test_a_contender_that_is_fast_and_wrong_is_rejected(tmp_path):
     assert snapshot(tmp_path / "out") == before
 
 
+def test_equal_labels_on_few_inputs_do_not_vouch_for_other_scores(tmp_path):
+    write(tmp_path / "mine.py", SLEEPS.format(seconds=0.05, answer="{'yes': 0.9, 'no': 0.1}"))
+    write(tmp_path / "rough.py", SLEEPS.format(seconds=0, answer="{'yes': 0.8, 'no': 0.2}"))
+    flags = ["--script", "mine.py", "--try", "script=rough.py", "--text", "tea", *QUICK]
+    found = tune(tmp_path, *flags)[0]
+    assert found["best"]["agreement"] == 1 and "--min-agreement 1" in found["warnings"][0]
+    assert (tmp_path / "out/best/model.py").read_text() == (tmp_path / "rough.py").read_text()
+    assert tune(tmp_path, *flags, "--min-agreement", 1)[0]["best"] is None
+    assert not (tmp_path / "out/best").exists()
+
+
 def test_each_contender_has_its_score(tmp_path):
     write(tmp_path / "rows.csv", "text,label\na,yes\nb,yes\nc,yes\nd,no\n")
     write(tmp_path / "mine.py", SLEEPS.format(seconds=0, answer="{'yes': 1}"))
