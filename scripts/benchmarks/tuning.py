@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,12 +35,12 @@ def make_inputs(kind: str, folder: Path) -> tuple[list[object], list[Any], list[
         import PIL.Image
         from sklearn.datasets import load_sample_images
 
-        for number, (left, top) in enumerate(np.random.default_rng(1).integers(0, (340, 127), (80, 2))):
-            (path := folder / str(number // 40) / f"{number}.png").parent.mkdir(exist_ok=True)
+        for number, (left, top) in enumerate(np.random.default_rng(1).integers(0, (340, 127), (200, 2))):
+            (path := folder / str(number // 100) / f"{number}.png").parent.mkdir(exist_ok=True)
             photo = PIL.Image.fromarray(load_sample_images().images[number % 2])
             photo.crop((left, top, left + 300, top + 300)).save(path)
             inputs.append(str(path))
-        return ["--files", folder / "0"], inputs[:40], inputs[40:]
+        return ["--files", folder / "0"], inputs[:100], inputs[100:]
     text = "".join(Path("/usr/share/common-licenses", name).read_text() for name in ("GPL-3", "Apache-2.0", "MPL-2.0"))
     sentences = [words for sentence in re.split(r"[.;]\s", text) if len(words := sentence.split()) > 3]
     inputs = [" ".join(words[: at % 14 + 3]) for at, words in enumerate(sentences)]
@@ -56,7 +56,7 @@ def loop(command: list[Any], inputs: list[Any], passes: int) -> tuple[float, flo
     start = time.monotonic()
     words = [*map(str, command), json.dumps(inputs), str(passes)]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        lines = iter(process.stdout or [])
+        lines: Iterator[str] = iter(process.stdout or [])
         next(lines)
         first = time.monotonic() - start
         latency, answers = json.loads(next(lines))
@@ -70,7 +70,7 @@ def agreement_of(kind: str, ours: list[Any], theirs: list[Any]) -> float:
         )
     if kind == "reranking":
         return float(spearmanr([next(iter(one.values())) for one in ours], theirs).statistic)
-    return statistics.mean(next(iter(one)) == label for one, label in zip(ours, theirs, strict=True))
+    return statistics.fmean(next(iter(one)) == label for one, label in zip(ours, theirs, strict=True))
 
 
 def row(name: str) -> list[object]:
@@ -87,7 +87,7 @@ def row(name: str) -> list[object]:
         took, best = f"{time.monotonic() - start:.0f} s", json.loads(done)["best"]
         if not best:
             return [name, took, "none"]
-        moved = shutil.move(top / "out/best", top / "moved")
+        moved = (top / "out/best").rename(top / "moved")
         subprocess.run([sys.executable, "-m", "venv", top / "venv"], check=True)
         subprocess.run([top / "venv/bin/pip", "install", "-qr", moved / "requirements.txt"], check=True)
         sides: list[list[Any]] = [

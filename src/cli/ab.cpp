@@ -32,6 +32,11 @@ struct Base {
 
   void review(std::array<record::Case, 2>& results, const compare::Rules& rules) const {
     auto& [a, b] = results;
+    if (const auto edited = repository.changed_files("HEAD", {}); !edited.empty()) {
+      b.warnings.push_back(
+          fmt::format("The working tree has uncommitted edits in {}, such as {}, and they were measured too.",
+                      counted(edited.size(), "file"), edited.front().string()));
+    }
     const auto warned = a.warnings.size() + b.warnings.size();
     checkout.review(a);
     checkout.review_other(b);

@@ -8,7 +8,6 @@
 #include "progress.hpp"
 #include "run_outcome.hpp"
 #include "verdict.hpp"
-#include "wisdom/bisect/search.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/report/render/markdown.hpp"
@@ -18,6 +17,8 @@ namespace wisdom::cli {
 namespace {
 
 using compare::Bisection;
+
+constexpr int kFewestForVerdict = 7;
 
 struct BisectFormat {
   std::string_view name, file;
@@ -35,11 +36,11 @@ bisect::Plan read_bisect_plan(const Arguments& arguments) {
   bisect::Plan plan{arguments.all("GOOD").front(), arguments.all("BAD").front(), read_pairs_plan(arguments),
                     arguments.one("--setup")};
   require_own_files(plan.pairs.jobs[0].settings, "bisect");
-  if (plan.pairs.pairs && *plan.pairs.pairs < bisect::kFirstLook) {
+  if (plan.pairs.pairs && *plan.pairs.pairs < kFewestForVerdict) {
     throw bad_value(
         "--processes", std::to_string(*plan.pairs.pairs),
-        fmt::format("Fewer than {} pairs tell no commit from another. Without it, each step takes what it needs.",
-                    bisect::kFirstLook));
+        fmt::format("Fewer than {} pairs give no verdict on the ends. Without it, each step takes what it needs.",
+                    kFewestForVerdict));
   }
   std::ignore = system::Repository(".").first_parents(plan.good, plan.bad);
   return plan;

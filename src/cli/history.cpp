@@ -23,7 +23,8 @@ std::vector<std::string> distinct_runs(std::vector<std::string> paths) {
     return !absent && !seen.insert(file).second;
   });
   if (paths.size() > 1) return paths;
-  throw Error(Fault::input, "a history takes several runs, and this is one", "a lasting change shows from 6 runs on",
+  throw Error(Fault::input, "a history takes several runs, and only one path is given",
+              "a lasting change shows from 6 runs on",
               "Keep each night's folder, and name them all, as in wisdom-bench history nightly/*.");
 }
 

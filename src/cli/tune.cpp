@@ -74,6 +74,16 @@ void check_room_for_best(suite::ResultsFolder& folder, const tune::Plan& plan) {
   }
 }
 
+/// It must not pass for this run's, and may be the user's only copy.
+report::Document set_earlier_winner_aside(suite::ResultsFolder& folder) {
+  if (!folder.files().has(fs::path(kBest) / "README.md")) return {};
+  auto name = fmt::format("earlier-{}", kBest);
+  for (int number = 2; fs::exists(fs::symlink_status(folder.path() / name)); ++number)
+    name = fmt::format("earlier-{}-{}", kBest, number);
+  fs::rename(folder.path() / kBest, folder.path() / name);
+  return {report::Paragraph{"An earlier run's winner is now in " + (folder.shown() / name).string()}};
+}
+
 /// `ab` on the baseline as it was typed, against the winner.
 std::vector<std::string> check_command(const Arguments& arguments, const tune::Plan& plan, const tune::Found& found) {
   std::vector<std::string> words{"wisdom-bench", "ab"};
@@ -127,7 +137,8 @@ Exit run_tune(const Arguments& arguments) {
   Outcome outcome{.figures = report::tuning_view(run)};
   if (arguments.has("--json")) outcome.print = [&] { print(report::tuning_json(run)); };
   outcome.save = [&] {
-    auto said = save_run(run, folder);
+    auto said = found.winner ? report::Document() : set_earlier_winner_aside(folder);
+    append(said, save_run(run, folder));
     for (auto& side : folders.sides) side.begin();
     for (std::size_t side = 0; side < found.pair.size(); ++side)
       save_run({origin, {as_stored(found.pair[side])}}, folders.sides.at(side));

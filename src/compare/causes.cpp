@@ -1,6 +1,7 @@
 #include "causes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include <fmt/format.h>
@@ -125,6 +126,8 @@ class Split {
       Cause cause{metric_.key, kind, {name, stats::median(from), stats::median(to)}};
       cause.share = (cause.medians.after - cause.medians.before) / (whole_after_ - whole_before_);
       if (cause.share < kLeastCauseShare || !std::ranges::equal(from, to, std::less())) continue;
+      // A profiler that under-counts the real cause lends some of its growth to every other entry.
+      if (cause.medians.after < cause.medians.before * std::sqrt(whole_after_ / whole_before_)) continue;
       if (kind == "function" && name.starts_with(kImportStart)) {
         cause.kind = "import";
         cause.medians.name.erase(0, kImportStart.size());

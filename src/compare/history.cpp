@@ -90,9 +90,14 @@ class Finder {
 
   /// For a latest run that lies far above its level.
   [[nodiscard]] std::optional<double> odd_latest() const {
-    const double level = course_.fitted.back();
-    const bool odd = values_.size() > stats::kShortestLevel && matters(level, values_.back()) &&
-                     values_.back() - level > kOddLatest * stats::usual_noise(values_);
+    if (values_.size() <= stats::kShortestLevel) return std::nullopt;
+    // The fitted level has a part of this run in it, and of any other odd one.
+    const auto first = course_.slope_from      ? values_.size() - 1 - stats::kShortestLevel
+                       : course_.steps.empty() ? 0
+                                               : course_.steps.back();
+    const double level = stats::median({values_.begin() + static_cast<std::ptrdiff_t>(first), values_.end() - 1});
+    const bool odd =
+        matters(level, values_.back()) && values_.back() - level > kOddLatest * stats::usual_noise(values_);
     return odd ? std::optional(std::expm1(values_.back() - level)) : std::nullopt;
   }
 

@@ -47,9 +47,8 @@ void note_packages(const Case& before, const Case& after, Notes& notes) {
       added.push_back(fmt::format("{} {}", name, version));
     } else if (earlier->second != version) {
       // The engine may have told of it, by its module's name.
-      const auto is_told = [&](const std::string& note) {
-        return replace_all(note, "_", "-").starts_with(name + ": ");
-      };
+      const auto start = fmt::format("{}: ", name);
+      const auto is_told = [&](const std::string& note) { return replace_all(note, "_", "-").starts_with(start); };
       if (std::ranges::none_of(notes, is_told))
         notes.push_back(fmt::format("{}: {} → {}", name, earlier->second, version));
     }

@@ -19,6 +19,7 @@ std::vector<std::string> warnings_of(const Earlier& baselines, const record::Cas
   if (baselines.empty()) return later;
   const auto earlier = metrics::summarize(*baselines.back()).warnings;
   std::vector<std::string> warnings;
+  warnings.reserve(earlier.size() + later.size());
   for (const auto& warning : earlier) warnings.push_back((std::erase(later, warning) > 0 ? "" : "base: ") + warning);
   for (const auto& warning : later) warnings.push_back("new: " + warning);
   return warnings;

@@ -128,6 +128,7 @@ void Checkout::share(const fs::path& path, std::span<const fs::path> scripts) {
     return;
   }
   std::error_code in_the_way;  // The commit may have a file where the checkout has a folder.
+  if (fs::is_directory(to, in_the_way) && !fs::is_symlink(to, in_the_way)) own_folders_.push_back(path.string());
   // Nothing is made behind a link, which may lead into the user's checkout.
   if (is_there(to) || !path_within(tree_.top(), fs::weakly_canonical(to.parent_path(), in_the_way))) return;
   fs::create_directories(to.parent_path(), in_the_way);
@@ -187,6 +188,10 @@ void Checkout::review(record::Case& result) const {
   result.settings.serve = typed_.serve;
   result.settings.env = typed_.env;
   std::ranges::copy(notes_, std::back_inserter(result.model.info.notes));
+  if (result.failure && !own_folders_.empty()) {
+    result.warnings.push_back(
+        fmt::format("The worktree had its own {}, so it got none of your files there.", first_and_more(own_folders_)));
+  }
   auto borrowed = modules_within(result, repository_.top());
   if (borrowed.empty()) return;
   // What is shared is there under its own name.

@@ -38,7 +38,7 @@ Repository::Repository(const fs::path& folder) : top_(fs::absolute(folder)) {
   const auto found = run_to_end(command({"rev-parse", "--show-toplevel"}), kLongestQuestion);
   if (!found.succeeded) {
     throw Error(Fault::input, fmt::format("cannot find a git repository at {}", fs::weakly_canonical(top_).string()),
-                trim(found.output), "Install git, and run this within the checkout of the code or model.");
+                trim(found.output), "Run this within the checkout of the code or model, with git installed.");
   }
   auto line = fields({"rev-parse", "--show-toplevel"}).front();
   line.pop_back();

@@ -48,8 +48,11 @@ void hand_over(const Found& found, const std::function<fs::path(const fs::path& 
   } else if (result.settings.script) {
     const auto imported = result.imported.value_or(record::Imported());
     std::string requirements;
-    for (const auto& [package, version] : imported.packages)
-      requirements += fmt::format("{}=={}\n", package, version.substr(0, version.find('+')));
+    for (const auto& [package, version] : imported.packages) {
+      // It has a hook that every Python loads as it starts.
+      if (package != "setuptools")
+        requirements += fmt::format("{}=={}\n", package, version.substr(0, version.find('+')));
+    }
     write_file(place_of("model.py"), standing_for(*result.settings.script, imported));
     write_file(place_of("requirements.txt"), requirements);
   }

@@ -188,6 +188,7 @@ void Screen::add_remarks(const Entrant* winner, std::vector<std::string>& warnin
   if (!timed_) return;
   const auto& settings = plan_.baseline.settings;
   const auto checked = checked_inputs();
+  const auto earlier = warnings.size();
   if (!measure_) {
     warnings.emplace_back("The baseline gives no answers, so nothing shows that a contender does the same work.");
   } else if (!input_file(settings) && settings.text.empty() && settings.files.empty() && settings.input.empty()) {
@@ -200,8 +201,11 @@ void Screen::add_remarks(const Entrant* winner, std::vector<std::string>& warnin
                                    counted(checked, "input"),
                                    checked < given_ ? "A longer --time-limit checks more." : "Give 100 or more."));
   }
-  if (measure_ && !warnings.empty() && winner != nullptr && !winner->is_exact)
+  if (measure_ && warnings.size() > earlier && winner != nullptr && !winner->is_exact)
     warnings.back() += " The winner's numbers are not quite yours: --min-agreement 1 admits only those that are.";
+  const auto is_cut = [](const record::Sentence& one) { return one.answer.cut_tokens > 0; };
+  if (const auto cut = static_cast<std::size_t>(std::ranges::count_if(expected_.sentences, is_cut)); cut > 0)
+    notes.push_back(fmt::format("The model cuts {} of the checked inputs to the length that it takes.", cut));
   if (timed_->inputs.size() < given_) {
     notes.push_back(fmt::format("Of the {} inputs, {} were checked and {} timed, chosen evenly by their length.",
                                 given_, checked == given_ ? "all" : std::to_string(checked), timed_->inputs.size()));

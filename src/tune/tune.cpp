@@ -91,7 +91,12 @@ class Search {
     }
     try_fewer_threads();
     if (const auto native = native_way(first)) look_at(*native);
-    if (auto* leader = race(field(), *plan_.goal, deadline(), observer_)) confirm(*leader);
+    auto runners = field();
+    if (const auto broken = baseline().contender.reason) {
+      found_.warnings.push_back(fmt::format("Yours is out of the race: {}.", *broken));
+      std::erase(runners, &baseline());
+    }
+    if (auto* leader = runners.empty() ? nullptr : race(runners, *plan_.goal, deadline(), observer_)) confirm(*leader);
   }
 
   void look_at(const Way& way) {
@@ -181,10 +186,17 @@ class Search {
                               std::exp(shift.interval->high)});
     }
     const auto gain = std::ranges::find(tuning.gains, tuning.goal, &record::Gain::figure);
-    if (gain != tuning.gains.end() && gain->low > 1 && gain->speedup >= kLeastGain &&
-        gain->before - gain->after > *plan_.goal->floor) {
+    // Where yours breaks a budget, the best that keeps it is the advice, though it may be slower.
+    if (gain != tuning.gains.end() &&
+        (!baseline().passes(before) ||
+         (gain->low > 1 && gain->speedup >= kLeastGain && gain->before - gain->after > *plan_.goal->floor))) {
       leader.contender.fate = Fate::winner;
       found_.winner = leader.way;
+      if (after.settings.script && !leader.way.folder) {
+        tuning.notes.push_back(
+            fmt::format("best/model.py stands for {}. Any files that it reads or imports stay where they are.",
+                        *after.settings.script));
+      }
     } else {
       leader.drop(Fate::unconfirmed, "it led the search, but in fresh pairs it was not clearly 5% better than yours");
     }
@@ -209,6 +221,12 @@ class Search {
     std::ranges::stable_sort(ranked, {},
                              [&](const Entrant* one) { return one->figure(*plan_.goal).value_or(INFINITY); });
     for (const auto* one : ranked) tuning.ranking.push_back(one->contender);
+    if (const auto left = std::ranges::count(tuning.ranking, Fate::untried, &record::Contender::fate);
+        left > 0 && !tuning.interrupted) {
+      found_.warnings.push_back(
+          fmt::format("The time was up before {} had a turn, so a longer --time-limit may find a better one.",
+                      counted(static_cast<std::size_t>(left), "contender")));
+    }
     return std::move(found_);
   }
 

@@ -53,6 +53,8 @@ std::vector<Way> parse_tries(const Settings& baseline, std::span<const std::stri
     for (const auto& value : values_in(option, text.substr(equals + 1))) {
       Way way{.vs = {fmt::format("{}={}", option.name, value)}};
       backends::check_settings(settings_of(way, baseline));
+      if (std::error_code absent; option.name == "script" && !value.empty() && !fs::exists(value, absent))
+        throw bad_value("--try", text, fmt::format("There is no file {}.", value));
       way = way_with(way.vs.front());  // Now that any secret in it is known.
       if (std::ranges::count(ways, way.name, &Way::name) == 0) ways.push_back(std::move(way));
     }

@@ -57,8 +57,16 @@ TEST_CASE("tune says so when nothing beats the baseline", "[cli]") {
   const test::Scratch folder;
   const auto outcome = run_program(folder, tune_among({"sleep=forward:2", "sleep=forward:60"}));
   CHECK(outcome.code == 0);
-  CHECK_THAT(outcome.out, ContainsSubstring("Nothing beats what you have") && ContainsSubstring("times the best"));
+  CHECK_THAT(outcome.out, ContainsSubstring("Nothing beats what you have") && ContainsSubstring("too far behind"));
   CHECK(!fs::exists(folder / "out/best"));
+}
+
+TEST_CASE("where the baseline breaks a budget, the best that keeps it wins, though it is slower", "[cli]") {
+  const test::Scratch folder;
+  const auto outcome = run_program(
+      folder, tune_among({"sleep=forward:2 hold=checkpoint:200", "sleep=forward:60"}, {"--budget", "memory=100MB"}));
+  CHECK_THAT(outcome.out, ContainsSubstring("times slower") && ContainsSubstring("Yours is out of the race"));
+  CHECK(fs::exists(folder / "out/best/README.md"));
 }
 
 TEST_CASE("an interrupted tune gives its ranking so far, and no winner", "[cli]") {

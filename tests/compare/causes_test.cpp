@@ -37,6 +37,14 @@ TEST_CASE("the operator that slowed is named first, though a larger one met a sl
   CHECK(causes[1].medians.name == "bench.infer");
 }
 
+TEST_CASE("a large entry that the profile lends a little of the change to is no cause", "[compare]") {
+  auto after = profiled_side("b", 50ms, 1);
+  after.profile->inference->operators = {{"mm", 108ms}, {"gelu", 42ms}};
+  const auto causes = held_against(profiled_side("a", 10ms, 1), after).causes;
+  REQUIRE(!causes.empty());
+  for (const auto& cause : causes) CHECK(cause.medians.name != "mm");
+}
+
 TEST_CASE("a pass has no cause", "[compare]") {
   CHECK(held_against(profiled_side("a", 10ms, 1), profiled_side("b", 11ms, 2)).causes.empty());
 }

@@ -58,6 +58,12 @@ TEST_CASE("one or two odd nights are no change, wherever they lie", "[history]")
   }
 }
 
+TEST_CASE("an odd latest run is held against the usual level, whatever odd ones came before", "[history]") {
+  const auto history = history_of(nights(9, [](int night) { return night == 4 || night == 8 ? 1.72 : 1; }));
+  const auto& note = history.notes.at(0);
+  CHECK_THAT(std::stod(note.substr(note.find('+'))), WithinAbs(72, 5));
+}
+
 TEST_CASE("a creep is reported against the start", "[history]") {
   const auto history = history_of(nights(60, [](int night) { return 1 + 0.004 * night; }));
   REQUIRE(history.changes.size() == 1);

@@ -70,7 +70,8 @@ def test_equal_labels_on_few_inputs_do_not_vouch_for_other_scores(tmp_path):
     assert found["best"]["agreement"] == 1 and "--min-agreement 1" in found["warnings"][0]
     assert (tmp_path / "out/best/model.py").read_text() == (tmp_path / "rough.py").read_text()
     assert tune(tmp_path, *flags, "--min-agreement", 1)[0]["best"] is None
-    assert not (tmp_path / "out/best").exists()
+    assert not (tmp_path / "out/best").exists() and (tmp_path / "out/earlier-best/model.py").exists()
+    assert "no file typo.py" in tune(tmp_path, *flags, "--try", "script=typo.py", code=2)[2]
 
 
 def test_each_contender_has_its_score(tmp_path):

@@ -49,6 +49,7 @@ class Checkout {
   system::OpenWatch watch_;
   runner::Job job_;
   std::vector<std::string> notes_;
+  std::vector<std::string> own_folders_;  ///< That stand where the user has untracked ones.
 };
 
 }  // namespace wisdom::paired

@@ -40,7 +40,7 @@ std::vector<Paragraph> finding_of(const Bisection& bisection) {
     const bool unclear = ends.verdict == compare::Verdict::inconclusive;
     return {{fmt::format("No commit is named: the bad end is not clearly slower than the good one ({}).", gist(ends)),
              Tone::warning},
-            {unclear ? "A longer --time-limit, or more --processes, may settle it."
+            {unclear ? "More pairs may settle it: raise --time-limit, or --processes if you gave that."
                      : "Check the order of the ends and the flags. For a smaller change, lower --threshold."}};
   }
   const auto& steps = bisection.steps;

@@ -49,9 +49,7 @@ Page tuning_page(const record::Run& run) {
     blocks.emplace_back(Heading{fmt::format("Measured again, in {}", counted(tuning.pairs, "fresh pair"))});
     blocks.emplace_back(gains_table(run));
   }
-  blocks.insert(blocks.end(), {Heading{fmt::format("The search, by {}", goal_of(tuning).name)},
-                               aside("These figures are from a few processes each, and only rank the contenders."),
-                               ranking_table(run)});
+  blocks.insert(blocks.end(), {Heading{fmt::format("The search, by {}", goal_of(tuning).name)}, ranking_table(run)});
   if (auto plot = speed_against_agreement(run)) blocks.emplace_back(Plots{{std::move(*plot)}});
   if (auto reasons = tuning_reasons(tuning); !reasons.empty())
     blocks.insert(blocks.end(), {Heading{"Why each lost"}, Facts{std::move(reasons)}});

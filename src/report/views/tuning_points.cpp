@@ -71,7 +71,7 @@ std::vector<Paragraph> tuning_points(const record::Run& run) {
   const auto& goal = goal_of(tuning);
   for (const auto& one : std::span(ranked.begin(), kept)) {
     constexpr double kWorthTelling = 0.9;
-    if (one.contender->fate != Fate::other_answers || !one.figure(goal) ||
+    if (one.contender->fate != Fate::other_answers || !one.contender->agreement || !one.figure(goal) ||
         *one.figure(goal) > kWorthTelling * kept->figure(goal).value_or(0))
       continue;
     lines.push_back({fmt::format("{} did better, at {}, but {}.", one.contender->name, goal.text(*one.figure(goal)),
@@ -82,7 +82,12 @@ std::vector<Paragraph> tuning_points(const record::Run& run) {
   for (const auto& one : ranked) {
     if (one.result == nullptr || (one.contender->fate != Fate::baseline && one.contender->fate != fate)) continue;
     for (const auto& warning : metrics::summarize(*one.result).warnings) {
-      if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+      // Both may have the same warning, each with its own numbers.
+      const auto start = warning.substr(0, warning.find_first_of("0123456789"));
+      const auto is_alike = [&](const std::string& other) {
+        return other == warning || (start.size() > 10 && other.starts_with(start));
+      };
+      if (std::ranges::none_of(warnings, is_alike)) warnings.push_back(warning);
     }
   }
   for (const auto& warning : warnings) lines.push_back({"warning: " + warning, Tone::warning});
@@ -93,7 +98,7 @@ std::vector<std::pair<std::string, std::string>> tuning_reasons(const record::Tu
   std::vector<std::pair<std::string, std::string>> reasons;
   for (const auto& one : tuning.ranking) {
     if (one.fate == Fate::reference) reasons.emplace_back(one.name, "for reference only, since nobody deploys it");
-    if (one.reason) reasons.emplace_back(one.name, *one.reason);
+    if (one.reason && one.fate != Fate::baseline) reasons.emplace_back(one.name, *one.reason);
   }
   return reasons;
 }

@@ -75,7 +75,7 @@ Table gains_table(const record::Run& run) {
                           {"yours"},
                           {tuning.first_with(Fate::winner) != nullptr ? "winner" : "leader"},
                           {"gain"},
-                          {"95% interval", Align::right}}};
+                          {"95% interval"}}};
   for (const auto& gain : tuning.gains) {
     const auto* metric = metrics::find_metric(gain.figure);
     if (metric == nullptr) continue;
@@ -119,6 +119,8 @@ Table ranking_table(const record::Run& run) {
   }
   for (std::size_t row = 0; row < ranked.size(); ++row) table.rows[row].tone = tone_of(ranked[row].contender->fate);
   table.drop_empty_columns();
+  table.notes.push_back(fmt::format("These figures, from a few processes on {}, only rank the contenders.",
+                                    counted(run.cases.front().sentences.size(), "input")));
   if (tuning.measure) {
     table.notes.push_back(fmt::format("Agreement is the {} over {}; it must reach {}.", *tuning.measure,
                                       counted(tuning.inputs, "input"), tuning.min_agreement));
@@ -137,6 +139,9 @@ Document winner_view(const record::Run& run) {
   Document document;
   for (auto& line : tuning_points(run)) document.emplace_back(std::move(line));
   document.emplace_back(gains_table(run));
+  document.emplace_back(
+      Paragraph{"To deploy a model.py, run pip install -r requirements.txt, and call its infer(). The paths below "
+                "start where tune ran."});
   add_check(document, *run.origin.tuning);
   return document;
 }
@@ -158,7 +163,8 @@ Document tuning_view(const record::Run& run) {
   auto table = ranking_table(run);
   table.add_column({}, ranked, [&](const Ranked& one) {
     Cell bar;
-    for (auto left = std::ceil(kBarColumns * one.figure(goal).value_or(0) / most); left > 0; --left) bar.text += "█";
+    const auto length = static_cast<int>(std::ceil(kBarColumns * one.figure(goal).value_or(0) / most));
+    for (int left = length; left > 0; --left) bar.text += "█";
     return bar;
   });
   document.emplace_back(Heading{fmt::format("The search, by {}", goal.name)});

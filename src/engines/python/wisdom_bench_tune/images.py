@@ -26,6 +26,7 @@ def size_of(sizes: Any) -> Any:
 
 
 def read_constants(processor: Any) -> Json:
+    steps: tuple[Any, ...]
     if timm := getattr(processor, "data_config", None):
         side = timm["input_size"][-1]
         scaled = int(side / timm["crop_pct"])
