@@ -7,6 +7,7 @@
 
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/quality/agreement.hpp"
+#include "wisdom/settings/options.hpp"
 
 namespace wisdom::tune {
 namespace {
