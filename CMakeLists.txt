@@ -66,7 +66,7 @@ set_property(SOURCE src/report/render/html.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSI
 wisdom_embed(wisdom_report src/report/templates)
 wisdom_module(cli UNTIMED PRIVATE wisdom_bisect wisdom_capacity wisdom_report wisdom_suite wisdom_tune CLI11::CLI11)
 target_compile_definitions(wisdom_cli PRIVATE WISDOM_VERSION="${PROJECT_VERSION}")
-wisdom_module(text PUBLIC wisdom_core PRIVATE simdjson::simdjson utf8proc)
+wisdom_module(text PUBLIC wisdom_core PRIVATE pcre2 simdjson::simdjson utf8proc)
 target_include_directories(wisdom_text PRIVATE src/text)
 wisdom_module(checkpoint PUBLIC wisdom_core PRIVATE ZLIB::ZLIB)
 wisdom_module(worker PUBLIC wisdom_protocol PRIVATE benchmark::benchmark)

@@ -21,5 +21,6 @@ dependencies:
   - nlohmann_json=3.12
   - onnxruntime-cpp=1.24.2=*cpu
   - openssl=3.6
+  - pcre2=10.47
   - simdjson=4.6
   - zlib=1.3

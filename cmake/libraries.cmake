@@ -7,6 +7,13 @@ set_target_properties(utf8proc PROPERTIES
   IMPORTED_LOCATION "${UTF8PROC_LIBRARY}"
   INTERFACE_INCLUDE_DIRECTORIES "${UTF8PROC_INCLUDE_DIR}")
 
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+add_library(pcre2 UNKNOWN IMPORTED)
+set_target_properties(pcre2 PROPERTIES
+  IMPORTED_LOCATION "${PCRE2_LIBRARY}"
+  INTERFACE_INCLUDE_DIRECTORIES "${PCRE2_INCLUDE_DIR}")
+
 # glibc has iconv, but where GNU libiconv is installed, as in a conda environment, its header is found first.
 find_library(ICONV_LIBRARY iconv)
 add_library(iconv_library INTERFACE IMPORTED)

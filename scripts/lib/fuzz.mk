@@ -4,7 +4,7 @@ CXX := $(TOOLS)/bin/clang --driver-mode=g++ --no-default-config --target=$(targe
   --sysroot=$(LIBRARIES)/$(target)/sysroot -pthread -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 CXXFLAGS := -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -DFMT_SHARED -MMD -MP -Iinclude -Isrc/text \
   -isystem $(LIBRARIES)/include
-LDLIBS := -L$(LIBRARIES)/lib -Wl,-rpath,$(LIBRARIES)/lib -lfmt -liconv -lsimdjson -lutf8proc -lz
+LDLIBS := -L$(LIBRARIES)/lib -Wl,-rpath,$(LIBRARIES)/lib -lfmt -liconv -lpcre2-8 -lsimdjson -lutf8proc -lz
 
 sources := $(shell find $(addprefix src/,core stats settings protocol record metrics text checkpoint) tests/fuzz -name '*.cpp')
 objects := $(sources:%.cpp=$(OUT)/%.o)

@@ -8,7 +8,7 @@ CXXFLAGS += -MMD -DFMT_HEADER_ONLY -isystem $(KIT)/include -isystem $(torch)/inc
 
 # Nothing calls libtorch_cuda by name: it registers its operators as it loads.
 $(KIT)/libexec/wisdom-bench/wisdom-worker-libtorch: $(objects)
-	$(CXX) -fopenmp $^ -o $@ $(wildcard $(addprefix $(KIT)/lib/lib,$(addsuffix .so*,simdjson utf8proc z))) \
+	$(CXX) -fopenmp $^ -o $@ $(wildcard $(addprefix $(KIT)/lib/lib,$(addsuffix .so*,pcre2-8 simdjson utf8proc z))) \
 	  -L$(torch)/lib -Wl,--no-as-needed -ltorch -ltorch_cpu -lc10 $(if $(wildcard $(torch)/lib/libtorch_cuda.so),-ltorch_cuda) -ldl \
 	  -Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,'$$ORIGIN/../../lib',-rpath,'$(realpath $(torch))/lib'
 
