@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 #include "merging.hpp"
 #include "parts.hpp"
@@ -59,21 +62,15 @@ class Bpe final : public Model {
         fuse_(declared["fuse_unk"].flag_or(false)),
         whole_words_first_(declared["ignore_merges"].flag_or(false)) {
     if (declared["unk_token"]) unknown_ = find_unknown(vocabulary_, declared["unk_token"].text());
+    if (!declared["byte_fallback"].flag_or(false)) return;
+    for (std::size_t byte = 0; byte < byte_ids_.size(); ++byte) {
+      byte_ids_[byte] = vocabulary_.find(byte_token(static_cast<char>(byte)));
+    }
   }
 
   void append_pieces(std::string_view word, Ids& ids) const override {
     if (const auto id = whole_words_first_ ? vocabulary_.find(word) : std::nullopt) return ids.push_back(*id);
-    std::vector<Piece> pieces;
-    pieces.reserve(word.size());
-    bool after_unknown = false;
-    for (std::size_t at = 0; at < word.size();) {
-      const auto id = vocabulary_.find(next_character(word, at));
-      // Ids alone decide a merge, so any one byte can stand for a character, and a dropped one leaves no gap.
-      if (id || (unknown_ && !(fuse_ && after_unknown))) {
-        pieces.push_back({word.substr(pieces.size(), 1), id ? *id : *unknown_});
-      }
-      after_unknown = !id;
-    }
+    auto pieces = characters_of(word);
     merge_pieces(pieces, [this](const Piece& left, const Piece& right) { return merges_.find(left.id, right.id); });
     for (const auto& piece : pieces) ids.push_back(piece.id);
   }
@@ -82,10 +79,38 @@ class Bpe final : public Model {
   std::optional<std::int32_t> unknown() const override { return unknown_; }
 
  private:
+  [[nodiscard]] std::vector<Piece> characters_of(std::string_view word) const {
+    std::vector<Piece> pieces;
+    pieces.reserve(word.size());
+    // Ids alone decide a merge, so any one byte can stand for a character, and a dropped one leaves no gap.
+    const auto add = [&](std::int32_t id) { pieces.push_back({word.substr(pieces.size(), 1), id}); };
+    const auto id_of = [this](char byte) { return byte_ids_[static_cast<unsigned char>(byte)]; };
+    // As in the Rust library, an unknown token is held back, and bytes that follow it overtake it.
+    std::optional<std::int32_t> held;
+    const auto release = [&] {
+      if (const auto id = std::exchange(held, std::nullopt)) add(*id);
+    };
+    for (std::size_t at = 0; at < word.size();) {
+      const auto character = next_character(word, at);
+      if (const auto id = vocabulary_.find(character)) {
+        release();
+        add(*id);
+      } else if (std::ranges::all_of(character, [&](char byte) { return id_of(byte).has_value(); })) {
+        for (const char byte : character) add(*id_of(byte));
+      } else {
+        if (!fuse_) release();
+        held = unknown_;
+      }
+    }
+    release();
+    return pieces;
+  }
+
   MergeTable merges_;
   Vocabulary vocabulary_;
   bool fuse_, whole_words_first_;
   std::optional<std::int32_t> unknown_;
+  std::array<std::optional<std::int32_t>, 256> byte_ids_{};  // All absent without `byte_fallback`.
 };
 
 }  // namespace
@@ -95,7 +120,6 @@ std::unique_ptr<Model> make_bpe(const Section& declared, Tables tables) {
     if (used) throw unsupported(declared.file(), fmt::format("a BPE with {}", option));
   };
   refuse_if(declared["dropout"] && declared["dropout"].number() != 0, "dropout");
-  refuse_if(declared["byte_fallback"].flag_or(false), "byte_fallback");
   for (const auto* affix : {"continuing_subword_prefix", "end_of_word_suffix"}) {
     refuse_if(declared[affix] && !declared[affix].text().empty(), affix);
   }

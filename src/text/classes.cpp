@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "class_parts.hpp"
 #include "pipeline.hpp"
 #include "refusals.hpp"
 #include "token_list.hpp"
@@ -111,49 +112,18 @@ Roles roberta_roles(const std::string& unknown) {
           {"cls_token", "<s>"}, {"pad_token", "<pad>"}, {"mask_token", "<mask>"}};
 }
 
-Json bert_parts(const Section& config, const std::string& unknown) {
-  const bool lower_case = config["do_lower_case"].flag_or(true);
-  Json parts;
-  parts["normalizer"] = {{"type", "BertNormalizer"},
-                         {"lowercase", lower_case},
-                         {"strip_accents", config["strip_accents"].flag_or(lower_case)},
-                         {"handle_chinese_chars", config["tokenize_chinese_chars"].flag_or(true)}};
-  parts["pre_tokenizer"]["type"] = "BertPreTokenizer";
-  parts["model"] = {{"type", "WordPiece"},
-                    {"unk_token", unknown},
-                    {"continuing_subword_prefix", "##"},
-                    {"max_input_chars_per_word", 100U}};
-  parts["decoder"] = {{"type", "WordPiece"}, {"prefix", "##"}};
-  return parts;
+bool declares_byte_level(const Section& declared) {
+  const auto within = [&](std::string_view part, std::string_view key) {
+    return std::ranges::any_of(steps_of(declared[part], key),
+                               [](const Section& step) { return step["type"].text() == "ByteLevel"; });
+  };
+  return within("pre_tokenizer", "pretokenizers") || within("post_processor", "processors") ||
+         within("decoder", "decoders");
 }
 
-Json byte_level_parts(const Section& config) {
-  Json parts;
-  parts["pre_tokenizer"] = {{"type", "ByteLevel"}, {"add_prefix_space", config["add_prefix_space"].flag_or(false)}};
-  parts["model"]["type"] = "BPE";
-  parts["decoder"]["type"] = "ByteLevel";
-  return parts;
-}
-
-Json xlm_roberta_parts(const Section& config, const Section& declared) {
-  Json parts;
-  // transformers doesn't look into a Sequence within a Sequence.
-  const auto stored = declared["normalizer"];
-  for (const auto& step : stored["normalizers"] ? stored["normalizers"].items() : steps_of(stored, "normalizers")) {
-    if (step["type"].text() != "Precompiled") continue;
-    parts["normalizer"] = {{"type", "Precompiled"}, {"precompiled_charsmap", step["precompiled_charsmap"].text()}};
-    break;
-  }
-  parts["decoder"] = {
-      {"type", "Metaspace"}, {"replacement", "\u2581"}, {"add_prefix_space", config["add_prefix_space"].flag_or(true)}};
-  parts["pre_tokenizer"] = {{"type", "Sequence"},
-                            {"pretokenizers", Json::array({Json{{"type", "WhitespaceSplit"}}, parts["decoder"]})}};
-  parts["model"] = {{"type", "Unigram"}, {"unk_id", 3U}};
-  return parts;
-}
-
-/// What `add_bos_token` and `add_eos_token` ask for, which count only where there is no `tokenizer.json`.
-Frame frame_of_options(const Section& config, const Builder& builder) {
+/// `add_bos_token` and `add_eos_token` count only where there is no `tokenizer.json`.
+Frame frame_of_files(const Section& config, const Builder& builder) {
+  if (builder.declared()) return make_frame(builder.declared());
   Frame frame{{{kFirstText}}, {}};
   if (config["add_bos_token"].flag_or(false) && builder.has("bos_token")) {
     frame.single.insert(frame.single.begin(), {builder.id("bos_token")});
@@ -202,7 +172,27 @@ std::unique_ptr<Tokenizer> make_gpt2_tokenizer(const Section& config, TokenizerF
   Builder builder({.config = config, .fallback_roles = {{"bos_token", end}, {"eos_token", end}, {"unk_token", end}}},
                   std::move(file));
   builder.build_own(byte_level_parts(config));
-  builder.set_frame(builder.declared() ? make_frame(builder.declared()) : frame_of_options(config, builder));
+  builder.set_frame(frame_of_files(config, builder));
+  return builder.finish();
+}
+
+std::unique_ptr<Tokenizer> make_llama_tokenizer(const Section& config, TokenizerFile file) {
+  if (!file.declared) throw unsupported(config.file(), "a LlamaTokenizer without tokenizer.json");
+  // Some byte-level tokenizers carry this class's name, and transformers sees through it.
+  if (declares_byte_level(file.declared)) return make_declared_tokenizer(config, std::move(file));
+  const Roles roles{{"bos_token", "<s>"}, {"eos_token", "</s>"}, {"unk_token", "<unk>"}};
+  Builder builder({.config = config, .fallback_roles = roles}, std::move(file));
+  builder.build_own(llama_parts(config));
+  builder.set_frame(make_frame(builder.declared()));
+  return builder.finish();
+}
+
+std::unique_ptr<Tokenizer> make_qwen2_tokenizer(const Section& config, TokenizerFile file) {
+  const std::string end = "<|endoftext|>";
+  const Roles roles{{"eos_token", end}, {"unk_token", end}, {"pad_token", end}};
+  Builder builder({.config = config, .fallback_roles = roles, .resets_special_flags = true}, std::move(file));
+  builder.build_own(qwen2_parts(config));
+  builder.set_frame(frame_of_files(config, builder));
   return builder.finish();
 }
 

@@ -13,8 +13,10 @@ namespace wisdom::text {
 [[nodiscard]] std::unique_ptr<Tokenizer> make_bert_tokenizer(const Section& config, TokenizerFile file);
 [[nodiscard]] std::unique_ptr<Tokenizer> make_mpnet_tokenizer(const Section& config, TokenizerFile file);
 [[nodiscard]] std::unique_ptr<Tokenizer> make_roberta_tokenizer(const Section& config, TokenizerFile file);
-/// Keeps the file's post-processor too.
+// These three keep the file's post-processor too.
 [[nodiscard]] std::unique_ptr<Tokenizer> make_gpt2_tokenizer(const Section& config, TokenizerFile file);
+[[nodiscard]] std::unique_ptr<Tokenizer> make_llama_tokenizer(const Section& config, TokenizerFile file);
+[[nodiscard]] std::unique_ptr<Tokenizer> make_qwen2_tokenizer(const Section& config, TokenizerFile file);
 /// Keeps the file's `Precompiled` too, but no other normaliser.
 [[nodiscard]] std::unique_ptr<Tokenizer> make_xlm_roberta_tokenizer(const Section& config, TokenizerFile file);
 

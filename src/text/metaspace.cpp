@@ -8,13 +8,7 @@
 namespace wisdom::text {
 namespace {
 
-std::string read_mark(const Section& declared) {
-  auto mark = declared["replacement"].text();
-  if (std::size_t at = 0; mark.empty() || next_character(mark, at) != mark) {
-    throw declared["replacement"].damaged("is not one character");
-  }
-  return mark;
-}
+std::string read_mark(const Section& declared) { return one_character(declared["replacement"]); }
 
 std::string read_scheme(const Section& declared) {
   if (!declared["add_prefix_space"].flag_or(true)) return "never";
@@ -26,6 +20,12 @@ std::string read_scheme(const Section& declared) {
 }
 
 }  // namespace
+
+std::string one_character(const Section& value) {
+  auto text = value.text();
+  if (std::size_t at = 0; text.empty() || next_character(text, at) != text) throw value.damaged("is not one character");
+  return text;
+}
 
 PreTokenizer make_whitespace_split(const Section& /*declared*/) {
   return [](std::string_view text, const WordSink& sink) {
@@ -39,11 +39,8 @@ PreTokenizer make_whitespace_split(const Section& /*declared*/) {
 }
 
 PreTokenizer make_metaspace(const Section& declared) {
-  const auto scheme = read_scheme(declared);
-  // It depends on where a word stood before it was normalised, which we don't keep.
-  if (scheme == "first") throw unsupported(declared.file(), R"(a Metaspace with the prepend_scheme "first")");
-  return [mark = read_mark(declared), prepend = scheme == "always", split = declared["split"].flag_or(true)](
-             std::string_view text, const WordSink& sink) {
+  return [mark = read_mark(declared), prepend = read_scheme(declared) == "always",
+          split = declared["split"].flag_or(true)](std::string_view text, const WordSink& sink) {
     auto marked = replace_all(text, " ", mark);
     if (prepend && !marked.starts_with(mark)) marked.insert(0, mark);
     for (std::string_view rest = marked; !rest.empty();) {
@@ -51,6 +48,20 @@ PreTokenizer make_metaspace(const Section& declared) {
       sink(word);
       rest.remove_prefix(word.size());
     }
+  };
+}
+
+PreTokenizer make_opening_pre_tokenizer(const Section& declared, const PreTokenizer& usual) {
+  const auto steps = steps_of(declared["pre_tokenizer"], "pretokenizers");
+  const auto found = std::ranges::find_if(
+      steps, [](const Section& step) { return step["type"].text() == "Metaspace" && read_scheme(step) == "first"; });
+  if (found == steps.end()) return {};
+  // The Rust library asks where a word stood before any other step, which we don't keep.
+  if (found != steps.begin() || !steps_of(declared["normalizer"], "normalizers").empty()) {
+    throw unsupported(declared.file(), R"(a Metaspace with the prepend_scheme "first" after another step)");
+  }
+  return [mark = read_mark(*found), usual](std::string_view text, const WordSink& sink) {
+    usual(std::string(text.starts_with(' ') || text.starts_with(mark) ? "" : mark).append(text), sink);
   };
 }
 

@@ -20,6 +20,12 @@ std::string decoded(const Section& value) try {
   throw value.damaged("is not base64");
 }
 
+std::string written_text(const Section& value) {
+  auto text = value.text();
+  if (text.size() > kMaxRuleBytes) throw value.damaged(fmt::format("is over the limit of {} bytes", kMaxRuleBytes));
+  return text;
+}
+
 void append_mapped(const Charsmap& rules, std::string_view cluster, std::string& result) {
   if (const auto rule = cluster.size() <= kMaxClusterBytes ? rules.shortest(cluster) : std::nullopt) {
     result += rule->replacement;
@@ -53,11 +59,14 @@ Normalizer make_precompiled(const Section& declared) {
   };
 }
 
+Normalizer make_prepend(const Section& declared) {
+  return [prefix = written_text(declared["prepend"])](std::string_view text) {
+    return text.empty() ? std::string() : std::string(prefix).append(text);
+  };
+}
+
 Normalizer make_replace(const Section& declared) {
-  const auto content = declared["content"].text();
-  if (content.size() > kMaxRuleBytes) {
-    throw declared["content"].damaged(fmt::format("is over the limit of {} bytes", kMaxRuleBytes));
-  }
+  const auto content = written_text(declared["content"]);
   if (const auto regex = declared["pattern"]["Regex"]) {
     if (regex.text() != " {2,}") {
       throw unsupported(declared.file(), fmt::format(R"(a Replace with the pattern "{:.80}")", regex.text()));

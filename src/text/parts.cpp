@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -24,7 +25,9 @@ struct PartType {
 constexpr std::array kNormalizers{
     PartType{"BertNormalizer", &make_bert_normalizer},
     PartType{"Lowercase", &make_lowercase},
+    PartType{"NFC", &make_nfc},
     PartType{"Precompiled", &make_precompiled},
+    PartType{"Prepend", &make_prepend},
     PartType{"Replace", &make_replace},
     PartType{"Strip", &make_strip},
 };
@@ -33,6 +36,7 @@ constexpr std::array kPreTokenizers{
     PartType{"ByteLevel", &make_byte_level},
     PartType{"Digits", &make_digits},
     PartType{"Metaspace", &make_metaspace},
+    PartType{"Split", &make_split},
     PartType{"WhitespaceSplit", &make_whitespace_split},
 };
 constexpr std::array kModels{
@@ -49,6 +53,12 @@ constexpr std::array kDecoders{
     PartType{"ByteLevel", &make_byte_level_decoder},
     PartType{"Metaspace", &make_metaspace_decoder},
     PartType{"WordPiece", &make_wordpiece_decoder},
+};
+constexpr std::array kDecoderSteps{
+    PartType{"ByteFallback", &make_byte_fallback_step},
+    PartType{"Fuse", &make_fuse_step},
+    PartType{"Replace", &make_replace_step},
+    PartType{"Strip", &make_strip_step},
 };
 
 auto maker(const auto& kinds, std::string_view part, std::string_view type, const fs::path& file) {
@@ -84,7 +94,7 @@ PreTokenizer make_pre_tokenizer(const Section& declared) {
   for (const auto& step : steps_of(declared["pre_tokenizer"], "pretokenizers")) {
     auto last = maker(kPreTokenizers, "pre_tokenizer", step)(step);
     // Each ByteLevel could double the text.
-    if (const auto type = step["type"].text(); !types.insert(type).second) {
+    if (const auto type = step["type"].text(); type != "Split" && !types.insert(type).second) {
       throw unsupported(declared.file(), fmt::format("a Sequence with {} twice", type));
     }
     whole = !whole ? last : [first = whole, last](std::string_view text, const WordSink& sink) {
@@ -94,16 +104,34 @@ PreTokenizer make_pre_tokenizer(const Section& declared) {
   return whole ? whole : [](std::string_view text, const WordSink& sink) { sink(text); };
 }
 
+Decoder make_decoder_of_steps(const Section& declared) {
+  std::vector<DecoderStep> steps;
+  std::set<std::string> types;
+  for (const auto& step : steps_of(declared, "decoders")) {
+    steps.push_back(maker(kDecoderSteps, "decoder", step)(step));
+    // Each Replace could multiply the text.
+    if (const auto type = step["type"].text(); !types.insert(type).second) {
+      throw unsupported(declared.file(), fmt::format("a Sequence of decoders with {} twice", type));
+    }
+  }
+  return [all = std::move(steps)](Tokens given) {
+    std::vector<std::string> tokens(given.begin(), given.end());
+    for (const auto& step : all) step(tokens);
+    return fmt::format("{}", fmt::join(tokens, ""));
+  };
+}
+
 /// Most models never decode, so a decoder that we lack stops only those that do.
-Decoder make_decoder(const Section& declared) {
+Decoder make_decoder(const Section& declared) try {
   const auto step = declared["decoder"];
   if (!step) return [](Tokens tokens) { return fmt::format("{}", fmt::join(tokens, " ")); };
   if (std::ranges::any_of(kDecoders, [&](const auto& kind) { return kind.type == step["type"].text(); })) {
     return maker(kDecoders, "decoder", step)(step);
   }
-  return [type = step["type"].text(), file = step.file()](Tokens /*tokens*/) -> std::string {
-    throw unsupported(file, fmt::format(R"(the decoder "{}")", type));
-  };
+  return make_decoder_of_steps(step);
+} catch (const Error& error) {
+  if (error.fault() != Fault::unsupported) throw;
+  return [refusal = std::current_exception()](Tokens /*tokens*/) -> std::string { std::rethrow_exception(refusal); };
 }
 
 }  // namespace
@@ -129,9 +157,11 @@ Frame make_frame(const Section& declared) {
 }
 
 Parts make_parts(const Section& declared, std::string_view model, Tables tables) {
+  const auto pre_tokenizer = make_pre_tokenizer(declared);
   return {
       .normalizer = make_normalizer(declared),
-      .pre_tokenizer = make_pre_tokenizer(declared),
+      .pre_tokenizer = pre_tokenizer,
+      .opening_pre_tokenizer = make_opening_pre_tokenizer(declared, pre_tokenizer),
       .model = maker(kModels, "model", model, declared.file())(declared["model"], std::move(tables)),
       .frame = make_frame(declared),
       .decoder = make_decoder(declared),

@@ -48,10 +48,12 @@ struct Frame {
 
 using Tokens = std::span<const std::string>;
 using Decoder = std::function<std::string(Tokens tokens)>;
+using DecoderStep = std::function<void(std::vector<std::string>& tokens)>;
 
 struct Parts {
   Normalizer normalizer;
   PreTokenizer pre_tokenizer;
+  PreTokenizer opening_pre_tokenizer;  ///< Where set, it takes the stretch at the very start of a text instead.
   std::unique_ptr<Model> model;
   Frame frame;
   Decoder decoder;
@@ -69,6 +71,8 @@ void check_kinds(const TokenizerFile& file);
 
 [[nodiscard]] Normalizer make_bert_normalizer(const Section& declared);
 [[nodiscard]] Normalizer make_lowercase(const Section& declared);
+[[nodiscard]] Normalizer make_nfc(const Section& declared);
+[[nodiscard]] Normalizer make_prepend(const Section& declared);
 [[nodiscard]] Normalizer make_precompiled(const Section& declared);
 [[nodiscard]] Normalizer make_replace(const Section& declared);
 [[nodiscard]] Normalizer make_strip(const Section& declared);
@@ -76,6 +80,7 @@ void check_kinds(const TokenizerFile& file);
 [[nodiscard]] PreTokenizer make_byte_level(const Section& declared);
 [[nodiscard]] PreTokenizer make_metaspace(const Section& declared);
 [[nodiscard]] PreTokenizer make_digits(const Section& declared);
+[[nodiscard]] PreTokenizer make_split(const Section& declared);
 [[nodiscard]] PreTokenizer make_whitespace_split(const Section& declared);
 [[nodiscard]] std::unique_ptr<Model> make_bpe(const Section& declared, Tables tables);
 [[nodiscard]] std::unique_ptr<Model> make_unigram(const Section& declared, Tables tables);
@@ -86,6 +91,15 @@ void check_kinds(const TokenizerFile& file);
 [[nodiscard]] Decoder make_wordpiece_decoder(const Section& declared);
 [[nodiscard]] Decoder make_byte_level_decoder(const Section& declared);
 [[nodiscard]] Decoder make_metaspace_decoder(const Section& declared);
+[[nodiscard]] DecoderStep make_byte_fallback_step(const Section& declared);
+[[nodiscard]] DecoderStep make_fuse_step(const Section& declared);
+[[nodiscard]] DecoderStep make_replace_step(const Section& declared);
+[[nodiscard]] DecoderStep make_strip_step(const Section& declared);
+
+/// `usual` after the mark that a Metaspace with the prepend_scheme "first" adds. Empty where there is no such step.
+[[nodiscard]] PreTokenizer make_opening_pre_tokenizer(const Section& declared, const PreTokenizer& usual);
+/// Throws unless the value is a string of one character.
+[[nodiscard]] std::string one_character(const Section& value);
 
 [[nodiscard]] Frame plain_frame();
 [[nodiscard]] Frame bert_frame(std::int32_t start, std::int32_t separator);

@@ -71,7 +71,11 @@ class Pipeline final : public Tokenizer {
     ids.reserve(text.size() / 2);
     const WordSink model = [&](std::string_view word) { parts_.model->append_pieces(word, ids); };
     raw_.split(text, ids, [&](std::string_view raw) {
-      normalized_.split(parts_.normalizer(raw), ids, [&](std::string_view rest) { parts_.pre_tokenizer(rest, model); });
+      const auto normal = parts_.normalizer(raw);
+      normalized_.split(normal, ids, [&](std::string_view rest) {
+        const bool opens = parts_.opening_pre_tokenizer && raw.data() == text.data() && rest.data() == normal.data();
+        (opens ? parts_.opening_pre_tokenizer : parts_.pre_tokenizer)(rest, model);
+      });
     });
     return ids;
   }

@@ -32,7 +32,7 @@ void check_length(std::string_view content, const Section& value) {
 
 }  // namespace
 
-TokenList::TokenList(const TokenSources& sources) {
+TokenList::TokenList(const TokenSources& sources) : resets_special_flags_(sources.resets_special_flags) {
   const auto& config = sources.config;
   read_roles(config, false);
   const auto extras = config["extra_special_tokens"];
@@ -109,6 +109,10 @@ std::vector<AddedToken> TokenList::numbered(const Model& model) const {
     throw unsupported(vocabulary.source(), "naming several special tokens of the model's own that no file gives an id");
   }
   std::ranges::for_each(*extras_, add_special);
+  if (resets_special_flags_) {
+    for (const auto content : with_role) add(plain(std::string(content), true));
+    for (const auto& listed : *extras_) add(plain(listed.token.content, true));
+  }
   return tokens;
 }
 

@@ -15,11 +15,12 @@ namespace wisdom::text {
 using Roles = std::map<std::string, std::string>;
 
 struct TokenSources {
-  Section config;                 ///< `tokenizer_config.json`. The two older files are looked for beside it.
-  Section stored;                 ///< `added_tokens` of `tokenizer.json`.
-  bool keep_stored = false;       ///< Whether those count even if the config lists added tokens itself.
-  Roles fallback_roles;           ///< For roles that no file mentions.
-  bool mask_strips_left = false;  ///< Where the mask token is given as a bare string.
+  Section config;                     ///< `tokenizer_config.json`. The two older files are looked for beside it.
+  Section stored;                     ///< `added_tokens` of `tokenizer.json`.
+  bool keep_stored = false;           ///< Whether those count even if the config lists added tokens itself.
+  Roles fallback_roles;               ///< For roles that no file mentions.
+  bool mask_strips_left = false;      ///< Where the mask token is given as a bare string.
+  bool resets_special_flags = false;  ///< Tokens with a role, and the extra ones, lose the flags that the files give.
 };
 
 /// The special and added tokens of up to four files, merged as transformers does it.
@@ -47,6 +48,7 @@ class TokenList {
   void read_extras(const Section& list, bool special);
   std::map<std::int32_t, Listed> read_older_files(const TokenSources& sources);
 
+  bool resets_special_flags_;
   std::vector<Listed> added_;
   std::map<std::string, std::optional<Listed>> roles_;  // Null in a file takes a role's fallback away.
   std::optional<std::vector<Listed>> extras_;

@@ -29,9 +29,18 @@ constexpr std::array kClasses{
     Class{"MPNetTokenizer", "mpnet", make_mpnet_tokenizer},
     Class{"RobertaTokenizer", "roberta", make_roberta_tokenizer},
     Class{"GPT2Tokenizer", "gpt2", make_gpt2_tokenizer},
+    Class{"LlamaTokenizer", "", make_llama_tokenizer},
+    Class{"Qwen2Tokenizer", "qwen3", make_qwen2_tokenizer},
     Class{"XLMRobertaTokenizer", "xlm-roberta", make_xlm_roberta_tokenizer},
     Class{"PreTrainedTokenizer", "", make_declared_tokenizer},
-    Class{"TokenizersBackend", "", make_declared_tokenizer},
+    Class{"TokenizersBackend", "llama", make_declared_tokenizer},
+};
+
+/// For these model types, `AutoTokenizer` overrules the class that the files name.
+constexpr std::array kImposedClasses{
+    Class{"TokenizersBackend", "mistral", make_declared_tokenizer},
+    Class{"TokenizersBackend", "modernbert", make_declared_tokenizer},
+    Class{"Qwen2Tokenizer", "qwen2", make_qwen2_tokenizer},
 };
 
 constexpr std::array kSentencePieceFiles{
@@ -60,7 +69,9 @@ TokenizerFile read_tokenizer_file(const fs::path& folder, const fs::path& json_n
 }
 
 void check_options(const Section& config) {
-  for (const auto* option : {"split_special_tokens", "fast_tokenizer_files", "init_inputs", "vocab"}) {
+  for (const auto* option :
+       {"split_special_tokens", "fast_tokenizer_files", "init_inputs", "vocab", "fix_mistral_regex",
+        "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output"}) {
     if (config[option].is_set()) throw unsupported(config.file(), fmt::format("the option {}", option));
   }
   if (const auto code = config["auto_map"]; code.is_list() || code.has("AutoTokenizer")) {
@@ -77,10 +88,24 @@ Maker maker_of_class(const Section& named) {
   return found->make;
 }
 
-/// As `AutoTokenizer` chooses where tokenizer_config.json names no class.
-Maker maker_of_model(const Section& model, const TokenizerFile& file) {
-  if (model["tokenizer_class"]) return maker_of_class(model["tokenizer_class"]);
-  const auto type = model["model_type"] ? model["model_type"].text() : "";
+/// Null where the files name no class and the model type imposes none.
+Maker maker_of_settings(const Section& config, const Section& model, std::string_view type) {
+  if (const auto found = std::ranges::find(kImposedClasses, type, &Class::model_type); found != kImposedClasses.end()) {
+    return found->make;
+  }
+  const auto named = config["tokenizer_class"] ? config["tokenizer_class"] : model["tokenizer_class"];
+  if (!named) return nullptr;
+  const auto make = maker_of_class(named);
+  // Dozens of other model types name these two classes, and `AutoTokenizer` overrules many of them.
+  if ((make == make_llama_tokenizer || make == make_qwen2_tokenizer) &&
+      std::ranges::find(kClasses, type, &Class::model_type) == kClasses.end()) {
+    throw unsupported(model.file(), fmt::format(R"(a {} for the model_type "{}")", named.text(), type));
+  }
+  return make;
+}
+
+/// As `AutoTokenizer` chooses where the files name no class.
+Maker maker_of_model(const Section& model, std::string_view type, const TokenizerFile& file) {
   if (type.empty() && !file.declared && file.model == "BPE") {
     throw damaged(
         file.tables.vocabulary.source(),
@@ -97,10 +122,12 @@ Maker maker_of_model(const Section& model, const TokenizerFile& file) {
 
 std::unique_ptr<Tokenizer> load_tokenizer(const fs::path& folder, const fs::path& json_name) {
   const auto config = read_section(folder / "tokenizer_config.json");
-  Maker make = config["tokenizer_class"] ? maker_of_class(config["tokenizer_class"]) : nullptr;
+  const auto model = read_section(folder / "config.json");
+  const auto type = model["model_type"] ? model["model_type"].text() : "";
+  Maker make = maker_of_settings(config, model, type);
   check_options(config);
   auto file = read_tokenizer_file(folder, json_name);
-  if (make == nullptr) make = maker_of_model(read_section(folder / "config.json"), file);
+  if (make == nullptr) make = maker_of_model(model, type, file);
   return make(config, std::move(file));
 }
 

@@ -65,6 +65,17 @@ int combining_class(char32_t code) {
   return order == 0 || (traits_of(code) & kInert) != 0 ? 0 : order;
 }
 
+std::optional<char32_t> compose(char32_t starter, char32_t code) {
+  if (code < U'\u0300') return std::nullopt;
+  std::array codes{signed_code(starter), signed_code(code)};
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STABLE);
+  if (utf8proc_normalize_utf32(codes.data(), codes.size(), options) != 1) return std::nullopt;
+  const auto both = static_cast<char32_t>(codes[0]);
+  // Some versions of utf8proc let a Hangul syllable swallow U+11A7.
+  if (both == starter || (traits_of(both) & kInert) != 0) return std::nullopt;
+  return both;
+}
+
 void append(std::string& text, char32_t code) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto size = utf8proc_encode_char(signed_code(code), bytes.data());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,8 @@ struct Decomposition {
 
 [[nodiscard]] Decomposition decompose(char32_t code);
 [[nodiscard]] int combining_class(char32_t code);
+/// The character that NFC makes of a starter and what follows it.
+[[nodiscard]] std::optional<char32_t> compose(char32_t starter, char32_t code);
 
 void append(std::string& text, char32_t code);
 /// By the full mapping, with no regard for context: a final sigma gets no form of its own.

@@ -26,6 +26,7 @@ FAMILIES = [
     ("dslim/bert-base-NER", ["vocab.txt"]),
     ("distilbert/distilgpt2", ["tokenizer.json"]),
     ("HuggingFaceTB/SmolLM2-135M-Instruct", ["tokenizer.json"]),
+    ("answerdotai/ModernBERT-base", ["tokenizer.json"]),
     ("distilbert/distilgpt2", ["vocab.json", "merges.txt"]),
 ]
 SETTINGS = ["config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"]

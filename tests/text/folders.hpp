@@ -27,6 +27,20 @@ inline std::unique_ptr<Tokenizer> load(const Files& files) {
   return load_tokenizer(folder.path());
 }
 
+/// In a fixture, "@name" stands for a table that it stores once.
+inline Files files_with(const Json& folder, const Json& shared) {
+  Files files;
+  for (const auto& [name, value] : folder.items()) {
+    auto text = value.dump();
+    for (const auto& [key, table] : shared.items()) {
+      const auto quoted = Json(key).dump();
+      if (const auto at = text.find(quoted); at != std::string::npos) text.replace(at, quoted.size(), table.dump());
+    }
+    files[name] = name.ends_with(".txt") ? Json::parse(text).get<std::string>() : text;
+  }
+  return files;
+}
+
 inline void check_refused(Fault fault, const Files& files, const std::string& file, const std::string& cause) {
   INFO(cause);
   CHECK_THAT(test::error_of(fault, [&] { load(files); }), ContainsSubstring(file) && ContainsSubstring(cause));

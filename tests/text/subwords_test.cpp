@@ -33,20 +33,6 @@ Files older_files_with(Files changed) {
   return changed;
 }
 
-/// In the fixture, "@name" stands for a table that it stores once.
-Files files_with(const Json& folder, const Json& shared) {
-  Files files;
-  for (const auto& [name, value] : folder.items()) {
-    auto text = value.dump();
-    for (const auto& [key, table] : shared.items()) {
-      const auto quoted = Json(key).dump();
-      if (const auto at = text.find(quoted); at != std::string::npos) text.replace(at, quoted.size(), table.dump());
-    }
-    files[name] = name.ends_with(".txt") ? Json::parse(text).get<std::string>() : text;
-  }
-  return files;
-}
-
 }  // namespace
 
 TEST_CASE("every kind of BPE and Unigram folder gives the ids and texts that transformers gives", "[text]") {
@@ -87,13 +73,13 @@ TEST_CASE("the options of BPE and Unigram that we lack are refused by name", "[t
     check_refused(Fault::unsupported, patched(sound, patch), "tokenizer.json", cause);
   };
   check(kBpe, R"({"model": {"dropout": 0.1}})", "dropout");
-  check(kBpe, R"({"model": {"byte_fallback": true}})", "byte_fallback");
   check(kBpe, R"({"model": {"end_of_word_suffix": "</w>"}})", "end_of_word_suffix");
   check(kBpe, R"({"model": {"continuing_subword_prefix": "##", "merges": ["a ##a"]}})", "continuing_subword_prefix");
   check(kUnigram, R"({"model": {"unk_id": null}})", "unk_id");
   check(kUnigram, R"({"normalizer": {"normalizers": [{"type": "NFKD"}]}})", "normalizer \"NFKD\"");
   check(kUnigram, R"({"normalizer": {"type": "Replace", "pattern": {"Regex": "a+"}, "content": ""}})", "\"a+\"");
-  check(kUnigram, R"({"pre_tokenizer": {"type": "Metaspace", "prepend_scheme": "first"}})", "\"first\"");
+  check(kUnigram, R"({"pre_tokenizer": {"type": "Metaspace", "replacement": "_", "prepend_scheme": "first"}})",
+        "\"first\"");
   check(kUnigram, R"({"pre_tokenizer": {"pretokenizers": [{"type": "ByteLevel"}, {"type": "ByteLevel"}]}})", "twice");
 }
 

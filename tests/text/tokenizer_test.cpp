@@ -151,7 +151,7 @@ TEST_CASE("what we don't implement is refused by name", "[text]") {
   constexpr auto kFault = Fault::unsupported;
   check_patch_refused(kFault, R"({"model": {"type": null, "max_input_chars_per_word": null}})", "model \"WordLevel\"");
   check_patch_refused(kFault, R"({"normalizer": {"type": "NFKC"}})", "normalizer \"NFKC\"");
-  check_patch_refused(kFault, R"({"pre_tokenizer": {"type": "Split"}})", "pre_tokenizer \"Split\"");
+  check_patch_refused(kFault, R"({"pre_tokenizer": {"type": "Punctuation"}})", "pre_tokenizer \"Punctuation\"");
   check_patch_refused(kFault, R"({"post_processor": {"type": "Own"}})", "post_processor \"Own\"");
   check_patch_refused(kFault, R"({"post_processor": {"single": []}})", "exactly once");
   check_patch_refused(kFault, R"({"post_processor": {"single": [{"Sequence": {"id": "A", "type_id": 1}}]}})",
