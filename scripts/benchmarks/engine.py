@@ -1,4 +1,7 @@
-"""The native engine beside transformers and ONNX Runtime. Each ratio is from one `ab`, whose sides take turns."""
+"""The native engine beside transformers, ONNX Runtime and OpenVINO.
+
+Each ratio is from one `ab`, whose sides take turns.
+"""
 
 import argparse
 import json
@@ -7,18 +10,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from programs import BENCH, CACHE, TEST_WORKER, print_table
+from programs import BENCH, CACHE, TEST_WORKER, machine_limits, print_table
 
 Case = dict[str, Any]
+Row = tuple[str, str, str]
 Sides = tuple[Case, Case]
 
 BERT = "google-bert/bert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MODERNBERT = "answerdotai/ModernBERT-base"
+LENGTHS = (16, 24, 64, 128, 512)
 WORDS = "the old man who keeps the shop on the corner sells out of bread long before nine "  # A token each.
 CANDIDATES = ["time is money", "less is more", "a storm in a teacup", "better late than never", "easy come, easy go"]
 CANDIDATES += ["no pain, no gain", "first things first", "haste makes waste", "live and learn", "out of the blue"]
@@ -115,38 +121,57 @@ def overhead_per_sample() -> str:
     return f"{median(times) / calls * 1e6:.2f} µs"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=6, help="pairs of processes in each ab")
-    pairs = parser.parse_args().pairs
-    fp32, int8 = exported_graphs()
-    bert, short, mixed = ["--model", BERT, "--task", "embedding"], texts(16, 24), texts(16, 24, 64, 128)
+def share_of_peak(case: Case) -> str:
+    """Of the operations that BERT-base's linear layers and attention need."""
+    peak, _ = machine_limits()
+    shares = []
+    for sentence in case["sentences"]:
+        tokens, seconds = len(sentence["token_ids"]), median(map(median, sentence["samples_ns"])) / 1e9
+        shares.append(f"{tokens} tokens: {12 * tokens * (24 * 768**2 + 4 * tokens * 768) / seconds / peak:.0%}")
+    return f"{'; '.join(shares)}, of {peak / 1e9:.0f} GFLOP/s"
 
-    packed = take_turns(pairs, [*bert, *short], TRANSFORMERS)
-    plain = take_turns(pairs, [*bert, *short, "--optimize", "none"], TRANSFORMERS)
-    small = take_turns(pairs, ["--model", MINILM, *short], TRANSFORMERS)
-    onnx = take_turns(pairs, [*bert, *mixed], ["backend=onnxruntime", f"onnx={fp32}"])
-    onnx_int8 = take_turns(pairs, [*bert, *mixed, "--precision", "int8"], ["backend=onnxruntime", f"onnx={int8}"])
+
+def against_runtimes(pairs: int) -> Iterator[Row]:
+    flags = ["--model", BERT, "--task", "embedding", *texts(*LENGTHS), "--warmup", 1, "--repeats", 3]
+    for precision, graph in zip(["fp32", "int8"], exported_graphs(), strict=True):
+        for backend in ["onnxruntime", "openvino"]:
+            sides = take_turns(pairs, [*flags, "--precision", precision], [f"backend={backend}", f"onnx={graph}"])
+            yield f"our time over that of {backend}, {precision}", latencies(sides), "at most 1.0; 1.1 above 24 tokens"
+            if (precision, backend) == ("fp32", "onnxruntime"):
+                yield "times sooner to the first answer than that", first_answer(sides), "over 1"
+                yield "our share of the machine's peak arithmetic", share_of_peak(sides[0]), ""
+
+
+def against_transformers(pairs: int) -> Iterator[Row]:
+    bert = ["--model", BERT, "--task", "embedding", *texts(16, 24)]
+    packed = take_turns(pairs, bert, TRANSFORMERS)
+    yield "times faster than transformers", latencies(packed, inverse=True), "at least 1.5"
+    yield "times sooner to the first answer than transformers", first_answer(packed), "at least 5"
+    yield "peak memory with packed weights", memory_beyond_weights(packed[0]), "plus 350 MB at most"
+    plain = take_turns(pairs, [*bert, "--optimize", "none"], TRANSFORMERS)
+    yield "times sooner to the first answer with `--optimize none`", first_answer(plain), "at least 7"
+    for name, flags in {MINILM: texts(16, 24), MODERNBERT: ["--task", "embedding", *texts(24)]}.items():
+        sides = take_turns(pairs, ["--model", name, *flags], TRANSFORMERS)
+        yield f"times faster than transformers, {name}", latencies(sides, inverse=True), "at least 2"
+
+
+def our_own(pairs: int) -> Iterator[Row]:
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as file:
         print(*CANDIDATES, sep="\n", file=file, flush=True)
         flags = ["--model", BERT, "--candidates", file.name, "--slots", 11, *texts(8), "--candidate-count", 100_000]
         ranking = take_turns(pairs, flags, ["candidate-count=10"])
+    yield "reverse dictionary, 100,000 candidates over 10", latencies(ranking), "at most 1.3"
+    yield "our overhead for each timed sample", overhead_per_sample(), "under 2 µs"
 
-    print_table(
-        ["figure", "measured (ours, theirs)", "target"],
-        [
-            ("times faster than transformers", latencies(packed, inverse=True), "at least 1.5"),
-            ("the same for all-MiniLM-L6-v2", latencies(small, inverse=True), "at least 2"),
-            ("our time over ONNX Runtime's, fp32", latencies(onnx), "at most 1.25"),
-            ("the same in int8", latencies(onnx_int8), "at most 1.5"),
-            ("times sooner to the first answer than transformers", first_answer(packed), "at least 5"),
-            ("the same with `--optimize none`", first_answer(plain), "at least 7"),
-            ("times sooner to the first answer than ONNX Runtime fp32", first_answer(onnx), "over 1"),
-            ("peak memory with packed weights", memory_beyond_weights(packed[0]), "plus 350 MB at most"),
-            ("reverse dictionary, 100,000 candidates over 10", latencies(ranking), "at most 1.3"),
-            ("our overhead for each timed sample", overhead_per_sample(), "under 2 µs"),
-        ],
-    )
+
+def main() -> None:
+    parts = {"runtimes": against_runtimes, "transformers": against_transformers, "own": our_own}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=parts, help="by default, all")
+    parser.add_argument("--pairs", type=int, default=6, help="pairs of processes in each ab")
+    asked = parser.parse_args()
+    rows = (row for name in asked.parts or parts for row in parts[name](asked.pairs))
+    print_table(["figure", "measured (ours, theirs)", "target"], rows)
 
 
 if __name__ == "__main__":

@@ -48,6 +48,12 @@ def measure(*flags: object) -> dict[str, Any]:
     return case
 
 
+def machine_limits() -> tuple[float, float]:
+    """The most fp32 operations, and bytes read from memory, that two threads manage in a second."""
+    limits = json.loads(subprocess.check_output([ROOT / "build/tests/machine_limits"]))
+    return limits["operations_per_second"], limits["bytes_per_second"]
+
+
 def verdict_of(*words: object) -> dict[str, Any]:
     """The comparison that `ab` or `compare` gives."""
     done = subprocess.run([str(word) for word in (BENCH, *words, "--json")], capture_output=True, check=False)

@@ -16,28 +16,14 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
-from huggingface_hub import hf_hub_download
-from programs import CACHE, ROOT, THREADS, measure, print_table, wall_seconds
+from ggufs import LLAMA, MODEL, gguf
+from programs import ROOT, THREADS, measure, print_table, wall_seconds
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-LLAMA = Path(os.environ["LLAMA_BIN"])
 SCRIPTED = f"'{ROOT}/build/tests/test_server' port={{port}}"
 DEPTH, TOKENS, ROUNDS = 64, 32, 5
 LENGTHS = ["--length", DEPTH, "--min-new-tokens", TOKENS, "--text", "The river rose in the night."]
 
 Row = tuple[str, str, str, bool]
-
-
-def gguf() -> Path:
-    file = CACHE / "smol-q8_0.gguf"
-    if not file.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        names = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-        [folder] = {Path(hf_hub_download(MODEL, name)).parent for name in names}
-        with tempfile.NamedTemporaryFile(suffix=".gguf") as wide:
-            wall_seconds(LLAMA / "python", ROOT / "tests/full/write_gguf.py", folder, wide.name)
-            wall_seconds(LLAMA / "llama-quantize", wide.name, file, "Q8_0")
-    return file
 
 
 @contextmanager

@@ -13,13 +13,24 @@ namespace {
 
 using Earlier = std::vector<const record::Case*>;
 
+/// Where we chose the back end, a new version of ours may choose another.
+std::optional<std::string> change_of_backend(const Settings& before, const Settings& after) {
+  const bool named = after.worker || before.worker || before.script || after.script;
+  if (named || before.backend == after.backend || before.model != after.model) return std::nullopt;
+  return fmt::format(
+      "The baseline ran on {0} and this run on {1}, so a change may be the back end's. To stay on the baseline's, "
+      "give --backend {0}.",
+      before.backend, after.backend);
+}
+
 /// One that both sides have is said once.
 std::vector<std::string> warnings_of(const Earlier& baselines, const record::Case& result) {
   auto later = metrics::summarize(result).warnings;
   if (baselines.empty()) return later;
   const auto earlier = metrics::summarize(*baselines.back()).warnings;
   std::vector<std::string> warnings;
-  warnings.reserve(earlier.size() + later.size());
+  if (auto changed = change_of_backend(baselines.back()->settings, result.settings); changed && !result.pairing)
+    warnings.push_back(std::move(*changed));
   for (const auto& warning : earlier) warnings.push_back((std::erase(later, warning) > 0 ? "" : "base: ") + warning);
   for (const auto& warning : later) warnings.push_back("new: " + warning);
   return warnings;

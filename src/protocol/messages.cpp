@@ -39,6 +39,7 @@ void each_fact(auto& model, const auto& visit) {
   visit("chat_template", model.chat_template);
   visit("stored_precision", model.stored_precision);
   visit("prompt_cache", model.prompt_cache);
+  visit("kernels", model.kernels);
   visit("corrections", model.corrections);
   visit("notes", model.notes);
   visit("warnings", model.warnings);

@@ -38,7 +38,7 @@ std::size_t allocations_in_forward(const StagedModel& staged) {
 
 TEST_CASE("with packed weights, a forward pass allocates nothing once it is warm", "[engines]") {
   test::skip_without_avx2();
-  StagedModel staged(GENERATE("bert-classifier", "mpnet-mlm", "gpt2"));
+  StagedModel staged(GENERATE("bert-classifier", "mpnet-mlm", "gpt2", "qwen3", "modernbert-mlm"));
   staged.request.settings.precision = GENERATE("fp32", "int8");
   CHECK(allocations_in_forward(staged) == 0);
   staged.request.settings.precision = "fp32";

@@ -5,6 +5,7 @@
 
 #include "staged_model.hpp"
 #include "support/prediction.hpp"
+#include "support/prerequisites.hpp"
 #include "wisdom/core/json.hpp"
 #include "wisdom/engines/libtorch/load.hpp"
 
@@ -85,7 +86,7 @@ void check_cases(const std::string& task) {
 
 TEST_CASE("tokens are labelled as by transformers", "[engines]") { check_cases("token-classification"); }
 
-TEST_CASE("GPT-2 continues a text as transformers does", "[engines]") { check_cases("text-generation"); }
+TEST_CASE("decoders continue a text as transformers does", "[engines]") { check_cases("text-generation"); }
 
 TEST_CASE("a lower precision gives nearly the vectors of sentence-transformers, and says so", "[engines]") {
   const auto [precision, tolerance] =
@@ -101,6 +102,14 @@ TEST_CASE("a lower precision gives nearly the vectors of sentence-transformers, 
   }
   CHECK(std::abs(prediction<protocol::Vector>(answers[0]).values.at(0) - expected[0]["vector"][0].get<double>()) >
         1e-6);
+}
+
+TEST_CASE("a model says whose code computes", "[engines]") {
+  test::skip_without_avx2();
+  StagedModel staged("bert-mlm");
+  CHECK_THAT(staged.load()->info().kernels.value_or(""), ContainsSubstring("own AVX"));
+  staged.request.settings.optimize = "none";
+  CHECK(staged.load()->info().kernels == "LibTorch's operators");
 }
 
 TEST_CASE("a reference's rank is its place among transformers' scores", "[engines]") {
@@ -143,6 +152,9 @@ TEST_CASE("tied weights count once among the parameters", "[engines]") {
   const auto expected = read_expected("inputs").at("bert_mlm_parameters").get<std::int64_t>();
   CHECK(StagedModel("bert-mlm").load()->info().parameters == expected);
   CHECK(StagedModel("bert-mlm").use_weights("old-names.bin").load()->info().parameters == expected);
+  // Its file holds a copy of the embeddings as the head.
+  CHECK(StagedModel("qwen3").load()->info().parameters ==
+        read_expected("inputs").at("qwen3_parameters").get<std::int64_t>());
 }
 
 TEST_CASE("an answer says when a mask was appended, or was one of several", "[engines]") {

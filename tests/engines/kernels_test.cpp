@@ -1,5 +1,6 @@
-#include "../../src/engines/libtorch/kernels/kernels.hpp"
+#include "kernels/kernels.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -28,10 +29,12 @@ Values draw(std::int64_t count, unsigned seed) {
 }
 
 /// `weights` are [outputs, inputs].
-Values product(const Values& input, const Values& weights, std::int64_t inputs, Packing packing,
+template <class Weight = float>
+Values product(const Values& input, const std::vector<Weight>& weights, std::int64_t inputs, Packing packing,
                Activation activation = Activation::none) {
-  std::vector<const float*> rows;
-  for (std::int64_t first = 0; first < std::ssize(weights); first += inputs) rows.push_back(&weights[first]);
+  std::vector<const std::byte*> rows;
+  for (std::int64_t first = 0; first < std::ssize(weights); first += inputs)
+    rows.push_back(reinterpret_cast<const std::byte*>(&weights[first]));
   std::vector<CacheLine> packed(packed_bytes(inputs, std::ssize(rows), packing) / sizeof(CacheLine));
   pack({rows, inputs}, packing, &packed[0].first);
   Values output(input.size() / inputs * rows.size());
@@ -48,9 +51,9 @@ Values product(const Values& input, const Values& weights, std::int64_t inputs, 
 
 TEST_CASE("a packed product of any shape is the sum of its terms", "[engines]") {
   test::skip_without_avx2();
-  const std::int64_t rows = GENERATE(1, 5, 7, 8, 200);
+  const std::int64_t rows = GENERATE(1, 2, 3, 4, 5, 6, 7, 8, 200);
   const std::int64_t inputs = GENERATE(1, 3, 12, 65);
-  const std::int64_t outputs = GENERATE(1, 9, 16, 41);
+  const std::int64_t outputs = GENERATE(1, 16, 41, 105);
   const auto input = draw(rows * inputs, 1);
   const auto weights = draw(outputs * inputs, 2);
   const auto exact = product(input, weights, inputs, Packing::fp32);
@@ -66,6 +69,27 @@ TEST_CASE("a packed product of any shape is the sum of its terms", "[engines]") 
   CAPTURE(rows, inputs, outputs);
   CHECK(worst_exact < 1e-5);
   CHECK(worst_rounded < 0.015 * std::sqrt(inputs));  // Five standard deviations of the rounding.
+}
+
+TEST_CASE("a packed product of 16-bit weights has the very bits of one in fp32", "[engines]") {
+  test::skip_without_avx2();
+  const std::int64_t rows = GENERATE(1, 2, 3, 4, 5, 6, 7, 8, 21);
+  const std::int64_t inputs = GENERATE(2, 14, 66);
+  const std::int64_t outputs = GENERATE(1, 32, 41, 105);
+  // Eight bits of precision and a small exponent, which both types hold.
+  auto weights = draw(outputs * inputs, 2);
+  std::vector<std::uint16_t> bf16, fp16;
+  for (auto& weight : weights) {
+    const auto bits = std::bit_cast<std::uint32_t>(weight + std::copysign(0.01F, weight)) & 0xFFFF0000U;
+    weight = std::bit_cast<float>(bits);
+    bf16.push_back(bits >> 16U);
+    fp16.push_back((bits >> 16U & 0x8000U) | ((bits & 0x7FFFFFFFU) - ((127U - 15U) << 23U)) >> 13U);
+  }
+  const auto input = draw(rows * inputs, 1);
+  const auto expected = product(input, weights, inputs, Packing::fp32);
+  CAPTURE(rows, inputs, outputs);
+  CHECK(product(input, bf16, inputs, Packing::bf16) == expected);
+  CHECK(product(input, fp16, inputs, Packing::fp16) == expected);
 }
 
 TEST_CASE("int8 doesn't overflow when every term is as large as can be", "[engines]") {

@@ -103,8 +103,8 @@ TEST_CASE("an architecture or option that is not implemented is refused by name"
   check_option_refused(Fault::unsupported, "quantization_config", {{"bits", 4}}, "quantization_config");
 }
 
-TEST_CASE("GPT-2 refuses what would choose other tokens than the likeliest, and what doesn't fit", "[engines]") {
-  for (const std::string key : {"repetition_penalty", "no_repeat_ngram_size", "min_length"}) {
+TEST_CASE("GPT-2 refuses the rules of generation that it lacks, and what doesn't fit", "[engines]") {
+  for (const std::string key : {"encoder_repetition_penalty", "forced_eos_token_id", "min_length"}) {
     check_refused(StagedModel("gpt2").patch("generation_config.json", {{key, 2}}), Fault::unsupported,
                   {key, "generation_config.json"});
   }
@@ -114,6 +114,25 @@ TEST_CASE("GPT-2 refuses what would choose other tokens than the likeliest, and 
   check_refused(staged, Fault::unsupported, {"--max-new-tokens", "n_positions to 72"});
   staged.request.settings.beam = 2;
   check_refused(staged, Fault::unsupported, {"a beam of 2"});
+}
+
+TEST_CASE("the rotary families refuse by name each option that they lack", "[engines]") {
+  const auto refuses = [](const char* folder, const Json& changes, const std::string& cause) {
+    check_refused(StagedModel(folder).patch("config.json", changes), Fault::unsupported, {cause, "config.json"});
+  };
+  refuses("qwen2", {{"rope_scaling", {{"type", "yarn"}, {"factor", 4}}}}, "yarn");
+  refuses("llama", {{"rope_parameters", {{"rope_type", "dynamic"}}}}, "dynamic");
+  refuses("llama", {{"rope_parameters", {{"factor", nullptr}}}}, "factor");
+  refuses("llama", {{"partial_rotary_factor", 0.5}}, "partial_rotary_factor");
+  refuses("llama", {{"architectures", {"LlamaForSequenceClassification"}}}, "LlamaForSequenceClassification");
+  refuses("mistral", {{"is_causal", false}}, "is_causal");
+  refuses("mistral", {{"layer_types", {"full_attention", "sliding_attention"}}}, "layer_types");
+  refuses("qwen3", {{"layer_types", {"full_attention", "chunked_attention"}}}, "chunked_attention");
+  refuses("modernbert-mlm", {{"rope_parameters", {{"full_attention", {{"rope_type", "yarn"}}}}}}, "yarn");
+  refuses("modernbert-mlm", {{"classifier_pooling", "max"}}, "classifier_pooling");
+  check_refused(StagedModel("llama").patch("config.json", {{"num_key_value_heads", 3}}), Fault::model_files,
+                {"num_key_value_heads", "do not divide"});
+  check_refused(StagedModel("llama").patch("config.json", {{"head_dim", 4}}), Fault::model_files, {"head_dim to 4"});
 }
 
 TEST_CASE("a setting that the model's task or path would ignore is refused", "[engines]") {

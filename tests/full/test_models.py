@@ -1,8 +1,14 @@
 """Real models' answers against the Python libraries'. `pytest -rP` shows the largest differences."""
 
+import json
+import os
+import subprocess
+
 import numpy
 import pytest
 import reference_answers as reference
+import torch
+from commands import BRIEF, case_in, run
 from sentence_transformers import SentenceTransformer
 from transformers import (
     AutoModelForCausalLM,
@@ -20,6 +26,8 @@ TOLERANCE = 1e-4
 RELATIVE_TOLERANCE = 1e-3
 SMALLEST_SCORE = 1e-30  # Not far below it, float32 loses digits.
 MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODERNBERT = "answerdotai/ModernBERT-base"
 CANDIDATES = [
     "time is money",
     "less is more",
@@ -138,9 +146,43 @@ def test_names_are_tagged_as_by_transformers(download, texts, worker_program):
     check_worker(worker_program, folder, some, expected)
 
 
-def test_gpt2_writes_the_text_of_transformers(download, texts, worker_program):
-    folder, some = download("distilbert/distilgpt2"), ["The bakery on the corner", "", *texts[::50]]
-    model, tokenizer = AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+def test_modernbert_fills_masks_as_in_transformers_beyond_its_window(download, texts, worker_program):
+    folder = download(MODERNBERT)
+    long = " ".join(texts[:60])
+    masked = [f"[MASK] {long}", f"{long} [MASK].", *(text.replace(" ", " [MASK] ", 1) for text in texts[:-1:10])]
+    model, tokenizer = AutoModelForMaskedLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    expected = reference.fill_mask(model, tokenizer, masked)
+    assert len(expected[0]["token_ids"]) > 2 * model.config.local_attention
+    check_worker(worker_program, folder, masked, expected)
+
+
+def test_smollm_has_the_logits_of_transformers(download, texts, worker_program, tmp_path):
+    folder = download(SMOLLM)
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    prompts = AutoTokenizer.from_pretrained(folder)(
+        ["The bakery on the corner", *texts[:400:100], " ".join(texts[:20])]
+    )
+    answers = [reference.step_logits(model, ids, steps=3, stride=1) for ids in prompts.input_ids]
+    (tmp_path / "logits.json").write_text(
+        json.dumps({"folder": str(folder), "answers": answers, "tolerance": TOLERANCE})
+    )
+    environment = os.environ | {"WISDOM_EXPECTED_LOGITS": str(tmp_path / "logits.json")}
+    subprocess.run([worker_program.parents[2] / "tests/engines_test", "[.real]", "-s"], env=environment, check=True)
+
+
+@pytest.mark.parametrize("name", [SMOLLM, MODERNBERT])
+def test_a_model_runs_by_its_name_with_no_python(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    run(tmp_path, "--model", name, *BRIEF, "--out", "out")
+    assert case_in(tmp_path / "out")["settings"]["backend"] == "libtorch"
+
+
+@pytest.mark.parametrize("name", ["distilbert/distilgpt2", SMOLLM])
+def test_a_decoder_writes_the_text_of_transformers(name, download, texts, worker_program):
+    folder, some = download(name), ["The bakery on the corner", "", *texts[:-1:50]]
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    some += texts[-1:] if tokenizer.model_max_length <= 1024 else []
     expected = reference.generation(model, tokenizer, some, 16)
     for batch, settings in [(1, {}), (6, {}), (6, {"optimize": "none"})]:
         answers = worker_answers(worker_program, folder, some, batch=batch, settings=settings | {"max-new-tokens": 16})

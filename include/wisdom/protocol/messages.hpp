@@ -61,6 +61,7 @@ struct ModelInfo {
   std::optional<std::string> chat_template;     ///< "applied" or "unused", if the model generates and has one.
   std::optional<std::string> stored_precision;  ///< The one in which `from_pretrained` would compute.
   std::optional<std::string> prompt_cache;      ///< Of a server: `kCacheOff`, `kCacheEvaded` or `kCacheOn`.
+  std::optional<std::string> kernels;           ///< Whose code computes, where the engine has a choice.
   /// What it obeyed in the model's files that a record without `reading` did not.
   std::vector<std::string> corrections;
 };

@@ -1,10 +1,13 @@
 #include "wisdom/engines/libtorch/load.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <torch/version.h>
 
+#include "native_model.hpp"
 #include "torchscript.hpp"
-#include "wisdom/engines/libtorch/native_model.hpp"
 #include "wisdom/engines/tasks/task_choice.hpp"
 #include "wisdom/engines/tasks/text_setup.hpp"
 #include "wisdom/engines/tasks/tokenizing.hpp"
@@ -22,6 +25,18 @@ ConfigFile read_config(const protocol::LoadRequest& request) {
   return config;
 }
 
+Described describe_model(const protocol::LoadRequest& request, const ConfigFile& config) {
+  Described model{read_family(config), {request, config}};
+  const auto& family = *model.family;
+  if (std::ranges::count(family.tasks, model.setup.task) == 0) {
+    const auto origin = request.settings.task ? "" : fmt::format(", the task of {},", engines::architecture_of(config));
+    throw unsupported(config.path(), fmt::format("{}{} is not implemented for {}; implemented: {}", model.setup.task,
+                                                 origin, architecture_in(config), fmt::join(family.tasks, ", ")));
+  }
+  model.setup.positions = static_cast<std::size_t>(family.positions.size - family.padding_id.value_or(-1) - 1);
+  return model;
+}
+
 std::unique_ptr<worker::Model> load_network(protocol::LoadRequest request, const worker::TimeStage& time_stage) {
   std::optional<ConfigFile> config;
   if (!request.paths.data_folder) time_stage(protocol::Stage::config, [&] { config = read_config(request); });
@@ -32,8 +47,10 @@ std::unique_ptr<worker::Model> load_network(protocol::LoadRequest request, const
     });
   }
   if (!config) return load_fairseq(request, time_stage);
-  const bool generates = config->get<std::string>("model_type", "") == "gpt2";
-  return (generates ? load_gpt2 : load_encoder)(request, *config, time_stage);
+  std::optional<Described> model;
+  time_stage(protocol::Stage::config, [&] { model = describe_model(request, *config); });
+  const auto load_model = model->setup.task == "text-generation" ? load_generator : load_pipeline;
+  return load_model(std::move(*model), time_stage);
 }
 
 }  // namespace

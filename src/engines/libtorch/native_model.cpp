@@ -1,6 +1,10 @@
-#include "wisdom/engines/libtorch/native_model.hpp"
+#include "native_model.hpp"
 
 #include <ATen/Parallel.h>
+#include <fmt/format.h>
+
+#include "models/weight_names.hpp"
+#include "wisdom/core/units.hpp"
 
 namespace wisdom::libtorch {
 
@@ -19,6 +23,21 @@ std::string precision_of(const checkpoint::Checkpoint& file) {
   return "fp32";
 }
 
+std::string architecture_in(const ConfigFile& config) { return config.get<std::string>("model_type", "bert"); }
+
+void check_all_taken(const Weights& weights, const Family& family, const engines::TextSetup& setup) {
+  weights.check_all_taken(
+      fmt::format("the model of {} that {} describes", counted(static_cast<std::size_t>(family.layers), "layer"),
+                  setup.config.path().string()),
+      [&](const std::string& name) { return family.belongs_to_head(name) || name == kCandidateTable; });
+}
+
+Weights NativeModel::open_weights(const Family& family, const engines::TextSetup& setup) const {
+  auto file = checkpoint::open_checkpoint(*setup.request.paths.weights);
+  auto names = family.name_weights(file);
+  return {std::move(file), compute, std::move(names)};
+}
+
 protocol::ModelInfo NativeModel::info() const {
   auto described = facts;
   compute.describe(described);
@@ -29,7 +48,7 @@ void NativeModel::load_weights(const ConfigFile* config, const worker::TimeStage
                                const std::function<Weights()>& build, const std::function<void(Weights&)>& finish) {
   std::optional<Weights> weights;
   time_stage(protocol::Stage::checkpoint, [&] {
-    at::set_num_threads(threads_);  // Converting weights to fp32 already uses them.
+    at::set_num_threads(threads_);  // Converting weights already uses them.
     facts.parameters = weights.emplace(build()).parameters();
     if (config != nullptr) facts.stored_precision = declared_precision(*config).value_or(precision_of(weights->file()));
   });

@@ -20,6 +20,12 @@ ConfigFile ConfigFile::if_present(const fs::path& path) {
   return fs::exists(path) ? ConfigFile(path) : ConfigFile(path, Json::object());
 }
 
+ConfigFile ConfigFile::section(std::string_view key) const {
+  auto object = get(key, Json::object());
+  if (!object.is_object()) throw damaged(key, "it is not a JSON object");
+  return {path_, std::move(object), alternative_};
+}
+
 std::optional<std::int64_t> ConfigFile::size(std::string_view key) const {
   const auto value = get(key, Json());
   if (value.is_null()) return std::nullopt;

@@ -35,7 +35,9 @@ std::string headline(const Case& result, const Summary& summary) {
       settings.worker ? worker : (backends::named(settings.backend).is_native() ? "native " : "") + settings.backend);
   const bool own_server = backends::named(settings.backend).can(backends::Capability::address);
   if (own_server) parts.back() = fmt::format("server, {} API", settings.api.value_or(std::string(settings::kChatApi)));
+  if (info.kernels && !settings.worker) parts.back() = "native";
   if (info.precision) parts.back() += " " + *info.precision;
+  if (info.kernels) parts.back() += " on " + *info.kernels;
   if (settings.device != "cpu") parts.push_back(device_name(result));
   if (settings.threads) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
   if (settings.batch > 1) parts.push_back(fmt::format("batch {}", settings.batch));

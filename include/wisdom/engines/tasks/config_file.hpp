@@ -34,6 +34,11 @@ class ConfigFile {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
 
+  /// Even as null.
+  [[nodiscard]] bool contains(std::string_view key) const { return json_.contains(key); }
+  /// The object under a key, which may be absent.
+  [[nodiscard]] ConfigFile section(std::string_view key) const;
+
   /// `fallback` stands for an absent key and for null.
   template <class T>
   [[nodiscard]] T get(std::string_view key, T fallback) const {

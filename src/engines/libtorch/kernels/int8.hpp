@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep.hpp"
+#include "panel.hpp"
 
 /// Dynamic int8. Each output's weights have one scale, and each row of inputs gets a scale and a zero of its own as it
 /// arrives, so that an answer doesn't depend on its batch. A word holds four inputs, and a lane their four weights.
@@ -12,21 +12,13 @@ inline constexpr float kLargestWeight = 64;
 /// After a panel's words stand a line of scales and one of the weights' sums; after a row's, its scale and its zero.
 inline constexpr std::int64_t kTrailer = 2;
 
-struct ByteSteps {
-  static constexpr int kMostRows = 4;
+[[nodiscard]] constexpr std::int64_t steps_in_panel(std::int64_t inputs, Packing packing) {
+  return blocks(inputs, packing == Packing::fp32 ? 1 : packing == Packing::int8 ? kInputsInWord : 2);
+}
 
-  static Floats step([[maybe_unused]] Floats sums, [[maybe_unused]] const float* word,
-                     [[maybe_unused]] Floats weights) {
-#ifdef __AVX2__
-    const auto pairs =
-        _mm256_maddubs_epi16(std::bit_cast<__m256i>(_mm256_broadcast_ss(word)), std::bit_cast<__m256i>(weights));
-    return std::bit_cast<Floats>(std::bit_cast<Ints>(sums) +
-                                 std::bit_cast<Ints>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))));
-#else
-    __builtin_trap();  // Other processors take the plain path.
-#endif
-  }
-};
+[[nodiscard]] constexpr std::int64_t lines_in_panel(std::int64_t inputs, Packing packing) {
+  return steps_in_panel(inputs, packing) + (packing == Packing::int8 ? kTrailer : 0);
+}
 
 inline void quantize_panel(const Line* weights, std::int64_t inputs, Line* panel) {
   const auto words = blocks(inputs, kInputsInWord);

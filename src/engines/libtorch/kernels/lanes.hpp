@@ -38,6 +38,11 @@ inline void store(Floats lanes, float* first, std::int64_t count = kLanes) {
   }
 }
 
+/// `rest` in all but the first `count` lanes.
+[[nodiscard]] inline Floats first_lanes(Floats lanes, std::int64_t count, float rest) {
+  return count >= kLanes ? lanes : Ints{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<int>(count) ? lanes : all(rest);
+}
+
 /// A NaN in `second` comes through, so that a broken model is still noticed.
 [[nodiscard]] inline Floats larger(Floats first, Floats second) { return first > second ? first : second; }
 [[nodiscard]] inline Floats magnitude(Floats x) { return larger(-x, x); }

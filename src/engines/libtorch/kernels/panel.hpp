@@ -3,12 +3,13 @@
 #include <array>
 #include <vector>
 
+#include "kernels.hpp"
 #include "lanes.hpp"
 
 /// One panel of a packed matrix.
 namespace wisdom::libtorch::kernels {
 
-inline constexpr std::int64_t kPanelWidth = 2 * kLanes;
+static_assert(kPanelWidth == 2 * kLanes);
 
 /// One value for each output of a panel: a cache line.
 struct alignas(64) Line {
