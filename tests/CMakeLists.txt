@@ -78,7 +78,7 @@ wisdom_test(checkpoint wisdom_checkpoint)
 wisdom_test(properties fuzz_harnesses)
 wisdom_test(engines wisdom_engines_libtorch torch)
 target_include_directories(engines_test PRIVATE ../src/engines/libtorch)
-wisdom_apart(engines/logits_test.cpp)
+wisdom_apart(engines/layers_test.cpp)
 # Where the processor has AVX-512 and VNNI, the run above never meets the kernels of older ones.
 add_test(NAME engines_avx2 COMMAND engines_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 set_tests_properties(engines_avx2 PROPERTIES ENVIRONMENT ATEN_CPU_CAPABILITY=avx2)

@@ -31,7 +31,7 @@ CANDIDATES += ["no pain, no gain", "first things first", "haste makes waste", "l
 TRANSFORMERS = ["backend=transformers", f"python={sys.executable}"]
 EXPORT = f"""
 import sys, torch, transformers
-from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.quantization import QuantType, quantize_dynamic, quantize_static
 class Encoder(torch.nn.Module):
     def __init__(self):
         super().__init__()
@@ -44,14 +44,21 @@ axes = {{name: {{0: "batch", 1: "tokens"}} for name in [*names, "last_hidden_sta
 options = {{"input_names": names, "output_names": ["last_hidden_state"], "dynamic_axes": axes, "dynamo": False}}
 torch.onnx.export(Encoder().eval(), example, sys.argv[1], **options)
 quantize_dynamic(sys.argv[1], sys.argv[2], op_types_to_quantize=["MatMul"])
+class Samples:
+    left = [dict(zip(names, [torch.randint(999, 9999, (1, 64)).numpy(), *torch.ones(2, 1, 64).long().numpy()]))]
+    def get_next(self):
+        return self.left.pop() if self.left else None
+types = {{"activation_type": QuantType.QUInt8, "extra_options": {{"MatMulConstBOnly": True}}}}
+types["extra_options"]["OpTypesToExcludeOutputQuantization"] = ["MatMul"]
+quantize_static(sys.argv[1], sys.argv[3], Samples(), op_types_to_quantize=["MatMul"], **types)
 """
 
 
-def exported_graphs() -> tuple[Path, Path]:
-    """BERT-base in fp32 and in dynamic int8. They are kept, since the export takes a minute."""
+def exported_graphs() -> tuple[Path, Path, Path]:
+    """BERT-base in fp32, in dynamic int8, and in the static int8 that OpenVINO needs, which is fit for timing alone."""
     folder = CACHE / "bert-onnx"
-    graphs = folder / "fp32.onnx", folder / "int8.onnx"
-    if not graphs[1].exists():
+    graphs = folder / "fp32.onnx", folder / "int8.onnx", folder / "static.onnx"
+    if not graphs[2].exists():
         folder.mkdir(parents=True, exist_ok=True)
         subprocess.run([sys.executable, "-c", EXPORT, *graphs], check=True, capture_output=True)
     return graphs
@@ -132,14 +139,16 @@ def share_of_peak(case: Case) -> str:
 
 
 def against_runtimes(pairs: int) -> Iterator[Row]:
-    flags = ["--model", BERT, "--task", "embedding", *texts(*LENGTHS), "--warmup", 1, "--repeats", 3]
-    for precision, graph in zip(["fp32", "int8"], exported_graphs(), strict=True):
-        for backend in ["onnxruntime", "openvino"]:
-            sides = take_turns(pairs, [*flags, "--precision", precision], [f"backend={backend}", f"onnx={graph}"])
-            yield f"our time over that of {backend}, {precision}", latencies(sides), "at most 1.0; 1.1 above 24 tokens"
-            if (precision, backend) == ("fp32", "onnxruntime"):
-                yield "times sooner to the first answer than that", first_answer(sides), "over 1"
-                yield "our share of the machine's peak arithmetic", share_of_peak(sides[0]), ""
+    flags = ["--model", BERT, "--task", "embedding", *texts(*LENGTHS), "--repeats", 3]
+    fp32, dynamic, static = exported_graphs()
+    rivals = [("fp32", "onnxruntime", fp32), ("fp32", "openvino", fp32)]
+    for precision, backend, graph in [*rivals, ("int8", "onnxruntime", dynamic), ("int8", "openvino", static)]:
+        python = [f"python={sys.executable}"] if backend == "openvino" else []
+        sides = take_turns(pairs, [*flags, "--precision", precision], [f"backend={backend}", f"onnx={graph}", *python])
+        yield f"our time over that of {backend}, {precision}", latencies(sides), "at most 1.0; 1.1 above 24 tokens"
+        if (precision, backend) == ("fp32", "onnxruntime"):
+            yield "times sooner to the first answer than that", first_answer(sides), "over 1"
+            yield "our share of the machine's peak arithmetic", share_of_peak(sides[0]), ""
 
 
 def against_transformers(pairs: int) -> Iterator[Row]:

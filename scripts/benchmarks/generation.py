@@ -19,7 +19,7 @@ Case = dict[str, Any]
 
 OLLAMA = os.environ["OLLAMA"]
 STORY = "The river rose in the night, and by morning the ferry could not leave, so the people of the village"
-COMMON = ["--text", STORY, "--processes", 1, "--warmup", 1, "--repeats", 3]
+COMMON = ["--text", STORY, "--processes", 1, "--repeats", 3]
 
 
 def ollama_flags(home: Path) -> list[str]:
@@ -27,7 +27,9 @@ def ollama_flags(home: Path) -> list[str]:
     variables = {"HOME": str(home), "OLLAMA_MODELS": str(home / "models"), "OLLAMA_NO_CLOUD": "1"}
     with socket.create_server(("127.0.0.1", 0)) as holder:
         environment = os.environ | variables | {"OLLAMA_HOST": f"127.0.0.1:{holder.getsockname()[1]}"}
-    with subprocess.Popen([OLLAMA, "serve"], env=environment, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        [OLLAMA, "serve"], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT
+    ) as server:
         try:
             for _ in range(100):
                 if subprocess.run([OLLAMA, "list"], env=environment, capture_output=True).returncode == 0:

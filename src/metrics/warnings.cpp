@@ -47,8 +47,8 @@ Warning wide_spread(std::string_view figure, const Metric& metric, const Summary
   const auto estimate = summary.of(metric);
   // Below the gate's floor, a spread changes no decision.
   if (!estimate || width(*estimate) <= std::max(kWideShare * estimate->median, *metric.floor)) return std::nullopt;
-  return fmt::format("{} varied widely between processes, from {} to {}{}. More --processes narrow the interval.",
-                     figure, format_ns(estimate->interval->low), format_ns(estimate->interval->high), cause);
+  return fmt::format("{} varied widely between processes, from {} to {}{}.{}", figure,
+                     format_ns(estimate->interval->low), format_ns(estimate->interval->high), cause, kAdviceOnSpread);
 }
 
 // Pairing takes out the spread that both sides share, so it is no reason for doubt there.

@@ -26,8 +26,15 @@ def bare_python(tmp_path, monkeypatch):
 
 def test_the_native_engine_runs_what_it_can_and_pairs_are_built_in(tmp_path, bare_python):
     printed = run(tmp_path, "--model", tiny_models.cross_encoder(tmp_path / "model"), *OUT)
-    assert "native libtorch" in printed
+    assert "native fp32 on own AVX" in printed and "--optimize none" in printed
     assert all("pair" in sentence for sentence in case_in(tmp_path / "out")["sentences"])
+
+
+def test_a_baseline_on_another_back_end_gets_a_warning_with_the_flag_that_pins_it(tmp_path):
+    model = ["--model", tiny_models.llama(tmp_path / "model"), "--max-new-tokens", 2, *BRIEF]
+    run(tmp_path, *model, "--backend", "transformers", *PYTHON, "--out", "before")
+    run(tmp_path, *model, "--out", "after")
+    assert "give --backend transformers" in run(tmp_path, "compare", "before", "after", code=None)
 
 
 def test_without_a_python_both_ways_out_are_named_and_setups_is_then_taken(tmp_path, bare_python):

@@ -39,4 +39,7 @@ struct Summary {
 /// What was found, not what was asked: "warm", "cold", "not warm", "not cold" or "unverified".
 [[nodiscard]] std::string cache_state(const record::Case& result);
 
+/// How a warning of a wide spread ends. Not every command has that flag.
+inline constexpr std::string_view kAdviceOnSpread = " More --processes narrow the interval.";
+
 }  // namespace wisdom::metrics

@@ -81,7 +81,8 @@ std::vector<Paragraph> tuning_points(const record::Run& run) {
   auto warnings = run.origin.warnings;
   for (const auto& one : ranked) {
     if (one.result == nullptr || (one.contender->fate != Fate::baseline && one.contender->fate != fate)) continue;
-    for (const auto& warning : metrics::summarize(*one.result).warnings) {
+    for (auto warning : metrics::summarize(*one.result).warnings) {
+      if (warning.ends_with(metrics::kAdviceOnSpread)) warning.resize(warning.size() - metrics::kAdviceOnSpread.size());
       // Both may have the same warning, each with its own numbers.
       const auto start = warning.substr(0, warning.find_first_of("0123456789"));
       const auto is_alike = [&](const std::string& other) {

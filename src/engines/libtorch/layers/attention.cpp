@@ -16,7 +16,8 @@ Attention::Attention(const Compute& compute, std::int64_t head_count, std::int64
       key_heads(key_head_count.value_or(heads)),
       head_width(width_of_head),
       scale(1 / std::sqrt(static_cast<double>(head_width))),
-      packed(compute.packed) {}
+      packed(compute.packed),
+      pads_batch(compute.device.is_cuda()) {}
 
 at::Tensor Attention::operator()(const at::Tensor& queries, const at::Tensor& keys_values,
                                  const AttentionMask& mask) const {

@@ -26,9 +26,11 @@ struct Attention {
   Window window;
   at::Tensor distance_bias;  ///< Optional: [heads, 2 reach + 1], for each key's place less its query's.
   bool packed;
+  /// On the plain path, one call for the whole batch. A GPU gains by that, and a CPU would pay for the padding.
+  bool pads_batch;
 };
 
-/// With LibTorch's operators, in one call for the whole batch.
+/// With LibTorch's operators.
 [[nodiscard]] at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries,
                                         const at::Tensor& keys_values, const AttentionMask& mask);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 
 #include "layers/attention.hpp"
@@ -11,16 +12,19 @@
 namespace wisdom::libtorch {
 namespace {
 
-/// A mask's groups, padded to one size with copies of their last query and key. It is on the device.
+/// Adjacent groups of a mask, padded to one size with copies of their last query and key. It is on the device.
 class PaddedGroups {
  public:
-  PaddedGroups(const AttentionMask& mask, c10::Device device) : count_(std::ssize(mask.groups())) {
-    for (const auto& group : mask.groups()) {
+  PaddedGroups(const AttentionMask& mask, std::span<const AttentionMask::Group> groups, c10::Device device)
+      : count_(std::ssize(groups)),
+        first_query_(groups.front().first_query),
+        first_key_(mask.key_rows(groups.front()).front()) {
+    for (const auto& group : groups) {
       queries_ = std::max(queries_, group.queries);
       keys_ = std::max(keys_, group.keys);
     }
     std::vector<std::int64_t> query_rows, key_rows, real_rows, places, key_counts;
-    for (const auto& group : mask.groups()) {
+    for (const auto& group : groups) {
       for (std::int64_t at = 0; at < queries_; ++at) {
         if (at < group.queries) real_rows.push_back(std::ssize(query_rows));
         query_rows.push_back(group.first_query + std::min(at, group.queries - 1));
@@ -37,15 +41,17 @@ class PaddedGroups {
       query_rows_ = on_device(query_rows);
       real_rows_ = on_device(real_rows);
     }
-    if (!std::ranges::equal(key_rows, std::views::iota(std::int64_t{0}, count_ * keys_)))
+    if (!std::ranges::equal(key_rows, std::views::iota(first_key_, first_key_ + count_ * keys_)))
       key_rows_ = on_device(key_rows);
     if (std::ranges::min(key_counts) < keys_) key_counts_ = on_device(key_counts).view({-1, 1, 1, 1});
     places_ = on_device(places).view({count_, 1, queries_, 1});
   }
 
   /// Each is [groups, rows, columns].
-  [[nodiscard]] at::Tensor queries(const at::Tensor& rows) const { return gather(rows, query_rows_, queries_); }
-  [[nodiscard]] at::Tensor keys(const at::Tensor& rows) const { return gather(rows, key_rows_, keys_); }
+  [[nodiscard]] at::Tensor queries(const at::Tensor& rows) const {
+    return gather(rows, query_rows_, first_query_, queries_);
+  }
+  [[nodiscard]] at::Tensor keys(const at::Tensor& rows) const { return gather(rows, key_rows_, first_key_, keys_); }
   /// From [groups × queries, columns].
   [[nodiscard]] at::Tensor unpadded(const at::Tensor& rows) const {
     return real_rows_.defined() ? rows.index_select(0, real_rows_) : rows;
@@ -77,12 +83,13 @@ class PaddedGroups {
   }
 
  private:
-  [[nodiscard]] at::Tensor gather(const at::Tensor& rows, const at::Tensor& chosen, std::int64_t each) const {
-    return (chosen.defined() ? rows.index_select(0, chosen) : rows.narrow(0, 0, count_ * each))
+  [[nodiscard]] at::Tensor gather(const at::Tensor& rows, const at::Tensor& chosen, std::int64_t first,
+                                  std::int64_t each) const {
+    return (chosen.defined() ? rows.index_select(0, chosen) : rows.narrow(0, first, count_ * each))
         .unflatten(0, {count_, each});
   }
 
-  std::int64_t count_, queries_ = 0, keys_ = 0;
+  std::int64_t count_, first_query_, first_key_, queries_ = 0, keys_ = 0;
   at::Tensor query_rows_, real_rows_, key_rows_, key_counts_;  ///< Undefined where nothing is padded or moved.
   at::Tensor places_;
   std::vector<std::pair<Window, at::Tensor>> visible_;
@@ -95,12 +102,8 @@ at::Tensor bias_by_distance(const at::Tensor& table, const at::Tensor& distances
   return visible.defined() ? bias.masked_fill(visible.logical_not(), -std::numeric_limits<double>::infinity()) : bias;
 }
 
-}  // namespace
-
-at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries, const at::Tensor& keys_values,
-                          const AttentionMask& mask) {
-  if (!mask.memo().has_value()) mask.memo().emplace<PaddedGroups>(mask, queries.device());
-  auto& groups = std::any_cast<PaddedGroups&>(mask.memo());
+at::Tensor attend_in_one_call(const Attention& attention, const at::Tensor& queries, const at::Tensor& keys_values,
+                              PaddedGroups& groups) {
   const bool causal = groups.is_causal(attention.window) && !attention.distance_bias.defined();
   auto seen = causal ? at::Tensor() : groups.visible(attention.window);
   if (attention.distance_bias.defined()) seen = bias_by_distance(attention.distance_bias, groups.distances(), seen);
@@ -116,6 +119,24 @@ at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries,
       seen.defined() ? std::optional(seen) : std::nullopt, 0, causal, attention.scale,
       /*enable_gqa=*/attention.key_heads < attention.heads);
   return groups.unpadded(heads.transpose(1, 2).reshape({-1, attention.heads * attention.head_width}));
+}
+
+}  // namespace
+
+at::Tensor attend_plainly(const Attention& attention, const at::Tensor& queries, const at::Tensor& keys_values,
+                          const AttentionMask& mask) {
+  using Calls = std::vector<PaddedGroups>;
+  if (!mask.memo().has_value()) {
+    auto& calls = mask.memo().emplace<Calls>();
+    const auto groups = mask.groups();
+    const auto each = attention.pads_batch ? groups.size() : 1;
+    for (std::size_t first = 0; first < groups.size(); first += each)
+      calls.emplace_back(mask, groups.subspan(first, each), queries.device());
+  }
+  std::vector<at::Tensor> attended;
+  for (auto& groups : std::any_cast<Calls&>(mask.memo()))
+    attended.push_back(attend_in_one_call(attention, queries, keys_values, groups));
+  return attended.size() == 1 ? attended.front() : at::cat(attended);
 }
 
 }  // namespace wisdom::libtorch

@@ -1,10 +1,12 @@
 #include <cstdlib>
 
+#include <ATen/ops/randn.h>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
 #include "generation/decoder.hpp"
 #include "staged_model.hpp"
+#include "support/prerequisites.hpp"
 #include "wisdom/core/json.hpp"
 
 namespace wisdom::libtorch {
@@ -65,6 +67,45 @@ TEST_CASE("a decoder's logits are those of transformers at each step, alone and 
     for (const auto& [file, changes] : patches.items()) staged.patch(file, changes);
     check_logits(staged.folder.path(), optimize, fixture.at("answers"), 1e-4);
   }
+}
+
+TEST_CASE("attention in one padded call, as on a GPU, is that of a call for each sentence", "[engines]") {
+  const c10::InferenceMode no_gradients;
+  Settings settings;
+  settings.optimize = "none";
+  Attention attention(Compute(settings), 4, 6, 2);
+  attention.window = GENERATE(Window{}, kCausal, Window{2, 0}, Window{1, 1});
+  if (GENERATE(false, true)) attention.distance_bias = at::randn({4, 21});
+  const auto shape = GENERATE(0, 1, 2);
+  const auto attended = [&, rows = at::randn({12, 48})](bool pads_batch) {
+    AttentionMask mask;
+    if (shape == 2) {
+      mask.add(1, std::vector<std::int64_t>{0, 1, 2, 3, 7, 9});
+      mask.add(1, std::vector<std::int64_t>{0, 8, 10});
+    } else {
+      for (const auto length : shape == 0 ? std::array{4, 4, 4} : std::array{3, 8, 1}) mask.add_sentence(length);
+    }
+    attention.pads_batch = pads_batch;
+    return attention(rows, rows, mask);
+  };
+  CHECK(attended(true).allclose(attended(false), 0, 1e-5));
+}
+
+TEST_CASE("16-bit weights are converted only to compute in another type", "[engines]") {
+  const c10::InferenceMode no_gradients;
+  const auto [precision, optimize, type] = GENERATE(table<std::string, std::string, at::ScalarType>(
+      {{"bf16", "none", at::kBFloat16}, {"fp32", "", at::kBFloat16}, {"fp32", "none", at::kFloat}}));
+  Settings settings;
+  settings.precision = precision;
+  if (optimize.empty()) test::skip_without_avx2();
+  if (!optimize.empty()) settings.optimize = optimize;
+  Weights weights(checkpoint::open_checkpoint("tests/fixtures/models/qwen3/model.safetensors"), Compute(settings));
+  const std::string name = "model.layers.0.mlp.up_proj.weight";
+  const auto tensor = weights.take(name, {{22}, {20}});
+  weights.prepare();
+  CHECK(tensor.scalar_type() == type);
+  const bool in_file = tensor.const_data_ptr() == weights.file().tensors.at(name).bytes.data();
+  CHECK(in_file == (type == at::kBFloat16));
 }
 
 // tests/full/test_models.py writes the file, and runs this by its tag.
