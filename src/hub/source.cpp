@@ -1,6 +1,7 @@
 #include "source.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "gguf_files.hpp"
@@ -100,8 +101,10 @@ bool names_class(const std::optional<File>& tokenizer_config) {
 }
 
 /// Unparsed, since a damaged config is the `config` stage's to report.
-bool generates_natively(const std::optional<File>& config) {
-  return config && read_file(config->path, Fault::model_files, kMaxConfigBytes).find(R"("gpt2")") != std::string::npos;
+bool may_be_decoder(const std::optional<File>& config) {
+  const auto text = config ? read_file(config->path, Fault::model_files, kMaxConfigBytes) : "";
+  return std::ranges::any_of(std::array{R"("gpt2")", R"(ForCausalLM")", R"("rms_norm_eps")"},
+                             [&](const char* mark) { return text.find(mark) != std::string::npos; });
 }
 
 void add_tokenizer(Collection& found, const fs::path& encoder, const Parts& parts) {
@@ -188,7 +191,7 @@ Located collect(Source& source, const Parts& parts, const std::optional<std::str
     }
   }
   if (parts.tokenizer) add_tokenizer(found, encoder, parts);
-  const bool may_generate = parts.for_python || generates_natively(config);
+  const bool may_generate = parts.for_python || may_be_decoder(config);
   if (parts.config && may_generate) found.add_first(within(encoder, {"generation_config.json"}));
   if (parts.tokenizer && may_generate) found.add_rare(encoder / "chat_template.jinja");
   for (const auto& name : parts.code_files) found.require({name}, Need::listed);

@@ -131,9 +131,10 @@ void BackendChoice::explain(protocol::ModelInfo& info) const {
     info.notes.push_back(fmt::format("{} {}, since the native engine refused: {}.",
                                      is_auto ? "--backend auto chose" : "It runs on", name, *first_cause_));
     info.corrections.push_back(*first_cause_);
-  } else if (is_auto) {
-    info.notes.push_back(
-        fmt::format("--backend auto chose {}, since the native engine doesn't take all of the flags.", name));
+  } else if (asked_.chat || is_auto) {
+    info.notes.push_back(fmt::format("{} {}, since the native engine doesn't take {}.",
+                                     is_auto ? "--backend auto chose" : "It runs on", name,
+                                     asked_.chat ? "--chat" : "all of the flags"));
   }
 }
 

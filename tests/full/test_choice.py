@@ -34,6 +34,7 @@ def test_a_baseline_on_another_back_end_gets_a_warning_with_the_flag_that_pins_i
     model = ["--model", tiny_models.llama(tmp_path / "model"), "--max-new-tokens", 2, *BRIEF]
     run(tmp_path, *model, "--backend", "transformers", *PYTHON, "--out", "before")
     run(tmp_path, *model, "--out", "after")
+    assert "generation_config.json" in [file["name"] for file in case_in(tmp_path / "after")["model"]["files"]]
     assert "give --backend transformers" in run(tmp_path, "compare", "before", "after", code=None)
 
 

@@ -174,7 +174,9 @@ def test_smollm_has_the_logits_of_transformers(download, texts, worker_program, 
 def test_a_model_runs_by_its_name_with_no_python(name, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     run(tmp_path, "--model", name, *BRIEF, "--out", "out")
-    assert case_in(tmp_path / "out")["settings"]["backend"] == "libtorch"
+    case = case_in(tmp_path / "out")
+    assert case["settings"]["backend"] == "libtorch"
+    assert ("generation_config.json" in [file["name"] for file in case["model"]["files"]]) == (name == SMOLLM)
 
 
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", SMOLLM])

@@ -29,8 +29,12 @@ class Embedding final : public Task {
     }
     if (modules_.prompt.empty()) return;
     info.notes.push_back(fmt::format("The model's prompt \"{}\" goes before each input.", modules_.prompt));
-    // Its count includes the start token, but not the separator.
-    if (!modules_.pool_prompt) skipped_tokens_ = encode("", setup.max_length()).encoding.ids.size() - 1;
+    const auto ids = modules_.pool_prompt ? text::Ids() : encode("", setup.max_length()).encoding.ids;
+    if (ids.empty()) return;
+    // Its count includes a start token, but no special one at its end. A lone space might decode to nothing too.
+    const bool closed =
+        ids.back() == tokenizer.special().separator || tokenizer.decode(text::Ids(2, ids.back())).empty();
+    skipped_tokens_ = ids.size() - (closed ? 1 : 0);
   }
 
   TokenizedInput encode(std::string_view text, std::size_t max_length) const override {

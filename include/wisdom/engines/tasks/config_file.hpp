@@ -14,7 +14,7 @@
 
 namespace wisdom::engines {
 
-inline constexpr std::string_view kUsePython = "Without --backend, Python runs the model's own weights.";
+inline constexpr std::string_view kUsePython = "Without --backend and --optimize, Python runs the model's own weights.";
 
 /// One dimension of a weight, and where it is set, so that a contradiction can be explained.
 struct Dimension {
