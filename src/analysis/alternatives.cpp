@@ -71,24 +71,27 @@ std::vector<Alternative> find_alternatives(const record::Run& run) {
   return alternatives;
 }
 
+std::string measure_text(const quality::Agreement& agreement) {
+  if (agreement.missing == agreement.compared) return "";
+  // Rounded down, so that what falls short of a bound never reads as meeting it.
+  const auto six_digits = [](double value) { return fmt::format("{:.6f}", std::floor(value * 1e6) / 1e6); };
+  if (agreement.least_cosine) return "least cosine " + six_digits(*agreement.least_cosine);
+  if (agreement.single_scores)
+    return agreement.compared > 1 ? "rank correlation " + six_digits(*agreement.rank_correlation) : "one score";
+  return fmt::format("same {} for {:.0f}%", agreement.same_start_share ? "text" : "top answer",
+                     std::floor(100 * agreement.same_top_share.value_or(0)));
+}
+
 std::string describe(const quality::Agreement& agreement) {
   if (agreement.compared == 0) return "not compared";
   if (agreement.missing == agreement.compared) return "not compared: it gives no answers";
-  // Rounded down, so that what falls short of a bound never reads as meeting it.
-  const auto six_digits = [](double value) { return fmt::format("{:.6f}", std::floor(value * 1e6) / 1e6); };
-  auto detail = fmt::format("same top answer for {:.0f}%", std::floor(100 * agreement.same_top_share.value_or(0)));
-  if (agreement.single_scores) {
-    detail = agreement.compared > 1 ? "rank correlation " + six_digits(*agreement.rank_correlation) : "one score";
-  }
+  auto detail = measure_text(agreement);
   if (agreement.single_scores && agreement.differing > 0)
     detail += "; " + counted(agreement.differing, "score") + " moved";
-  if (agreement.least_cosine) detail = "least cosine " + six_digits(*agreement.least_cosine);
-  if (agreement.stretched > 0) detail += fmt::format("; {} of another length", counted(agreement.stretched, "vector"));
+  if (agreement.stretched > 0) detail += fmt::format("; {} of another norm", counted(agreement.stretched, "vector"));
   if (agreement.missing > 0) detail += fmt::format("; {} missing", agreement.missing);
-  if (agreement.same_start_share && agreement.differing > 0) {
-    return fmt::format("differ (same text for {:.0f}%; on average the first {:.0f}% is the same)",
-                       std::floor(100 * *agreement.same_top_share), std::floor(100 * *agreement.same_start_share));
-  }
+  if (agreement.same_start_share && agreement.differing > 0)
+    detail += fmt::format("; on average the first {:.0f}% is the same", std::floor(100 * *agreement.same_start_share));
   return fmt::format("{} ({})", agreement.differing == 0 ? "agree" : "differ", detail);
 }
 

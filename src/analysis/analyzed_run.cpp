@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/analysis/names.hpp"
 #include "wisdom/core/threads.hpp"
 #include "wisdom/record/models.hpp"
@@ -29,6 +30,21 @@ void add_baseline(AnalyzedRun& analyzed, const record::Run& baseline) {
   analyzed.baseline = run_name(baseline.origin);
 }
 
+/// Where we chose the back end, cases can differ in it although their ids don't.
+std::string id_with_backend(const record::Case& result) {
+  const auto& settings = result.settings;
+  const bool chosen =
+      settings.model && !settings.worker && !settings.script && result.id.find(" backend=") == std::string::npos;
+  return chosen ? result.id + " backend=" + settings.backend : result.id;
+}
+
+void add_names(AnalyzedRun& analyzed, bool several_models) {
+  const auto names = CaseNames::of(analyzed.run->cases, id_with_backend);
+  for (auto& entry : analyzed.entries)
+    entry.name =
+        names(id_with_backend(*entry.result)) + (several_models && entry.result->model.generated ? " (generated)" : "");
+}
+
 }  // namespace
 
 AnalyzedRun analyze(const record::Run& run, const record::Run* baseline) {
@@ -51,6 +67,7 @@ AnalyzedRun analyze(const record::Run& run, const record::Run* baseline) {
       if (models.size() > 1) entry.folder = model.folder;
     }
   }
+  add_names(analyzed, models.size() > 1);
   if (baseline != nullptr) add_baseline(analyzed, *baseline);
   return analyzed;
 }
@@ -63,6 +80,7 @@ AnalyzedRun part_of(const AnalyzedRun& whole, std::span<const record::Case* cons
     entry.result = &part.cases[at];
     entry.folder.clear();
   }
+  add_names(analyzed, false);
   return analyzed;
 }
 

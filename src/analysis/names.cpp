@@ -66,14 +66,26 @@ std::string run_name(const record::Origin& origin) {
   return origin.commit ? fmt::format("{} (commit {})", name, origin.commit->substr(0, 7)) : name;
 }
 
-std::string case_name(const record::Case& result) { return result.id + (result.model.generated ? " (generated)" : ""); }
-
-std::string case_name(const compare::CaseComparison& comparison) {
-  return comparison.id + (comparison.generated ? " (generated)" : "");
-}
+std::string marked_id(const record::Case& result) { return result.id + (result.model.generated ? " (generated)" : ""); }
 
 std::string hardware_name(const record::Machine& machine) {
   return fmt::format("{}, {}", machine.cpu, counted(static_cast<std::size_t>(machine.cores), "core"));
+}
+
+std::string engine_name(const record::Case& result) {
+  const auto& settings = result.settings;
+  const auto& info = result.model.info;
+  const auto backend = backends::named(settings.backend);
+  auto name = settings.backend;
+  if (settings.worker) {
+    name = result.engine && !result.engine->name.empty() ? "worker " + result.engine->name : "your worker";
+  } else if (backend.can(backends::Capability::address)) {
+    name = fmt::format("server, {} API", settings.api.value_or(std::string(settings::kChatApi)));
+  } else if (backend.is_native()) {
+    name = info.kernels ? "native" : "native " + name;
+  }
+  if (info.precision) name += " " + *info.precision;
+  return info.kernels ? fmt::format("{} on {}", name, *info.kernels) : name;
 }
 
 std::string backend_name(const record::Case& result) {

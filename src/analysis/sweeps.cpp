@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
 #include "wisdom/record/models.hpp"
@@ -84,6 +85,16 @@ void add_sweeps(const record::ModelCases& model, std::vector<Sweep>& sweeps) {
 std::vector<Sweep> find_sweeps(const record::Run& run) {
   std::vector<Sweep> sweeps;
   for (const auto& model : by_model(run)) add_sweeps(model, sweeps);
+  for (const auto& axis : kAxes) {
+    std::vector<std::string> ids;
+    for (const auto& sweep : sweeps) {
+      if (sweep.setting == axis.setting) ids.push_back(sweep.name);
+    }
+    const CaseNames names(ids);
+    for (auto& sweep : sweeps) {
+      if (sweep.setting == axis.setting) sweep.name = names(sweep.name);
+    }
+  }
   return sweeps;
 }
 

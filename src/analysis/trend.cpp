@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/analysis/figures.hpp"
 #include "wisdom/analysis/names.hpp"
 
@@ -17,7 +18,6 @@ void add_point(TrendLine& line, std::size_t run, const record::Case& result) {
     entry.before = earlier.entry.summary;
     break;
   }
-  line.name = case_name(result);
   line.points.push_back({run, std::move(entry)});
 }
 
@@ -42,6 +42,12 @@ Trend make_trend(std::span<const record::Run> runs) {
   if (std::ranges::all_of(trend.lines, [](const TrendLine& line) { return line.points.size() == 1; })) {
     throw Error(Fault::input, "cannot show a trend", "no two of the runs have a case with the same id",
                 "Name runs of the same cases, or one run alone.");
+  }
+  const auto latest_of = [](const TrendLine& line) -> const record::Case& { return *line.points.back().entry.result; };
+  const auto names = CaseNames::of(trend.lines, [&](const TrendLine& line) { return latest_of(line).id; });
+  for (auto& line : trend.lines) {
+    line.name = names(latest_of(line).id) + (latest_of(line).model.generated ? " (generated)" : "");
+    for (auto& point : line.points) point.entry.name = line.name;
   }
   trend.history = compare::find_history(std::vector<std::string>(runs.size()),
                                         [&](std::size_t at, const auto& take) { take(*trend.runs[at]); }, {});

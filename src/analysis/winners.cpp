@@ -26,8 +26,8 @@ stats::Shift growth(const record::Case& before, const record::Case& after, const
 
 }  // namespace
 
-stats::Estimate speed_up(const record::Case& result, const record::Case& reference) {
-  const auto shift = growth(result, reference, metrics::kLatency, compare::kAlpha);
+stats::Estimate speed_up(const record::Case& result, const record::Case& reference, const metrics::Metric& metric) {
+  const auto shift = growth(result, reference, metric, compare::kAlpha);
   stats::Estimate times{.median = std::exp(shift.estimate)};
   if (shift.interval) times.interval = {std::exp(shift.interval->low), std::exp(shift.interval->high)};
   return times;

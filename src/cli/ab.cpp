@@ -10,6 +10,7 @@
 #include "progress.hpp"
 #include "run_outcome.hpp"
 #include "verdict.hpp"
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/summary.hpp"
@@ -51,7 +52,8 @@ report::Document troubles_of(const record::Case& side) {
   auto document = report::failure_view(side);
   append(document, warnings_view(metrics::summarize(side).warnings));
   if (!document.empty())
-    document.insert(document.begin(), report::Heading{fmt::format("Side {}, {}", side.pairing->side, side.id)});
+    document.insert(document.begin(), report::Heading{fmt::format("Side {}, {}", side.pairing->side,
+                                                                  analysis::CaseNames({side.id})(side.id))});
   return document;
 }
 

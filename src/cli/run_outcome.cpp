@@ -4,6 +4,7 @@
 
 #include "console.hpp"
 #include "progress.hpp"
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/analysis/findings.hpp"
 #include "wisdom/compare/budget.hpp"
 #include "wisdom/core/unicode.hpp"
@@ -25,10 +26,11 @@ constexpr std::size_t kCasesOnScreen = 60;
 
 Exit judge_cases(const record::Run& run, report::Document& document) {
   auto code = Exit::ok;
+  const auto names = analysis::CaseNames::of(run.cases);
   for (const auto& result : run.cases) {
     if (failed_unexpectedly(result)) code = worse(code, Exit::case_failed);
     for (const auto& reason : exceeded(result, compare::parse_budgets(result.settings.budget))) {
-      document.emplace_back(Paragraph{fmt::format("{}: {}", result.id, reason), Tone::bad});
+      document.emplace_back(Paragraph{fmt::format("{}: {}", names(result.id), reason), Tone::bad});
       code = worse(code, Exit::regression);
     }
   }

@@ -8,6 +8,7 @@
 
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/quality/agreement.hpp"
+#include "wisdom/quality/readable.hpp"
 
 namespace wisdom::compare {
 namespace {
@@ -40,8 +41,10 @@ std::string describe_answer(const protocol::Output& output, const protocol::Outp
 }
 
 /// An input that they answer differently, with both answers.
-std::string changed_answer(const quality::Agreement& agreement) {
-  const auto& [input, one, other] = *agreement.first;
+std::string changed_answer(const quality::Agreement& agreement, const record::Case& result) {
+  const auto& input = agreement.first->text;
+  const auto one = quality::readable(result, agreement.first->one),
+             other = quality::readable(result, agreement.first->other);
   auto text = fmt::format("{} of {} changed: for \"{}\", from {} to {}", agreement.differing,
                           counted(agreement.compared, "answer"), input, describe_answer(one, other),
                           describe_answer(other, one));
@@ -57,7 +60,7 @@ std::string changed_answer(const quality::Agreement& agreement) {
 AnswersJudged judge_answers(const record::Case& before, const record::Case& after, bool must_be_same,
                             std::optional<double> min_agreement) {
   const auto agreement = quality::agreement(before, after);
-  const auto changed = agreement.first ? changed_answer(agreement) : "";
+  const auto changed = agreement.first ? changed_answer(agreement, after) : "";
   // No measure of agreement sees a vector's length.
   if (must_be_same && agreement.first && (!min_agreement || agreement.stretched > 0))
     return {Verdict::regression, "with the same weights and settings, " + changed};

@@ -42,7 +42,7 @@ std::vector<Medians> part_medians(const record::Case& before, const record::Case
   std::vector<Medians> all;
   const auto later = mean_parts(after);
   for (const auto& [name, mean] : mean_parts(before)) {
-    if (later.contains(name)) all.push_back({"mean " + name, mean, later.at(name)});
+    if (later.contains(name)) all.push_back({name, mean, later.at(name)});
   }
   return all;
 }
@@ -88,10 +88,9 @@ std::string explain(const Change& change, const record::Case& before, const reco
   std::ranges::sort(all, std::greater(), growth);
   std::vector<std::string> causes;
   causes.reserve(all.size());
-  for (const auto& medians : all)
-    causes.push_back(fmt::format("{} {}", medians.shown(), from_to(medians, metrics::Quantity::time)));
-  if (causes.empty()) causes.push_back(from_to(change.medians, change.quantity));
-  return fmt::format("{} {}: {}", name, format_change(change.estimate), fmt::join(causes, ", "));
+  for (const auto& medians : all) causes.push_back(medians.shown());
+  return fmt::format("{} {}: {}{}", name, format_change(change.estimate), from_to(change.medians, change.quantity),
+                     causes.empty() ? "" : fmt::format("; it grew most in {}", fmt::join(causes, ", then ")));
 }
 
 }  // namespace wisdom::compare

@@ -48,8 +48,14 @@ static void to_json(Json& json, const CaseComparison& comparison) {
 
 void to_json(Json& json, const Comparison& comparison) {
   json = {{"verdict", name_of(comparison.verdict)}, {"cases", comparison.cases}, {"notes", comparison.notes}};
-  if (comparison.commit_before) json["commits"]["base"] = *comparison.commit_before;
-  if (comparison.commit_after) json["commits"]["new"] = *comparison.commit_after;
+  for (const auto& [name, side] : {std::pair{"base", &comparison.before}, {"new", &comparison.after}}) {
+    if (side->commit) json["commits"][name] = *side->commit;
+    json["started"][name] = side->started;
+    json["machines"][name] = Json::array();
+    for (const auto& machine : side->machines)
+      json["machines"][name].push_back({{"host", machine.host}, {"cpu", machine.cpu}, {"cores", machine.cores}});
+    if (!side->warnings.empty()) json["warnings"][name] = side->warnings;
+  }
 }
 
 static Json or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }

@@ -36,6 +36,15 @@ std::vector<std::string> warnings_of(const Earlier& baselines, const record::Cas
   return warnings;
 }
 
+Provenance provenance_of(const record::Run& run) {
+  Provenance side{.commit = run.origin.commit, .started = run.origin.started, .warnings = run.origin.warnings};
+  for (const auto& result : run.cases) {
+    if (result.machine && std::ranges::count(side.machines, *result.machine) == 0)
+      side.machines.push_back(*result.machine);
+  }
+  return side;
+}
+
 /// With one error rate for them all.
 std::vector<CaseComparison> compare_together(std::span<const Earlier> baselines, const record::Run& run,
                                              const Rules& rules, Suite& suite) {
@@ -80,8 +89,8 @@ Comparison compare_runs(std::span<const record::Run> baselines, const record::Ru
   }
   Suite suite;
   Comparison comparison{.cases = compare_together(of_each, run, rules, suite),
-                        .commit_before = baselines.back().origin.commit,
-                        .commit_after = run.origin.commit};
+                        .before = provenance_of(baselines.back()),
+                        .after = provenance_of(run)};
   for (const auto& gone : baselines.back().cases) {
     if (!earlier.contains(gone.id)) continue;
     comparison.cases.push_back(

@@ -1,6 +1,7 @@
 #include "wisdom/metrics/capacity_summary.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -118,6 +119,12 @@ CapacitySummary summarize(const record::CapacityCase& capacity_case) {
   summary.trials.reserve(capacity.trials.size());
   for (const auto& trial : capacity.trials) summary.trials.push_back(summarize(trial, capacity_case));
   std::ranges::stable_sort(summary.trials, {}, &TrialSummary::rate);
+  // What holds at a rate beyond chance holds at a lower one, however few requests that had.
+  for (bool proven = false; auto& trial : summary.trials | std::views::reverse) {
+    if (trial.finding != Finding::held) continue;
+    trial.unsure = trial.unsure && !proven;
+    proven = !trial.unsure;
+  }
   for (const auto& trial : summary.trials) {
     const bool failed = trial.finding == Finding::missed || trial.finding == Finding::overloaded;
     if (failed && !summary.not_held) summary.not_held = trial.rate;

@@ -215,9 +215,10 @@ Agreement agreement(const record::Case& one, const record::Case& other) {
   if (result.single_scores && result.differing == 0) result.rank_correlation = 1;
   if (our_scores.size() > 1 && result.differing > 0)
     result.rank_correlation = stats::rank_correlation(our_scores, their_scores).value_or(0);
-  if (!same_starts.empty() && one.model.info.task == "text-generation")
-    result.same_start_share =
-        std::reduce(same_starts.begin(), same_starts.end()) / static_cast<double>(same_starts.size());
+  if (tops > 0 && one.model.info.task == "text-generation")
+    result.same_start_share = same_starts.empty() ? 1
+                                                  : std::reduce(same_starts.begin(), same_starts.end()) /
+                                                        static_cast<double>(same_starts.size());
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -71,6 +72,21 @@ Axis fitting_axis(std::string_view name, const stats::Values& values, Unit (*uni
   if (low > 0 && high > 100 * low) return logarithmic_axis(name, {low, high}, unit_for(std::sqrt(low * high)));
   const auto unit = unit_for(high);
   return linear_axis(name, {0, high}, unit, unit.size == 1 ? 1 : 0);
+}
+
+Axis settings_axis(std::string_view name, stats::Values values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  const bool logarithmic = values.front() > 0 && values.back() > 100 * values.front();
+  Axis axis{std::string(name) + (logarithmic ? ", log scale" : ""), values.front(), values.back(), logarithmic};
+  for (double last = -1; const double value : values) {
+    if (axis.share(value) - last < 0.7 / kMostSteps) continue;
+    last = axis.share(value);
+    axis.ticks.push_back({value, fmt::format("{}", value)});
+  }
+  // So that no mark lies on the edge.
+  std::tie(axis.low, axis.high) = std::pair(axis.value_at(-0.04), axis.value_at(1.04));
+  return axis;
 }
 
 stats::Values heights(const std::vector<Series>& series) {

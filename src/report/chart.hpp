@@ -35,18 +35,41 @@ struct Axis {
 /// logarithmically.
 [[nodiscard]] Axis fitting_axis(std::string_view name, const stats::Values& values, Unit (*unit_for)(double));
 
+/// For the values that a setting was given, of which there are at least two: from the least to the largest.
+[[nodiscard]] Axis settings_axis(std::string_view name, stats::Values values);
+
 /// One line of a chart whose lines share a horizontal axis.
 struct Strip {
+  /// Of a stacked bar.
+  struct Part {
+    std::size_t colour = 0;
+    stats::Interval range;
+    std::string name;  ///< Shown on pointing at it.
+  };
+
   std::string name, meaning, value, detail;
   Tone tone = Tone::plain;
   std::optional<stats::Interval> bar, whisker;
   std::optional<double> point, limit;
   stats::Values dots;
+  std::vector<Part> parts;
 };
 
 struct Strips {
   Axis axis;
   std::vector<Strip> rows;
+};
+
+struct Key {
+  std::size_t colour = 0;
+  std::string name;
+};
+
+/// Charts side by side, whose rows have the same names.
+struct Panels {
+  std::vector<Strips> panels;
+  std::vector<Key> legend;
+  std::string caption;
 };
 
 struct Point {

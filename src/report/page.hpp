@@ -35,7 +35,7 @@ struct Plots {
   std::vector<Plot> plots;
 };
 
-using Block = std::variant<Heading, Paragraph, KeyPoints, Tiles, Facts, Verbatim, Table, Tabs, Strips, Plots>;
+using Block = std::variant<Heading, Paragraph, KeyPoints, Tiles, Facts, Verbatim, Table, Tabs, Strips, Panels, Plots>;
 using Blocks = std::vector<Block>;
 
 /// Blocks that open on a click.

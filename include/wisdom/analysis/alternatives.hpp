@@ -18,7 +18,10 @@ struct Alternative {
 
 [[nodiscard]] std::vector<Alternative> find_alternatives(const record::Run& run);
 
-/// "agree (cosine 0.999999)", "differ (same top answer for 92%)", "not compared"
+/// "least cosine 0.999999", "same top answer for 92%". Empty if they were not compared.
+[[nodiscard]] std::string measure_text(const quality::Agreement& agreement);
+
+/// "agree (least cosine 0.999999)", "differ (same top answer for 92%)", "not compared"
 [[nodiscard]] std::string describe(const quality::Agreement& agreement);
 
 }  // namespace wisdom::analysis

@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "wisdom/compare/comparison.hpp"
 #include "wisdom/record/run.hpp"
 
 /// What a reader calls a case, its model, its run and its hardware.
@@ -30,12 +29,14 @@ namespace wisdom::analysis {
 /// "2026-01-31 10:15 UTC (commit 1a2b3c4)"
 [[nodiscard]] std::string run_name(const record::Origin& origin);
 
-/// The id, marked if the model is generated.
-[[nodiscard]] std::string case_name(const record::Case& result);
-[[nodiscard]] std::string case_name(const compare::CaseComparison& comparison);
+/// For sheets and exports: the id, marked if the model is generated. A reader gets `CaseNames`.
+[[nodiscard]] std::string marked_id(const record::Case& result);
 
 /// "Example CPU, 2 cores". As for `compare`, machines that are alike in these are the same hardware.
 [[nodiscard]] std::string hardware_name(const record::Machine& machine);
+
+/// Whose code ran, and in which precision: "native fp32 on own AVX2 kernels", "server, chat API"
+[[nodiscard]] std::string engine_name(const record::Case& result);
 
 /// The back end, or the command of the user's own worker.
 [[nodiscard]] std::string backend_name(const record::Case& result);

@@ -16,7 +16,7 @@ struct SweepPoint {
 /// Ok cases of one machine that differ in one numeric setting alone.
 struct Sweep {
   std::string setting;
-  std::string name;                ///< The model, and those of its other settings that vary in the run.
+  std::string name;                ///< What sets it apart from the run's other sweeps of that setting.
   std::vector<SweepPoint> points;  ///< At least two, ascending.
   double slope_ns = 0;             ///< Sentence latency for each unit of the setting, by least squares.
   bool straight = true;            ///< Whether each point is within 15% of that line.

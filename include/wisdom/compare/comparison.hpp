@@ -89,11 +89,19 @@ struct Suite {
   double cutoff = 1;  ///< A `suspicion` above it is no regression.
 };
 
+/// Where and when a side was measured.
+struct Provenance {
+  std::optional<std::string> commit;
+  std::string started;
+  std::vector<record::Machine> machines;
+  std::vector<std::string> warnings;  ///< Of its whole run.
+};
+
 struct Comparison {
   Verdict verdict = Verdict::pass;
   std::vector<CaseComparison> cases;  ///< The worst first.
   std::vector<std::string> notes;
-  std::optional<std::string> commit_before, commit_after;
+  Provenance before, after;
 };
 
 /// The last baseline says which cases and answers to expect; earlier ones show how runs differ by themselves.

@@ -20,11 +20,12 @@ inline constexpr Unit kPercentSign{"%"};
 struct Column {
   std::string name;
   std::optional<Align> align;      ///< By default to the right if it has a number.
-  std::size_t most_columns = 0;    ///< Where a terminal clips its cells; 0 is nowhere.
+  std::size_t most_columns = 0;    ///< Where a terminal clips its cells. With 0, it wraps them if it must.
   Unit unit;                       ///< Of all its numbers, where the header names it.
   std::string meaning;             ///< On a page, in small print.
   std::vector<std::string> above;  ///< Headers over its own, the outermost first. All columns have as many.
   std::vector<Cell> cells;         ///< One for each row.
+  bool spare = false;              ///< A narrow terminal leaves it out.
 
   [[nodiscard]] bool has_number() const;
   /// Whether a reader would find neither a number nor a text in it.

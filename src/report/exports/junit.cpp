@@ -39,7 +39,10 @@ std::string to_junit(const compare::Comparison& comparison, bool strict) {
     if (!element.empty())
       tests += fmt::format("      <{} message=\"{}\"/>\n", element,
                            xml_text(fmt::format("{}", fmt::join(one.reasons, "; "))));
-    const auto text = to_terminal(comparison_view({one.verdict, {one}}, 1), Colour::off);
+    const compare::Comparison alone{one.verdict, {one}, {}, comparison.before, comparison.after};
+    auto document = comparison_view(alone, 1);
+    append(document, comparison_warnings(alone, 1));
+    const auto text = to_terminal(document, Colour::off);
     tests += fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", xml_text(text));
   }
   return fmt::format(

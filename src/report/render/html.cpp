@@ -13,7 +13,7 @@
 namespace wisdom::report {
 namespace {
 
-enum class Layout { page, grid, choice, strips, plots, facts };
+enum class Layout { page, grid, choice, strips, plots, facts, panels };
 
 constexpr auto kTemplates = std::to_array<std::string_view>({
 #include "page.html.inc"
@@ -27,6 +27,8 @@ constexpr auto kTemplates = std::to_array<std::string_view>({
 #include "plots.html.inc"
     ,
 #include "facts.html.inc"
+    ,
+#include "panels.html.inc"
 });
 
 constexpr std::string_view kStyle =
@@ -123,6 +125,22 @@ std::string render(const Strips& strips) {
                             {"svg", strip_svg(strip, strips.axis)}});
   }
   return fill(Layout::strips, data);
+}
+
+std::string render(const Panels& chart) {
+  constexpr double kRowHeight = 26;
+  Json data{{"legend", Json::array()}, {"caption", html_text(chart.caption)}};
+  for (const auto& panel : chart.panels) {
+    auto rows = Json::array();
+    for (const auto& strip : panel.rows)
+      rows.push_back({{"name", html_text(strip.name)},
+                      {"value", html_text(strip.value)},
+                      {"svg", strip_svg(strip, panel.axis, kRowHeight)}});
+    data["panels"].push_back({{"rows", std::move(rows)}, {"axis", axis_svg(panel.axis)}});
+  }
+  for (const auto& [colour, name] : chart.legend)
+    data["legend"].push_back({{"colour", colour}, {"name", html_text(name)}});
+  return fill(Layout::panels, data);
 }
 
 std::string render(const Plots& plots) {

@@ -10,7 +10,6 @@
 namespace wisdom::report {
 namespace {
 
-constexpr double kStripHeight = 36;
 constexpr double kPlotTop = 28;
 constexpr double kPlotBottom = 208;
 constexpr double kAxisHeight = 40;
@@ -34,6 +33,12 @@ class Canvas {
   void box(stats::Interval range, double top, double height) {
     add(R"(<rect x="{:.2f}%" y="{:.1f}" width="{:.2f}%" height="{:.1f}"/>)", percent(range.low), top,
         std::max(percent(range.high) - percent(range.low), 0.4), height);
+  }
+
+  void part(const Strip::Part& part, double top, double height) {
+    add(R"(<rect class="c{}" x="{:.2f}%" y="{:.0f}" width="{:.2f}%" height="{:.0f}"><title>{}</title></rect>)",
+        part.colour, percent(part.range.low), top, percent(part.range.high) - percent(part.range.low), height,
+        html_text(part.name));
   }
 
   void dot(double x, double y) { add(R"(<circle cx="{:.1f}%" cy="{:.0f}" r="2.5"/>)", percent(x), y); }
@@ -93,19 +98,19 @@ std::string html_text(std::string_view text) {
   return html;
 }
 
-std::string strip_svg(const Strip& strip, const Axis& axis) {
-  constexpr double kMiddle = kStripHeight / 2;
+std::string strip_svg(const Strip& strip, const Axis& axis, double height) {
+  const double middle = height / 2;
   Canvas canvas(axis);
-  for (const auto& tick : axis.ticks)
-    canvas.line(tick.value == 0 ? "axis" : "grid", tick.value, 0, tick.value, kStripHeight);
-  if (strip.bar) canvas.box(*strip.bar, 6, kStripHeight - 12);
-  if (strip.limit) canvas.line("limit", *strip.limit, 0, *strip.limit, kStripHeight);
-  if (strip.whisker) canvas.line("whisker", strip.whisker->low, kMiddle, strip.whisker->high, kMiddle);
-  if (strip.point) canvas.mark(3, *strip.point, kMiddle, strip.value);
+  for (const auto& tick : axis.ticks) canvas.line(tick.value == 0 ? "axis" : "grid", tick.value, 0, tick.value, height);
+  if (strip.bar) canvas.box(*strip.bar, 6, height - 12);
+  for (const auto& part : strip.parts) canvas.part(part, 4, height - 8);
+  if (strip.limit) canvas.line("limit", *strip.limit, 0, *strip.limit, height);
+  if (strip.whisker) canvas.line("whisker", strip.whisker->low, middle, strip.whisker->high, middle);
+  if (strip.point) canvas.mark(3, *strip.point, middle, strip.value);
   // The first process is at the top, so equal values don't hide each other and a drift shows as a slant.
   for (double place = 0.5; const double value : strip.dots)
-    canvas.dot(value, 5 + (kStripHeight - 10) * place++ / static_cast<double>(strip.dots.size()));
-  return canvas.finish(kStripHeight, fmt::format("{}: {}", strip.name, strip.value));
+    canvas.dot(value, 5 + (height - 10) * place++ / static_cast<double>(strip.dots.size()));
+  return canvas.finish(height, fmt::format("{}: {}", strip.name, strip.value));
 }
 
 std::string axis_svg(const Axis& axis) {

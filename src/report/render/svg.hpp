@@ -8,7 +8,7 @@ namespace wisdom::report {
 /// Safe as the content of an element or of a quoted attribute. Control characters other than line ends are spelt out.
 [[nodiscard]] std::string html_text(std::string_view text);
 
-[[nodiscard]] std::string strip_svg(const Strip& strip, const Axis& axis);
+[[nodiscard]] std::string strip_svg(const Strip& strip, const Axis& axis, double height = 36);
 /// The axis under some strips.
 [[nodiscard]] std::string axis_svg(const Axis& axis);
 

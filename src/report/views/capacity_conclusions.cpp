@@ -74,6 +74,28 @@ void add_best(std::vector<Paragraph>& lines, const AnalyzedCapacity& analyzed) {
   lines.push_back({text, Tone::strong});
 }
 
+/// Whether every rate held, and the highest was still far from what it could answer.
+bool has_room(const AnalyzedCapacityCase& one) {
+  const auto& summary = one.summary;
+  const auto held = [](const metrics::TrialSummary& trial) { return trial.finding == Finding::held; };
+  return !one.capacity_case->result.failure && summary.held && std::ranges::all_of(summary.trials, held) &&
+         (!summary.at_most || *summary.held < 0.9 * *summary.at_most);
+}
+
+void add_advice(std::vector<Paragraph>& lines, const AnalyzedCapacity& analyzed) {
+  if (std::ranges::any_of(analyzed.cases, has_room))
+    lines.push_back(
+        {"Where every rate held, the limit may lie higher. Try a higher --rate, or leave it out for a search.",
+         Tone::quiet});
+  const auto is_open = [](const metrics::TrialSummary& trial) {
+    return trial.unsure || trial.finding == Finding::too_short;
+  };
+  if (std::ranges::any_of(analyzed.cases, [&](const auto& one) {
+        return !has_room(one) && std::ranges::any_of(one.summary.trials, is_open);
+      }))
+    lines.push_back({"A longer --duration narrows what chance leaves open.", Tone::quiet});
+}
+
 /// What all splits have is said once.
 void add_warnings(std::vector<Paragraph>& lines, const AnalyzedCapacity& analyzed) {
   for (const auto& one : analyzed.cases) {
@@ -117,12 +139,7 @@ std::vector<Paragraph> conclusions(const AnalyzedCapacity& analyzed) {
   std::vector<Paragraph> lines;
   add_best(lines, analyzed);
   for (const auto& one : analyzed.cases) lines.push_back(conclusion(one));
-  const auto is_open = [](const metrics::TrialSummary& trial) {
-    return trial.unsure || trial.finding == Finding::too_short;
-  };
-  if (std::ranges::any_of(analyzed.cases,
-                          [&](const auto& one) { return std::ranges::any_of(one.summary.trials, is_open); }))
-    lines.push_back({"A longer --duration narrows what chance leaves open.", Tone::quiet});
+  add_advice(lines, analyzed);
   const auto& first = analyzed.run->cases.front().result;
   for (const auto& note : first.model.info.notes) lines.push_back({"note: " + note});
   if (first.settings.device != "cpu") lines.push_back({gpu_memory_note(first)});
@@ -146,14 +163,15 @@ std::vector<std::pair<std::string, std::string>> capacity_terms(const record::Ca
       {"later token", "The mean time for each token after that, within one answer."},
       {"queueing", "The mean time until a request was sent to a worker."},
       {"service", "The mean time from then until its answer."},
-      {"late", "Of queueing, what wisdom-bench added by sending a request late."},
+      {"sent late by", "Of queueing, what wisdom-bench added by sending a request late."},
       {"round trip", "Of service, what passed outside the worker's own timer."},
       {"probably", "The 95% interval of the missed share includes what the objective allows."},
       {"overloaded", "The workers cannot sustain that rate, whatever the latencies of a short trial."},
       {"too short to tell", "So near the ceiling, a queue takes longer than this trial to reach its usual length."},
+      {"highest held, lowest missed", "Of the rates that were tried, the two between which the objective gives way."},
       {"ceiling", "The requests a second that the workers answer when they never wait."},
       {"idle", "The latency of requests that meet no other."},
-      {"ready", "From starting all workers at once until each has given its first answer."},
+      {"start-up", "From starting all workers at once until each has given its first answer."},
       {"memory", "Of all workers after their last trial, with each shared page counted once (PSS)."},
       {"per added worker", "The memory that a worker shares with no other. It takes two workers to measure."}};
   if (!backends::is_served(result.settings)) return terms;
@@ -161,7 +179,7 @@ std::vector<std::pair<std::string, std::string>> capacity_terms(const record::Ca
   terms.insert(terms.end(),
                {{"overloaded", "The server cannot sustain that rate, whatever the latencies of a short trial."},
                 {"ceiling", "The most requests a second that it answered, with many at once."},
-                {"first answer", "From starting the server until its first answer."},
+                {"start-up", "From starting the server until its first answer."},
                 {"memory", "Of the server after its last trial, with each shared page counted once (PSS)."}});
   return terms;
 }

@@ -158,10 +158,11 @@ Table brief_trials(const AnalyzedCapacityCase& one) {
   wanted.push_back({"tokens/s"});
   // A server's queue is its own, and out of our sight.
   if (!backends::is_served(result.settings)) wanted.insert(wanted.end(), {{"queueing"}, {"service"}});
-  wanted.insert(wanted.end(), {{"late"}, {"round trip"}});
+  wanted.insert(wanted.end(), {{"late", "sent late by"}, {"round trip"}});
   if (result.settings.batch > 1) wanted.push_back({"mean batch", "batch"});
   wanted.push_back({"objective"});
   auto table = select_columns(all_trials({&one, 1}), wanted);
+  for (auto& column : table.columns) column.spare = column.name == "sent late by" || column.name == "round trip";
   for (std::size_t at = 0; const auto& trial : one.summary.trials) {
     auto& finding = table.columns.back().cells[at++];
     if (trial.unanswered > 0) finding.text += fmt::format(", {} unanswered", trial.unanswered);
@@ -172,19 +173,19 @@ Table brief_trials(const AnalyzedCapacityCase& one) {
 Table brief_splits(const AnalyzedCapacity& analyzed) {
   if (const auto& settings = analyzed.run->cases.front().result.settings; backends::is_served(settings)) {
     std::vector<Selected> wanted{{"split", ""},
-                                 {"held"},
-                                 {"did not hold"},
+                                 {"held", "highest held"},
+                                 {"did not hold", "lowest missed"},
                                  {"ceiling"},
                                  {"idle " + metrics::percentile_name(analyzed.objective)}};
-    if (!is_attached(settings)) wanted.insert(wanted.end(), {{"ready", "first answer"}, {"memory"}});
+    if (!is_attached(settings)) wanted.insert(wanted.end(), {{"ready", "start-up"}, {"memory"}});
     return select_columns(all_splits(analyzed), wanted);
   }
-  return select_columns(all_splits(analyzed), {{"split", "Splits"},
-                                               {"held"},
-                                               {"did not hold", "did not"},
+  return select_columns(all_splits(analyzed), {{"split", "Ways to use the cores"},
+                                               {"held", "highest held"},
+                                               {"did not hold", "lowest missed"},
                                                {"ceiling"},
                                                {"idle " + metrics::percentile_name(analyzed.objective)},
-                                               {"ready"},
+                                               {"ready", "start-up"},
                                                {"memory"},
                                                {"per added worker"},
                                                {"workers lost"}});

@@ -30,9 +30,9 @@ std::string anchor_of(const AnalyzedCase& entry) { return fmt::format("case-{}",
 
 Cell cases_cell(const AnalyzedRun& analyzed, const std::vector<const record::Case*>& cases) {
   constexpr std::size_t kMostNamedCases = 3;
-  Cell cell{.text = case_name(*cases.front()), .link = link_to(analyzed.entry_of(cases.front()))};
+  Cell cell{.text = analyzed.entry_of(cases.front()).name, .link = link_to(analyzed.entry_of(cases.front()))};
   for (std::size_t at = 1; at < std::min(cases.size(), kMostNamedCases); ++at)
-    cell.below.push_back({case_name(*cases[at])});
+    cell.below.push_back({analyzed.entry_of(cases[at]).name});
   if (cases.size() > kMostNamedCases)
     cell.below.push_back({fmt::format("and {} more", cases.size() - kMostNamedCases)});
   return cell;
@@ -66,7 +66,7 @@ void add_figure_columns(Table& table, const Entries& entries, std::span<const Me
 
 Table tidy_table(std::string name, const Entries& entries) {
   Table table{.name = std::move(name), .units = Units::in_headers};
-  table.add_column({"case"}, entries, [](const AnalyzedCase* entry) { return Cell{case_name(*entry->result)}; });
+  table.add_column({"case"}, entries, [](const AnalyzedCase* entry) { return Cell{marked_id(*entry->result)}; });
   table.add_column({"status"}, entries, [](const AnalyzedCase* entry) {
     return toned_cell({std::string(name_of(entry->result->status)), marked_outcome(*entry->result).tone});
   });

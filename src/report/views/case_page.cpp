@@ -22,9 +22,11 @@ constexpr std::size_t kLongestOnPage = 400;
 
 Tiles tiles_of(const AnalyzedCase& entry) {
   Tiles tiles;
-  std::vector figures{&kFirstAnswer, &kLoad};
+  const std::array leading{metrics::find_metric("first_token"), metrics::find_metric("later_token"), &kFirstAnswer,
+                           &kLoad};
+  Metrics figures(leading.begin(), leading.end());
   std::ranges::copy_if(metrics_of(std::array{&entry}), std::back_inserter(figures),
-                       [](const Metric* metric) { return metric != &kFirstAnswer && metric != &kLoad; });
+                       [&](const Metric* metric) { return std::ranges::count(leading, metric) == 0; });
   for (const auto* metric : figures) {
     const auto value = entry.figure(*metric);
     if (!value) continue;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "views/key_points.hpp"
 #include "views/phrases.hpp"
 #include "views/tables.hpp"
 #include "views/task_tables.hpp"
@@ -22,7 +23,7 @@ using metrics::Summary;
 using protocol::Stage;
 using record::Case;
 
-constexpr double kBarColumns = 30;
+constexpr double kBarColumns = 24;
 
 std::string headline(const Case& result, const Summary& summary) {
   const auto& settings = result.settings;
@@ -30,14 +31,7 @@ std::string headline(const Case& result, const Summary& summary) {
   std::vector<std::string> parts{model_name(result)};
   if (info.task) parts.push_back(*info.task);
   if (info.parameters) parts.push_back(format_count(static_cast<double>(*info.parameters)) + " parameters");
-  const auto worker = result.engine && !result.engine->name.empty() ? "worker " + result.engine->name : "your worker";
-  parts.push_back(
-      settings.worker ? worker : (backends::named(settings.backend).is_native() ? "native " : "") + settings.backend);
-  const bool own_server = backends::named(settings.backend).can(backends::Capability::address);
-  if (own_server) parts.back() = fmt::format("server, {} API", settings.api.value_or(std::string(settings::kChatApi)));
-  if (info.kernels && !settings.worker) parts.back() = "native";
-  if (info.precision) parts.back() += " " + *info.precision;
-  if (info.kernels) parts.back() += " on " + *info.kernels;
+  parts.push_back(engine_name(result));
   if (settings.device != "cpu") parts.push_back(device_name(result));
   if (settings.threads) parts.push_back(counted(static_cast<std::size_t>(*settings.threads), "thread"));
   if (settings.batch > 1) parts.push_back(fmt::format("batch {}", settings.batch));
@@ -116,7 +110,11 @@ Table inference_table(const AnalyzedCase& entry, std::size_t most) {
                                {"answer"}});
   auto table = select_columns(inputs_table(entry, most, kTextColumns), wanted);
   // Control characters grow when they are spelt out.
-  for (auto& column : table.columns) column.most_columns = kTextColumns;
+  for (auto& column : table.columns) {
+    column.most_columns = kTextColumns;
+    column.spare = column.has_number() && column.name != "tokens" && column.name != "median" &&
+                   column.name != "first token" && column.name != "rank";
+  }
   table.notes = {overall(entry.summary, table.rows.size(), input_noun(*entry.result))};
   return table;
 }
@@ -130,6 +128,8 @@ Document case_view(const Case& result, std::size_t most_inputs) {
   if (!summary.stages.empty()) document.emplace_back(stages_table(result, summary));
   if (summary.calls) document.emplace_back(inference_table(entry, most_inputs));
   if (auto table = task_table(entry); !table.rows.empty()) document.emplace_back(std::move(table));
+  if (auto text = tokens_sentence(entry); !text.empty())
+    document.insert(document.begin() + 1, Paragraph{std::move(text)});
   if (const auto lines = notes(result); !lines.empty()) {
     document.emplace_back(Paragraph{fmt::format("note: {}", fmt::join(lines, "\nnote: "))});
   }

@@ -84,9 +84,9 @@ void add_differences(Blocks& blocks, Table table) {
   blocks.emplace_back(std::move(table));
 }
 
-Table linked_verdicts(std::span<const CaseComparison> cases) {
-  auto table =
-      select_columns(verdict_table(cases), {{"case"}, {"verdict"}, {"would catch"}, {"why", "changes, and why"}});
+Table linked_verdicts(std::span<const CaseComparison> cases, const CaseNames& names) {
+  auto table = select_columns(verdict_table(cases, names),
+                              {{"case"}, {"verdict"}, {"would catch"}, {"why", "changes, and why"}});
   table.caption = "The worst first.";
   for (std::size_t at = 0; at < std::min(cases.size(), kMostCases); ++at)
     table.columns.front().cells[at].link = fmt::format("#case-{}", at + 1);
@@ -133,7 +133,7 @@ void add_verdicts(Blocks& blocks, const AnalyzedRun& analyzed) {
   std::ranges::copy_if(analyzed.gone, std::back_inserter(cases),
                        [](const CaseComparison& gone) { return gone.verdict != Verdict::pass; });
   if (cases.empty()) return;
-  auto table = verdict_table(cases);
+  auto table = verdict_table(cases, CaseNames::of(analyzed.run->cases));
   for (std::size_t at = 0; auto& link : links) table.columns.front().cells[at++].link = std::move(link);
   blocks.emplace_back(Heading{"What doesn't pass against the baseline"});
   for (const auto& note : analyzed.comparison_notes) blocks.emplace_back(aside(note));
@@ -143,28 +143,37 @@ void add_verdicts(Blocks& blocks, const AnalyzedRun& analyzed) {
 Page page_of(const compare::Comparison& comparison) {
   const std::span cases = comparison.cases;
   const auto verdict = marked_verdict(comparison.verdict);
+  const auto names = CaseNames::of(cases);
   Page page{.title = "Comparison: " + spaced(name_of(comparison.verdict)),
-            .subtitle = cases.size() == 1 ? case_name(cases.front()) : counted(cases.size(), "case"),
+            .subtitle = cases.size() == 1 ? title_of(cases.front(), names) : counted(cases.size(), "case"),
             .footer = "Compared by wisdom-bench"};
   KeyPoints top{{{fmt::format("{}. {}", verdict.text, verdict_meaning(comparison.verdict)), verdict.tone}}};
-  if (auto line = commits_line(comparison); !line.empty()) top.lines.push_back({std::move(line)});
+  const auto add_context = [&] {
+    const auto warnings = warning_lines(comparison, kMostOpen);
+    for (const auto& line : warnings) top.lines.push_back({"Warning: " + line, Tone::warning});
+    top.lines.push_back(aside(provenance_line(comparison)));
+  };
   if (cases.size() == 1) {
     for (auto& line : cause_lines(cases.front())) top.lines.push_back({std::move(line)});
+    add_context();
     page.blocks = {std::move(top), Heading{"What changed"}};
-    add_changes(page.blocks, cases.front());
+    auto without_warnings = cases.front();
+    without_warnings.warnings.clear();
+    add_changes(page.blocks, without_warnings);
     return page;
   }
   std::vector<Verdict> verdicts(cases.size());
   std::ranges::transform(cases, verdicts.begin(), &CaseComparison::verdict);
   top.lines.push_back({fmt::format("Of {} cases: {}.", cases.size(), count_verdicts(verdicts))});
   for (const auto& note : comparison.notes) top.lines.push_back({note});
-  page.blocks = {std::move(top), linked_verdicts(cases), Heading{"Each case"}};
+  add_context();
+  page.blocks = {std::move(top), linked_verdicts(cases, names), Heading{"Each case"}};
   if (cases.size() > kMostCases)
     page.blocks.emplace_back(aside(fmt::format("The first {}. --format json has all.", kMostCases)));
   for (const auto& one : cases.first(std::min(cases.size(), kMostCases))) {
     const auto number = page.sections.size() + 1;
     auto& section = page.sections.emplace_back(
-        Section{fmt::format("case-{}", number), case_name(one), marked_verdict(one.verdict)});
+        Section{fmt::format("case-{}", number), title_of(one, names), marked_verdict(one.verdict)});
     section.open = number <= kMostOpen && one.verdict != Verdict::pass;
     add_changes(section.blocks, one);
   }

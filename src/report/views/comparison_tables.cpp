@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "views/phrases.hpp"
+#include "views/remarks.hpp"
 #include "views/task_tables.hpp"
 
 namespace wisdom::report {
@@ -31,8 +33,8 @@ Tone tone_of(Verdict verdict) {
   return verdict == Verdict::pass ? Tone::plain : verdict == Verdict::inconclusive ? Tone::warning : Tone::bad;
 }
 
-std::string title_of(const CaseComparison& comparison) {
-  return comparison.id + (comparison.generated ? " (generated, random weights)" : "");
+std::string title_of(const CaseComparison& comparison, const analysis::CaseNames& names) {
+  return names(comparison.id) + (comparison.generated ? " (generated, random weights)" : "");
 }
 
 std::string gist(const CaseComparison& comparison) {
@@ -50,24 +52,55 @@ std::string what_it_would_catch(const CaseComparison& comparison) {
                          : fmt::format("The smallest that it would catch, 4 times in 5: {}.", fmt::join(changes, ", "));
 }
 
-Table verdict_table(std::span<const CaseComparison> cases) {
-  Table table{.columns = {{"case", Align::left, 60}, {"verdict"}, {"would catch"}, {"why"}}};
+Table verdict_table(std::span<const CaseComparison> cases, const analysis::CaseNames& names) {
+  Table table{.columns = {{"case"}, {"verdict"}, {.name = "would catch", .spare = true}, {"why"}}};
   for (const auto& one : cases) {
     Cell why{gist(one)};
     if (!one.reasons.empty() && !one.changes.empty()) why.below = {{changes_text(one)}};
     const auto* first = one.changes.empty() || !one.changes.front().detectable ? nullptr : one.changes.data();
     Cell caught{first != nullptr ? fmt::format("{} {}", first->medians.name, format_change(*first->detectable))
                                  : "not tested"};
-    table.add_row({{title_of(one)}, verdict_cell(one.verdict), std::move(caught), std::move(why)},
+    table.add_row({{title_of(one, names)}, verdict_cell(one.verdict), std::move(caught), std::move(why)},
                   tone_of(one.verdict));
   }
   return table;
 }
 
-std::string commits_line(const compare::Comparison& comparison) {
-  if (!comparison.commit_before || !comparison.commit_after || comparison.commit_before == comparison.commit_after)
-    return "";
-  return fmt::format("Commits: {:.12} → {:.12}", *comparison.commit_before, *comparison.commit_after);
+std::string provenance_line(const compare::Comparison& comparison) {
+  const auto both = [&](const auto& text_of) {
+    const std::string before = text_of(comparison.before), after = text_of(comparison.after);
+    return before == after ? after : fmt::format("{} → {}", before, after);
+  };
+  const auto commit = [](const compare::Provenance& side) { return side.commit.value_or("none").substr(0, 12); };
+  const auto time = [](const compare::Provenance& side) { return analysis::run_name({.started = side.started}); };
+  const auto hardware = [](const compare::Provenance& side) {
+    std::set<std::string> names;
+    for (const auto& machine : side.machines) names.insert(analysis::hardware_name(machine));
+    return names.empty() ? "an unknown machine" : fmt::format("{}", fmt::join(names, " and "));
+  };
+  auto text = fmt::format("Measured {}, on {}.", both(time), both(hardware));
+  if (!comparison.before.commit && !comparison.after.commit) return text;
+  return fmt::format("{}: {}. {}", comparison.before.commit == comparison.after.commit ? "Commit" : "Commits",
+                     both(commit), text);
+}
+
+std::vector<std::string> warning_lines(const compare::Comparison& comparison, std::size_t most) {
+  std::vector<std::string> lines;
+  for (const auto& warning : comparison.before.warnings) lines.push_back("base: " + warning);
+  for (const auto& warning : comparison.after.warnings) lines.push_back("new: " + warning);
+  const auto names = analysis::CaseNames::of(comparison.cases);
+  std::vector<Remarks> cases;
+  cases.reserve(comparison.cases.size());
+  for (const auto& one : comparison.cases) cases.push_back({names(one.id), one.warnings});
+  for (const auto& [text, is_warning, places] : gather_remarks(cases)) {
+    if (places.empty()) {
+      lines.push_back(text);
+    } else if (places.front() < most) {
+      const auto others = places.size() > 1 ? fmt::format(" and {}", counted(places.size() - 1, "other case")) : "";
+      lines.push_back(fmt::format("{}{}: {}", cases[places.front()].name, others, text));
+    }
+  }
+  return lines;
 }
 
 std::vector<std::string> cause_lines(const CaseComparison& comparison) {

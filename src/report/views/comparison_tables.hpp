@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/compare/comparison.hpp"
 #include "wisdom/report/table.hpp"
 
@@ -13,8 +14,8 @@ namespace wisdom::report {
 /// Of a whole line, so a pass stays plain.
 [[nodiscard]] Tone tone_of(compare::Verdict verdict);
 
-/// The id, marked if the model is generated.
-[[nodiscard]] std::string title_of(const compare::CaseComparison& comparison);
+/// Its name, marked if the model is generated.
+[[nodiscard]] std::string title_of(const compare::CaseComparison& comparison, const analysis::CaseNames& names);
 
 /// The weightiest reason, or for a plain pass its first three changes; then the scores that moved.
 [[nodiscard]] std::string gist(const compare::CaseComparison& comparison);
@@ -23,10 +24,13 @@ namespace wisdom::report {
 [[nodiscard]] std::string what_it_would_catch(const compare::CaseComparison& comparison);
 
 /// A row for each case: its name, its verdict, the smallest slowdown that it would catch, and why.
-[[nodiscard]] Table verdict_table(std::span<const compare::CaseComparison> cases);
+[[nodiscard]] Table verdict_table(std::span<const compare::CaseComparison> cases, const analysis::CaseNames& names);
 
-/// "Commits: 1a2b3c4 → 5d6e7f8". Empty unless they differ.
-[[nodiscard]] std::string commits_line(const compare::Comparison& comparison);
+/// The commits, the times and the machines of both sides, each once where they are the same.
+[[nodiscard]] std::string provenance_line(const compare::Comparison& comparison);
+
+/// Those of the runs and of the first `most` cases. One that all cases share is said once.
+[[nodiscard]] std::vector<std::string> warning_lines(const compare::Comparison& comparison, std::size_t most);
 
 /// A sentence on the leading cause of each figure that has one.
 [[nodiscard]] std::vector<std::string> cause_lines(const compare::CaseComparison& comparison);

@@ -66,8 +66,8 @@ void add_lines(Document& document, std::string_view label, std::span<const std::
 }
 
 /// All but the first reason, which stands in the verdict line or the overview.
-void add_details(Document& document, const CaseComparison& comparison) {
-  document.emplace_back(Heading{title_of(comparison)});
+void add_details(Document& document, const CaseComparison& comparison, const CaseNames& names) {
+  document.emplace_back(Heading{title_of(comparison, names)});
   if (!comparison.changes.empty()) document.emplace_back(figure_table(comparison));
   if (auto text = what_it_would_catch(comparison); !text.empty())
     document.emplace_back(Paragraph{std::move(text), Tone::quiet});
@@ -85,8 +85,8 @@ void add_details(Document& document, const CaseComparison& comparison) {
   add_lines(document, "note: ", comparison.notes, Tone::plain);
 }
 
-Table overview(std::span<const CaseComparison> cases, std::size_t most) {
-  auto table = verdict_table(cases.first(std::min(cases.size(), most)));
+Table overview(std::span<const CaseComparison> cases, std::size_t most, const CaseNames& names) {
+  auto table = verdict_table(cases.first(std::min(cases.size(), most)), names);
   if (cases.size() > most)
     table.notes = {fmt::format("… and {} more, none of them worse; --out writes them all", cases.size() - most)};
   return table;
@@ -97,25 +97,22 @@ Table overview(std::span<const CaseComparison> cases, std::size_t most) {
 Document comparison_view(const compare::Comparison& comparison, std::size_t most_cases) {
   Document document{verdict_line(comparison)};
   const std::span cases = comparison.cases;
+  const auto names = CaseNames::of(cases);
   if (cases.size() == 1) add_lines(document, "", cause_lines(cases.front()), Tone::strong);
-  if (cases.size() > 1) document.emplace_back(overview(cases, most_cases));
+  if (cases.size() > 1) document.emplace_back(overview(cases, most_cases, names));
   for (const auto& one : cases.first(std::min(cases.size(), most_cases))) {
     const bool says_more = !one.changes.empty() || one.reasons.size() > 1 || !one.notes.empty();
     if (says_more && (cases.size() == 1 || one.verdict != Verdict::pass || !one.notes.empty()))
-      add_details(document, one);
+      add_details(document, one, names);
   }
-  if (auto line = commits_line(comparison); !line.empty())
-    document.emplace_back(Paragraph{std::move(line), Tone::quiet});
+  document.emplace_back(aside(provenance_line(comparison)));
   add_lines(document, "", comparison.notes, Tone::quiet);
   return document;
 }
 
 Document comparison_warnings(const compare::Comparison& comparison, std::size_t most_cases) {
-  const std::span cases = comparison.cases;
   Document document;
-  for (const auto& one : cases.first(std::min(cases.size(), most_cases)))
-    add_lines(document, cases.size() == 1 ? "warning: " : fmt::format("warning: {}: ", one.id), one.warnings,
-              Tone::warning);
+  add_lines(document, "warning: ", warning_lines(comparison, most_cases), Tone::warning);
   return document;
 }
 

@@ -11,21 +11,22 @@ namespace wisdom::report {
 using namespace analysis;
 
 Table failures_table(const AnalyzedRun& analyzed) {
-  Table table{"Failures", {{"case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}}};
+  Table table{"Failures", {{"case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}, {"name"}}};
   for (const auto& group : group_failures(*analyzed.run)) {
     for (const auto* result : group.cases) {
-      table.add_row({{case_name(*result)},
+      table.add_row({{marked_id(*result)},
                      toned_cell({outcome(*result), marked_outcome(*result).tone}),
                      {group.expected ? "yes" : "no"},
                      text_cell(result->failure->message),
                      {group.pattern},
-                     {group.advice}});
+                     {group.advice},
+                     {analyzed.entry_of(result).name}});
     }
   }
   if (table.rows.empty()) table.notes.emplace_back("No case failed.");
   if (const auto command = rerun_command(analyzed)) table.notes = {command->purpose, command->text};
   for (const auto* result : unexpected_passes(*analyzed.run))
-    table.notes.push_back(unexpected_pass_text(case_name(*result), *result));
+    table.notes.push_back(unexpected_pass_text(analyzed.entry_of(result).name, *result));
   return table;
 }
 
@@ -49,7 +50,7 @@ void add_failures(Blocks& blocks, const AnalyzedRun& analyzed) {
   }
   if (!groups.empty()) blocks.emplace_back(std::move(causes));
   for (const auto* result : passes) {
-    blocks.emplace_back(Paragraph{unexpected_pass_text(case_name(*result), *result), Tone::warning});
+    blocks.emplace_back(Paragraph{unexpected_pass_text(analyzed.entry_of(result).name, *result), Tone::warning});
   }
 }
 

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "wisdom/analysis/case_names.hpp"
+
 namespace wisdom::report {
 namespace {
 
@@ -28,6 +30,14 @@ std::string commits_of(const History& history, const LastingChange& change, std:
   return from == to ? fmt::format("{:.7} in both", *to) : fmt::format("{:.7}{}{:.7}", *from, between, *to);
 }
 
+analysis::CaseNames names_in(const History& history) {
+  std::vector<std::string> ids;
+  ids.reserve(history.levels.size() + history.changes.size());
+  for (const auto& level : history.levels) ids.push_back(level.first.first);
+  for (const auto& change : history.changes) ids.push_back(change.id);
+  return analysis::CaseNames(ids);
+}
+
 std::string size_of(const LastingChange& change) {
   return fmt::format("{} → {}", change.metric->text(change.before), change.metric->text(change.after));
 }
@@ -36,19 +46,20 @@ std::string size_of(const LastingChange& change) {
 
 std::vector<Paragraph> standing_slowdowns(const History& history) {
   std::vector<Paragraph> lines;
+  const auto names = names_in(history);
   for (const auto& change : history.changes) {
     if (!change.is_standing_slowdown() || lines.size() == kMostSlowdownLines) break;
     lines.push_back({fmt::format("Slower since {}: {} {} {}, {}, for {}.", when(history, change.run),
                                  change.metric->key, change.creeps ? "has crept by" : "rose by",
-                                 compare::format_change(change.share()).substr(1), size_of(change), change.id),
+                                 compare::format_change(change.share()).substr(1), size_of(change), names(change.id)),
                      Tone::bad});
   }
   return lines;
 }
 
 Table changes_table(const History& history) {
-  Table table{
-      .columns = {{"case", Align::left, 48}, {"figure"}, {"change"}, {"level"}, {"first run"}, {"commits"}, {"now"}}};
+  const auto names = names_in(history);
+  Table table{.columns = {{"case"}, {"figure"}, {"change"}, {"level"}, {"first run"}, {"commits"}, {"now"}}};
   for (const auto& change : history.changes) {
     if (table.rows.size() == kMostChangeRows) {
       table.notes.push_back(
@@ -59,7 +70,7 @@ Table changes_table(const History& history) {
                         : !change.stands  ? "undone"
                         : change.creeps   ? "creeps"
                                           : "stands";
-    table.add_row({{change.id},
+    table.add_row({{names(change.id)},
                    {std::string(change.metric->key)},
                    number_cell(change.share(), compare::format_change(change.share())),
                    {size_of(change)},
@@ -69,7 +80,7 @@ Table changes_table(const History& history) {
                   change.is_standing_slowdown() ? Tone::bad : Tone::plain);
     if (change.differences.empty()) continue;
     const auto note = fmt::format("What differs {} {}, for {}: {}", change.creeps ? "since" : "at",
-                                  when(history, change.run), change.id, fmt::join(change.differences, "; "));
+                                  when(history, change.run), names(change.id), fmt::join(change.differences, "; "));
     if (std::ranges::count(table.notes, note) == 0) table.notes.push_back(note);
   }
   table.drop_empty_columns();

@@ -8,6 +8,7 @@
 #include "views/tables.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/samples.hpp"
+#include "wisdom/quality/readable.hpp"
 
 namespace wisdom::report {
 
@@ -19,11 +20,12 @@ struct InputRow {
   const record::Sentence* sentence = nullptr;  ///< Null in the one row of a case that has no figures.
   const metrics::SentenceSummary* summary = nullptr;
   std::size_t number = 0;
+  const record::Case* result = nullptr;
 };
 
 void add_input_rows(std::vector<InputRow>& rows, const AnalyzedCase& entry, std::size_t most) {
   for (std::size_t at = 0; at < std::min(entry.result->sentences.size(), most); ++at)
-    rows.push_back({&entry.result->sentences[at], &entry.summary.sentences[at], at + 1});
+    rows.push_back({&entry.result->sentences[at], &entry.summary.sentences[at], at + 1, entry.result});
 }
 
 Cell whole_or_gap(std::optional<int> value, const char* reason) {
@@ -35,8 +37,8 @@ Cell time_or_gap(const std::map<std::string, double>& times, const std::string& 
   return found != times.end() ? time_cell(found->second) : gap_cell(reason);
 }
 
-Cell answer_cell(const protocol::Output& output, std::size_t text_columns) {
-  const auto answer = answer_text(output);
+Cell answer_cell(const record::Case& result, const protocol::Output& output, std::size_t text_columns) {
+  const auto answer = answer_text(quality::readable(result, output));
   if (answer.empty())
     return gap_cell("no answer kept", output.get<protocol::Text>() != nullptr ? "(an empty text)" : "");
   return text_cell(clip(answer, text_columns));
@@ -63,7 +65,7 @@ void add_input_columns(Table& table, const std::vector<InputRow>& rows, std::siz
     return row.summary->latency ? estimate_cell(*row.summary->latency) : gap_cell("not timed", "not timed");
   });
   add({.name = "answer", .meaning = "with its score, or a vector's start and size"},
-      [&](const InputRow& row) { return answer_cell(row.sentence->answer.output, text_columns); });
+      [&](const InputRow& row) { return answer_cell(*row.result, row.sentence->answer.output, text_columns); });
   constexpr std::array kPartMeanings{"input to tensors", "the model itself", "outputs to answer"};
   for (std::size_t at = 0; at < protocol::kPartNames.size(); ++at) {
     const std::string part(protocol::kPartNames[at]);
@@ -119,7 +121,7 @@ Table samples_table(const AnalyzedRun& analyzed) {
               {{"case"}, {"sentence number"}, {"process"}, {"pass"}, {.name = "latency", .unit = kInMilliseconds}}};
   for (const auto& result : analyzed.run->cases) {
     if (result.failure) continue;
-    const auto name = case_name(result);
+    const auto name = marked_id(result);
     for (std::size_t sentence = 0; sentence < result.sentences.size(); ++sentence) {
       for (std::size_t process = 0; process < result.processes.size(); ++process) {
         for (std::size_t pass = 1; const auto time : result.sentences[sentence].samples[process]) {

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <functional>
 #include <ranges>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "views/case_cells.hpp"
 #include "views/phrases.hpp"
+#include "views/remarks.hpp"
 #include "wisdom/analysis/figures.hpp"
-#include "wisdom/analysis/winners.hpp"
 #include "wisdom/compare/budget.hpp"
 
 namespace wisdom::report {
@@ -76,30 +77,6 @@ Paragraph trust_sentence(const AnalyzedCase& entry) {
       between(*latency), summary.warnings.empty() ? " No check found a reason to doubt them." : "")};
 }
 
-void add_range(std::vector<Paragraph>& lines, Entries entries, const Metric& metric, std::string_view subject,
-               std::string_view more = {}) {
-  std::erase_if(entries, [&](const AnalyzedCase* entry) { return !entry->figure(metric); });
-  if (entries.empty()) return;
-  const auto median = [&](const AnalyzedCase* entry) { return entry->figure(metric)->median; };
-  const auto [least, most] = std::ranges::minmax(entries, {}, median);
-  if (const auto text = metric.text(median(least)); text == metric.text(median(most))) {
-    const auto which = entries.size() == 1 ? case_name(*least->result) : "each case that has the figure";
-    lines.push_back({fmt::format("{} takes {} for {}.{}", subject, text, which, more)});
-    return;
-  }
-  lines.push_back({fmt::format("{} takes between {} and {}.{}", subject, metric.text(median(least)),
-                               metric.text(median(most)), more)});
-  const auto beats = [&](const AnalyzedCase* one, const AnalyzedCase* other) {
-    return one == other || clearly_beats(*one, *other, metric);
-  };
-  auto ends = std::ranges::all_of(entries, std::bind_front(beats, least))
-                  ? fmt::format("Quickest: {}.", case_name(*least->result))
-                  : "No case is clearly the quickest.";
-  if (std::ranges::all_of(entries, [&, last = most](const AnalyzedCase* other) { return beats(other, last); }))
-    ends += fmt::format(" Slowest: {}.", case_name(*most->result));
-  lines.push_back({std::move(ends), Tone::quiet});
-}
-
 std::string common_stage_sentence(const Entries& ok) {
   std::map<protocol::Stage, std::size_t> counts;
   for (const auto* entry : ok) {
@@ -111,18 +88,16 @@ std::string common_stage_sentence(const Entries& ok) {
                            const auto longest = longest_stage(entry->summary);
                            return longest && longest->first == wanted;
                          }))->result;
-  return fmt::format(" {} largest part is {}: {}.",
-                     count == ok.size() ? "Its" : fmt::format("In {} of {} measured cases, its", count, ok.size()),
+  return fmt::format("{} largest part of the time to the first answer is {}: {}.",
+                     count == ok.size() ? "The" : fmt::format("In {} of {} measured cases, the", count, ok.size()),
                      stage_name(stage, example), meaning_of(stage, example));
 }
 
-Paragraph trust_sentence(const Entries& ok) {
+Paragraph trust_sentence(const Entries& ok, std::span<const Remark> remarks) {
   stats::Values reaches;
-  std::size_t warned = 0;
   for (const auto* entry : ok) {
     const auto [median, interval, count] = *entry->summary.of(kLatency);
     if (interval) reaches.push_back(std::max(interval->high - median, median - interval->low) / median);
-    warned += entry->summary.warnings.empty() ? 0 : 1;
   }
   std::string text = "Each figure is a median over fresh processes.";
   if (!reaches.empty()) {
@@ -133,8 +108,13 @@ Paragraph trust_sentence(const Entries& ok) {
     text += fmt::format(" Take {} as rough: an interval takes --processes {} or more.",
                         counted(ok.size() - reaches.size(), "case"), stats::kFewestForInterval);
   }
-  text += warned == 0 ? " No case has a warning." : fmt::format(" There are warnings for {}.", counted(warned, "case"));
-  return {text, warned > 0 || reaches.size() < ok.size() ? Tone::warning : Tone::plain};
+  std::set<std::size_t> warned;
+  for (const auto& remark : remarks) {
+    if (remark.is_warning) warned.insert(remark.cases.begin(), remark.cases.end());
+  }
+  if (std::ranges::none_of(remarks, &Remark::is_warning)) text += " No case has a warning.";
+  if (!warned.empty()) text += fmt::format(" The warnings below are about {}.", counted(warned.size(), "case"));
+  return {text, reaches.size() < ok.size() ? Tone::warning : Tone::plain};
 }
 
 Paragraph failure_sentence(const AnalyzedRun& analyzed) {
@@ -164,8 +144,8 @@ void add_budgets(std::vector<Paragraph>& lines, const AnalyzedRun& analyzed) {
   std::erase_if(over, [](const AnalyzedCase* entry) { return exceeded_budgets(*entry->result).empty(); });
   if (over.empty()) return;
   const auto& first = *over.front()->result;
-  lines.push_back({fmt::format("A budget is not met in {}. In {}, {}.", counted(over.size(), "case"), case_name(first),
-                               exceeded_budgets(first).front()),
+  lines.push_back({fmt::format("A budget is not met in {}. In {}, {}.", counted(over.size(), "case"),
+                               over.front()->name, exceeded_budgets(first).front()),
                    Tone::bad});
 }
 
@@ -187,11 +167,20 @@ std::vector<Paragraph> suite_key_points(const AnalyzedRun& analyzed) {
   }
   std::vector<Paragraph> lines;
   if (!ok.empty()) {
-    const bool batches =
-        std::ranges::any_of(ok, [](const AnalyzedCase* entry) { return entry->result->settings.batch > 1; });
-    add_range(lines, ok, kFirstAnswer, "From a fresh start, the first answer", common_stage_sentence(ok));
-    add_range(lines, ok, kLatency, batches ? "Once loaded, one input or batch" : "Once loaded, one input");
-    lines.push_back(trust_sentence(ok));
+    const auto remarks = gather_remarks(analyzed);
+    for (const auto& remark : remarks) {
+      if (remark.is_warning && remark.cases.empty()) lines.push_back({"Warning: " + remark.text, Tone::warning});
+    }
+    const auto widest =
+        std::ranges::max_element(remarks, {}, [](const Remark& one) { return one.is_warning ? one.cases.size() : 0; });
+    if (widest != remarks.end() && widest->is_warning && !widest->cases.empty()) {
+      const auto& cases = widest->cases;
+      const auto which = cases.size() == 1 ? analyzed.entries[cases.front()].name
+                                           : fmt::format("{} of the {} cases", cases.size(), analyzed.entries.size());
+      lines.push_back({fmt::format("Warning, for {}: {}", which, widest->text), Tone::warning});
+    }
+    lines.push_back(trust_sentence(ok, remarks));
+    if (auto text = common_stage_sentence(ok); !text.empty()) lines.push_back({std::move(text)});
   }
   lines.push_back(failure_sentence(analyzed));
   if (std::ranges::any_of(analyzed.run->cases, [](const auto& result) { return result.model.generated; }))
@@ -200,6 +189,14 @@ std::vector<Paragraph> suite_key_points(const AnalyzedRun& analyzed) {
 }
 
 }  // namespace
+
+std::string tokens_sentence(const AnalyzedCase& entry) {
+  const auto first = entry.figure(*metrics::find_metric("first_token"));
+  const auto later = entry.figure(*metrics::find_metric("later_token"));
+  if (!first) return "";
+  return fmt::format("Once it is loaded, the first token of an answer takes {}{}.", format_ns(first->median),
+                     later ? fmt::format(", and each later token {}", format_ns(later->median)) : "");
+}
 
 std::vector<Paragraph> key_points(const AnalyzedCase& entry) {
   const auto& result = *entry.result;
@@ -213,6 +210,7 @@ std::vector<Paragraph> key_points(const AnalyzedCase& entry) {
                          : "So there are no figures. What it had measured by then is in run.json."});
   } else {
     lines = {{first_answer_sentence(entry)}, {latency_sentence(entry)}, trust_sentence(entry)};
+    if (auto text = tokens_sentence(entry); !text.empty()) lines.insert(lines.begin(), {std::move(text), Tone::strong});
   }
   for (const auto& warning : entry.summary.warnings) lines.push_back({"Warning: " + warning, Tone::warning});
   if (result.model.generated) lines.push_back({fmt::format("The model is generated, {}", kGenerated)});

@@ -17,4 +17,7 @@ namespace wisdom::report {
 /// "2 regressions, 5 passes"
 [[nodiscard]] std::string count_verdicts(std::span<const compare::Verdict> verdicts);
 
+/// The times of the first and of a later token. Empty unless the case is ok and generates.
+[[nodiscard]] std::string tokens_sentence(const analysis::AnalyzedCase& entry);
+
 }  // namespace wisdom::report

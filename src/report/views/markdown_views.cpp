@@ -1,9 +1,12 @@
 #include "views/markdown_views.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "views/key_points.hpp"
 #include "views/phrases.hpp"
+#include "views/remarks.hpp"
+#include "views/standings.hpp"
 #include "views/tables.hpp"
 #include "wisdom/report/views/history_view.hpp"
 #include "wisdom/report/views/tuning_view.hpp"
@@ -14,20 +17,22 @@ using namespace analysis;
 
 namespace {
 
+constexpr std::size_t kMostRankedInMarkdown = 30;
+
 void add_titled(Document& document, std::string title, Table table) {
   if (table.rows.empty() || table.columns.empty()) return;
   document.emplace_back(Heading{std::move(title)});
   document.emplace_back(std::move(table));
 }
 
-void add_summary(Document& document, const AnalyzedRun& analyzed) {
+void add_matrices(Document& document, const AnalyzedRun& analyzed) {
   const auto matrix = make_matrix(analyzed);
   const std::span figures = matrix.figures;
   // Across several columns, one table of all figures would be too wide to read.
   const bool one_by_one = matrix.columns.size() > 1;
   const auto step = one_by_one ? 1 : figures.size();
   for (std::size_t at = 0; at < figures.size() && !matrix.rows.empty(); at += step) {
-    auto table = summary_table(analyzed, matrix, figures.subspan(at, step));
+    auto table = matrix_table(analyzed, matrix, figures.subspan(at, step));
     if (auto legend = std::exchange(table.caption, ""); at == 0 && !legend.empty())
       document.emplace_back(Paragraph{std::move(legend)});
     if (one_by_one) document.emplace_back(Heading{figures[at]->header()});
@@ -60,18 +65,10 @@ void add_case_tables(Document& document, const AnalyzedRun& analyzed) {
 Table timed_calls_table(const AnalyzedRun& analyzed) {
   auto entries = entries_of(analyzed);
   std::erase_if(entries, [](const AnalyzedCase* entry) { return entry->result->failure.has_value(); });
-  std::vector<Selected> wanted{{"case"}};
+  std::vector<Selected> wanted{{"name", "case"}};
   for (const auto* metric : metrics::shown_in({Group::calls}))
     wanted.push_back({std::string(metric->term()), std::string(metric->brief())});
   return select_columns(cases_table(entries), wanted);
-}
-
-Table remarks_table(const AnalyzedRun& analyzed) {
-  auto entries = entries_of(analyzed);
-  std::erase_if(entries, [](const AnalyzedCase* entry) {
-    return entry->summary.warnings.empty() && notes(*entry->result).empty();
-  });
-  return select_columns(cases_table(entries), {{"case"}, {"warnings"}, {"notes"}});
 }
 
 }  // namespace
@@ -79,12 +76,21 @@ Table remarks_table(const AnalyzedRun& analyzed) {
 Document document_of(const AnalyzedRun& analyzed) {
   if (analyzed.run->origin.tuning) return tuning_view(*analyzed.run);
   Document document{Heading{"wisdom-bench, " + run_name(analyzed.run->origin)}};
-  for (auto& line : key_points(analyzed)) document.emplace_back(std::move(line));
-  add_summary(document, analyzed);
+  const Standings standings(analyzed);
+  if (analyzed.entries.size() > 1) std::ranges::move(winner_lines(standings), std::back_inserter(document));
+  std::ranges::move(key_points(analyzed), std::back_inserter(document));
+  // The matrix has every figure, and each change since a baseline.
+  const bool has_matrix = analyzed.entries.size() == 1 || !analyzed.entries.front().folder.empty() || analyzed.baseline;
+  if (analyzed.entries.size() > 1)
+    document.emplace_back(ranked_table(standings, has_matrix ? kMostRankedInMarkdown : analyzed.entries.size()));
+  if (has_matrix) add_matrices(document, analyzed);
   if (analyzed.entries.size() == 1 && !analyzed.run->cases.front().failure) add_case_tables(document, analyzed);
   add_titled(document, "All timed calls", timed_calls_table(analyzed));
-  add_titled(document, "Failures", failures_table(analyzed));
-  add_titled(document, "Warnings and notes", remarks_table(analyzed));
+  add_titled(
+      document, "Failures",
+      select_columns(failures_table(analyzed),
+                     {{"name", "case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}}));
+  add_titled(document, "Warnings and notes", remarks_table(analyzed, SIZE_MAX));
   return document;
 }
 
@@ -92,12 +98,16 @@ Document document_of(const Trend& trend) {
   Document document{Heading{"wisdom-bench, trend"}};
   for (auto& line : key_points(trend)) document.emplace_back(std::move(line));
   if (!trend.history.changes.empty()) document.emplace_back(changes_table(trend.history));
-  std::vector<Selected> wanted{{"case"}, {"run"}, {"status"}};
+  std::vector<Selected> wanted{{"name", "case"}, {"run"}, {"status"}};
   for (const auto* metric : metrics_of(trend)) {
     if (metric != &kThroughput && metric != &kFirstAnswer) wanted.push_back({std::string(metric->name)});
   }
-  wanted.insert(wanted.end(), {{"verdict"}, {"reason"}});
-  document.emplace_back(select_columns(cases_table(trend), wanted));
+  wanted.insert(wanted.end(), {{"verdict"}, {"verdict's reasons", "why"}});
+  auto table = select_columns(cases_table(trend), wanted);
+  for (auto& cell : table.columns.back().cells) {
+    if (cell.text == "none") cell.text.clear();
+  }
+  document.emplace_back(std::move(table));
   return document;
 }
 

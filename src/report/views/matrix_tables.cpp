@@ -53,8 +53,6 @@ void fit_to_page(Cell& cell, const AnalyzedCase* entry) {
   }
   // On a page, that tone is a case's that failed as expected.
   if (cell.sign == Sign::worst) std::tie(cell.sign, cell.tone) = std::pair(Sign::none, Tone::plain);
-  if (!entry->result->failure && !entry->summary.warnings.empty())
-    cell.below.push_back({"! has a warning", Tone::warning});
   // In a large suite, a link in every cell would be most of the page.
   if (entry->folder.empty()) cell.link = link_to(*entry);
 }
@@ -162,7 +160,7 @@ void add_panel(Table& summary, const Matrix& matrix, Table panel, const std::str
 void add_matrix(Blocks& blocks, const AnalyzedRun& analyzed) {
   const auto matrix = make_matrix(analyzed);
   const auto name_of_figure = [&](const Metric* metric) { return name_for(*metric, analyzed.run->cases); };
-  blocks.emplace_back(Heading{"Results"});
+  blocks.emplace_back(Heading{"All results"});
   for (const auto& note : matrix.notes) blocks.emplace_back(aside(note));
   if (matrix.rows.empty()) return;
   if (const auto text = page_legend(analyzed, matrix); !text.empty()) blocks.emplace_back(aside(text));
@@ -182,8 +180,8 @@ void add_matrix(Blocks& blocks, const AnalyzedRun& analyzed) {
   blocks.emplace_back(std::move(tabs));
 }
 
-Table summary_table(const AnalyzedRun& analyzed, const Matrix& matrix, std::span<const Metric* const> figures) {
-  Table table{.name = "Summary",
+Table matrix_table(const AnalyzedRun& analyzed, const Matrix& matrix, std::span<const Metric* const> figures) {
+  Table table{.name = "Matrix",
               .rows = std::vector<Row>(matrix.rows.size()),
               .caption = sheet_legend(analyzed, matrix),
               .naming_columns = 2,

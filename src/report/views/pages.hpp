@@ -1,6 +1,7 @@
 #pragma once
 
 #include "page.hpp"
+#include "wisdom/analysis/alternatives.hpp"
 #include "wisdom/analysis/figures.hpp"
 #include "wisdom/analysis/trend.hpp"
 
@@ -29,6 +30,7 @@ void add_matrix(Blocks& blocks, const analysis::AnalyzedRun& analyzed);
 void add_failures(Blocks& blocks, const analysis::AnalyzedRun& analyzed);
 void add_verdicts(Blocks& blocks, const analysis::AnalyzedRun& analyzed);
 void add_sweeps(Blocks& blocks, const analysis::AnalyzedRun& analyzed);
-void add_alternatives(Blocks& blocks, const analysis::AnalyzedRun& analyzed);
+void add_alternatives(Blocks& blocks, const analysis::AnalyzedRun& analyzed,
+                      const std::vector<analysis::Alternative>& alternatives);
 
 }  // namespace wisdom::report

@@ -6,6 +6,7 @@
 
 #include "views/phrases.hpp"
 #include "views/profile_tables.hpp"
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/analysis/profile.hpp"
 #include "wisdom/core/unicode.hpp"
 
@@ -79,15 +80,17 @@ Document profile_view(const record::Case& result, std::string_view of_what, cons
 }  // namespace
 
 Document profiles_view(const record::Run& run, const fs::path& folder) {
+  const auto names = analysis::CaseNames::of(run.cases);
   const auto count = static_cast<std::size_t>(
       std::ranges::count_if(run.cases, [](const record::Case& result) { return result.profile.has_value(); }));
   Document document;
   for (const auto& result : run.cases) {
     if (!result.profile) continue;
     if (count <= kMostScreens) {
-      append(document, profile_view(result, run.cases.size() > 1 ? " of " + result.id : "", folder));
+      append(document, profile_view(result, run.cases.size() > 1 ? " of " + names(result.id) : "", folder));
     } else if (const auto& failure = result.profile->failure) {
-      document.emplace_back(Paragraph{fmt::format("The profile of {} failed {}", result.id, *failure), Tone::warning});
+      document.emplace_back(
+          Paragraph{fmt::format("The profile of {} failed {}", names(result.id), *failure), Tone::warning});
     }
   }
   if (count > kMostScreens) {

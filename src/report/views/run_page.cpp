@@ -8,8 +8,9 @@
 #include "views/key_points.hpp"
 #include "views/pages.hpp"
 #include "views/phrases.hpp"
+#include "views/remarks.hpp"
+#include "views/standings.hpp"
 #include "views/tuning.hpp"
-#include "wisdom/core/unicode.hpp"
 #include "wisdom/record/models.hpp"
 
 namespace wisdom::report {
@@ -21,23 +22,21 @@ namespace {
 constexpr std::size_t kMostInputs = 1000;
 constexpr std::size_t kFewestInputs = 20;
 constexpr std::size_t kMostRemarks = 500;
+constexpr std::size_t kMostRanked = 16;
+
+/// What is wrong stands above the chart, and what is only good to know below the table.
+void add_answer(Blocks& blocks, const Standings& standings) {
+  KeyPoints above{winner_lines(standings)}, below;
+  for (auto& line : key_points(standings.analyzed))
+    (line.tone == Tone::plain ? below : above).lines.push_back(std::move(line));
+  blocks.emplace_back(std::move(above));
+  add_standings(blocks, standings, kMostRanked);
+  blocks.emplace_back(std::move(below));
+}
 
 void add_remarks(Blocks& blocks, const AnalyzedRun& analyzed) {
-  std::map<std::pair<bool, std::string>, std::vector<const record::Case*>> remarks;  // Warnings first.
-  for (const auto& entry : analyzed.entries) {
-    for (const auto& warning : entry.summary.warnings) remarks[{false, warning}].push_back(entry.result);
-    for (const auto& note : notes(*entry.result)) remarks[{true, note}].push_back(entry.result);
-  }
-  if (remarks.empty()) return;
-  Table table{.columns = {{"kind"}, {"what"}, {"cases"}}};
-  if (remarks.size() > kMostRemarks)
-    table.caption = fmt::format("The first {} of {}. The workbook has all.", kMostRemarks, remarks.size());
-  for (const auto& [remark, cases] : remarks) {
-    if (table.rows.size() == kMostRemarks) break;
-    table.add_row({toned_cell(remark.first ? Paragraph{"note"} : Paragraph{"warning", Tone::warning}),
-                   {clip(remark.second, 400)},
-                   cases_cell(analyzed, cases)});
-  }
+  auto table = remarks_table(analyzed, kMostRemarks);
+  if (table.rows.empty()) return;
   blocks.emplace_back(Heading{"Warnings and notes"});
   blocks.emplace_back(std::move(table));
 }
@@ -67,7 +66,7 @@ void add_sections(Page& page, const AnalyzedRun& analyzed) {
     const auto latency = entry.figure(kLatency);
     auto& section = page.sections.emplace_back(
         Section{anchor_of(entry),
-                case_name(*entry.result),
+                entry.name,
                 latency ? aside("latency " + kLatency.text(latency->median)) : marked_outcome(*entry.result),
                 {KeyPoints{key_points(entry)}}});
     add_case_details(section.blocks, entry, std::max(kMostInputs / shown.size(), kFewestInputs));
@@ -79,13 +78,17 @@ std::string subtitle_of(const AnalyzedRun& analyzed) {
   std::vector<std::string> parts;
   if (analyzed.entries.size() == 1) {
     if (first.model.info.task) parts.push_back(*first.model.info.task);
-    parts.push_back(backend_name(first));
-    if (first.model.info.precision) parts.push_back(*first.model.info.precision);
+    parts.push_back(engine_name(first));
     if (first.settings.device != "cpu") parts.push_back(device_name(first));
     if (first.settings.threads) parts.push_back(counted(static_cast<std::size_t>(*first.settings.threads), "thread"));
     if (first.machine) parts.push_back(first.machine->cpu);
   } else {
     parts.push_back(counted(analyzed.entries.size(), "case"));
+    const auto alike = [&](const record::Case& other) {
+      return !other.machine || hardware_name(*other.machine) == hardware_name(*first.machine);
+    };
+    if (first.machine && std::ranges::all_of(analyzed.run->cases, alike))
+      parts.push_back(hardware_name(*first.machine));
   }
   parts.push_back(run_name(analyzed.run->origin));
   return fmt::format("{}", fmt::join(parts, " · "));
@@ -102,15 +105,18 @@ Page page_of(const AnalyzedRun& analyzed) {
                                 : model_name(generated != run.cases.end() ? *generated : run.cases.front()),
             .subtitle = subtitle_of(analyzed),
             .home = analyzed.is_part() ? "../../report.html" : "",
-            .blocks = {KeyPoints{key_points(analyzed)}},
             .footer = fmt::format("Measured by wisdom-bench {}", run.origin.version)};
   auto& blocks = page.blocks;
   if (analyzed.entries.size() == 1) {
+    blocks.emplace_back(KeyPoints{key_points(analyzed)});
     add_case_details(blocks, analyzed.entries.front(), kMostInputs);
   } else {
-    for (const auto add :
-         {add_matrix, add_failures, add_verdicts, add_sweeps, add_alternatives, add_remarks, add_machines})
-      add(blocks, analyzed);
+    const Standings standings(analyzed);
+    add_answer(blocks, standings);
+    if (models > 1 || analyzed.entries.size() > kMostRanked) add_matrix(blocks, analyzed);
+    for (const auto add : {add_failures, add_verdicts, add_sweeps}) add(blocks, analyzed);
+    add_alternatives(blocks, analyzed, standings.alternatives);
+    for (const auto add : {add_remarks, add_machines}) add(blocks, analyzed);
   }
   if (!run.origin.command.empty())
     blocks.emplace_back(Verbatim{"The whole run's command:", run_command_line(run.origin)});

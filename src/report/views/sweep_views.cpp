@@ -7,7 +7,6 @@
 #include "views/tables.hpp"
 #include "wisdom/analysis/alternatives.hpp"
 #include "wisdom/analysis/sweeps.hpp"
-#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::report {
 
@@ -32,33 +31,32 @@ Plot sweep_plot(std::span<const Sweep> sweeps) {
   Plot plot{.title = fmt::format("{}, by {}", model_name(first), setting)};
   stats::Values values;
   for (const auto& sweep : sweeps) {
-    auto& series =
-        plot.series.emplace_back(Series{std::string(trim(sweep.name.substr(subject(first.settings).size())))});
-    if (series.name.empty() && sweeps.size() > 1) series.name = "default settings";
+    auto& series = plot.series.emplace_back(Series{sweeps.size() > 1 ? sweep.name : ""});
     for (const auto& [value, latency, result] : sweep.points) {
       series.points.push_back({values.emplace_back(value), latency.median, latency.interval,
                                fmt::format("{} at {}", format_ns(latency.median), value)});
       if (result->candidates && result->candidates->generated > 0) plot.caption = "Some candidates are generated.";
     }
   }
-  plot.x = fitting_axis(setting == "length"  ? "length (tokens)"
-                        : setting == "batch" ? "batch (inputs)"
-                        : setting == "idle"  ? "idle (ms)"
-                                             : setting,
-                        values, no_unit);
+  plot.x = settings_axis(setting == "length"  ? "length (tokens)"
+                         : setting == "batch" ? "batch (inputs)"
+                         : setting == "idle"  ? "idle (ms)"
+                                              : setting,
+                         values);
   plot.y = fitting_axis(kLatency.name, heights(plot.series), time_unit);
   return plot;
 }
 
 /// Each precision is a series. `share_of` gives one of the measures of agreement.
-void add_agreement_plot(Plots& plots, const std::vector<Alternative>& alternatives,
+void add_agreement_plot(Plots& plots, const AnalyzedRun& analyzed, const std::vector<Alternative>& alternatives,
                         std::optional<double> quality::Agreement::* share_of, Plot plot, Unit unit) {
   std::map<std::string, Series> by_precision;
   double fastest = 1;
   for (const auto& [result, reference, speed_up, agreement] : alternatives) {
     const auto& precision = result->settings.precision;
     if (!speed_up || !(agreement.*share_of) || precision == reference->settings.precision) continue;
-    by_precision[precision].points.push_back({speed_up->median, *(agreement.*share_of), {}, case_name(*result), true});
+    by_precision[precision].points.push_back(
+        {speed_up->median, *(agreement.*share_of), {}, analyzed.entry_of(result).name, true});
     fastest = std::max(fastest, speed_up->median);
   }
   if (by_precision.empty()) return;
@@ -72,7 +70,7 @@ void add_agreement_plot(Plots& plots, const std::vector<Alternative>& alternativ
 }  // namespace
 
 Table sweeps_table(const AnalyzedRun& analyzed, std::span<const Sweep> sweeps) {
-  Table table{.columns = {{"model", Align::left, 60}, {"swept"}, {"sentence latency"}}};
+  Table table{.columns = {{"model"}, {"swept"}, {"sentence latency"}}};
   for (const auto& sweep : sweeps) {
     const auto* first = sweep.points.front().result;
     Cell name{.text = sweep.name, .link = model_page(analyzed.entry_of(first))};
@@ -82,20 +80,14 @@ Table sweeps_table(const AnalyzedRun& analyzed, std::span<const Sweep> sweeps) {
   return table;
 }
 
-Table alternatives_table(const AnalyzedRun& analyzed, std::span<const Alternative> alternatives,
-                         const std::function<std::string(const record::Case&)>& name_of_case) {
-  Table table{.columns = {{"case", Align::left, 60},
-                          {"against", Align::left, 60},
-                          {"its settings"},
-                          {"speed-up", Align::right},
-                          {"95% interval", Align::right},
-                          {"answers"}}};
+Table alternatives_table(const AnalyzedRun& analyzed, std::span<const Alternative> alternatives) {
+  Table table{
+      .columns = {{"case"}, {"against"}, {"speed-up", Align::right}, {"95% interval", Align::right}, {"answers"}}};
   for (const auto& [result, reference, speed_up, agreement] : alternatives) {
     const auto interval = speed_up ? speed_up->interval : std::nullopt;
     const auto tone = agreement.differing > 0 ? Tone::warning : Tone::plain;
-    table.add_row({{.text = name_of_case(*result), .link = link_to(analyzed.entry_of(result))},
-                   {name_of_case(*reference)},
-                   {fmt::format("{} {}", backend_name(*reference), reference->settings.precision)},
+    table.add_row({{.text = analyzed.entry_of(result).name, .link = link_to(analyzed.entry_of(result))},
+                   {analyzed.entry_of(reference).name},
                    speed_up ? number_cell(speed_up->median, fmt::format("{:.2f}×", speed_up->median))
                             : gap_cell("other hardware", "other hardware"),
                    {interval ? fmt::format("{:.2f} – {:.2f}", interval->low, interval->high) : "none"},
@@ -129,19 +121,18 @@ void add_sweeps(Blocks& blocks, const AnalyzedRun& analyzed) {
   add_listed(blocks, sweeps_table(analyzed, sweeps));
 }
 
-void add_alternatives(Blocks& blocks, const AnalyzedRun& analyzed) {
-  const auto alternatives = find_alternatives(*analyzed.run);
+void add_alternatives(Blocks& blocks, const AnalyzedRun& analyzed, const std::vector<Alternative>& alternatives) {
   if (alternatives.empty()) return;
   Plots plots;
-  add_agreement_plot(plots, alternatives, &quality::Agreement::least_cosine,
+  add_agreement_plot(plots, analyzed, alternatives, &quality::Agreement::least_cosine,
                      {.title = "Vectors", .caption = "Up and to the right is better.", .y = {"least cosine with fp32"}},
                      {});
   add_agreement_plot(
-      plots, alternatives, &quality::Agreement::same_top_share,
+      plots, analyzed, alternatives, &quality::Agreement::same_top_share,
       {.title = "Labels and texts", .caption = "Up and to the right is better.", .y = {"same top answer as fp32"}},
       {"%", 0.01});
   add_agreement_plot(
-      plots, alternatives, &quality::Agreement::rank_correlation,
+      plots, analyzed, alternatives, &quality::Agreement::rank_correlation,
       {.title = "Scores", .caption = "Up and to the right is better.", .y = {"rank correlation with fp32"}}, {});
   blocks.insert(
       blocks.end(),
@@ -149,10 +140,7 @@ void add_alternatives(Blocks& blocks, const AnalyzedRun& analyzed) {
        aside("Other precisions and back ends on the same inputs. A speed-up of 2× is half the latency. The "
              "cosine of two vectors is 1 if they point the same way; the least is that of the worst input.")});
   if (!plots.plots.empty()) blocks.emplace_back(std::move(plots));
-  auto table = alternatives_table(analyzed, alternatives, [](const record::Case& result) { return case_name(result); });
-  add_listed(blocks,
-             select_columns(std::move(table),
-                            {{"case"}, {"its settings", "against"}, {"speed-up"}, {"95% interval"}, {"answers"}}));
+  add_listed(blocks, alternatives_table(analyzed, alternatives));
 }
 
 }  // namespace wisdom::report

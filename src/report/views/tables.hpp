@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <utility>
@@ -16,8 +15,8 @@
 namespace wisdom::report {
 
 /// The matrix, once for each of these metrics, side by side.
-[[nodiscard]] Table summary_table(const analysis::AnalyzedRun& analyzed, const analysis::Matrix& matrix,
-                                  std::span<const analysis::Metric* const> figures);
+[[nodiscard]] Table matrix_table(const analysis::AnalyzedRun& analyzed, const analysis::Matrix& matrix,
+                                 std::span<const analysis::Metric* const> figures);
 
 /// A row for each case, and in a trend for each run that has it.
 [[nodiscard]] Table cases_table(const Entries& entries);
@@ -41,8 +40,7 @@ namespace wisdom::report {
 [[nodiscard]] Table sweeps_table(const analysis::AnalyzedRun& analyzed, std::span<const analysis::Sweep> sweeps);
 
 [[nodiscard]] Table alternatives_table(const analysis::AnalyzedRun& analyzed,
-                                       std::span<const analysis::Alternative> alternatives,
-                                       const std::function<std::string(const record::Case&)>& name_of_case);
+                                       std::span<const analysis::Alternative> alternatives);
 
 [[nodiscard]] Table terms_table(const std::vector<std::pair<std::string, std::string>>& terms);
 

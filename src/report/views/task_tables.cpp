@@ -50,7 +50,7 @@ Table task_table(const AnalyzedCase& entry) {
 
 Table task_table(const std::vector<NamedSummary>& cases, std::string_view noun) {
   const auto shown = metrics::shown_in({Group::generation, Group::audio, Group::score});
-  Table table{.columns = {{"", Align::left, 70}, {std::string(noun), Align::right}}};
+  Table table{.columns = {{""}, {std::string(noun), Align::right}}};
   for (const auto* metric : shown) table.columns.push_back({std::string(metric->brief()), Align::right});
   Metrics all;
   for (const auto& [name, summary] : cases) {

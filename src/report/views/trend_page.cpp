@@ -105,7 +105,7 @@ void add_line(Blocks& blocks, const Trend& trend, const TrendLine& line) {
   for (const auto& [run, entry] : line.points) {
     auto& name = names.emplace_back(
         number_cell(static_cast<double>(run), fmt::format("{}. {}", run + 1, run_name(trend.runs[run]->origin))));
-    if (case_name(*entry.result) != line.name) name.below.push_back({case_name(*entry.result)});
+    if (entry.result->id != line.points.back().entry.result->id) name.below.push_back({entry.result->id});
     for (const auto& warning : entry.summary.warnings) name.below.push_back({"Warning: " + warning, Tone::warning});
     entries.push_back(&entry);
   }

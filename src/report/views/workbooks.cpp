@@ -9,6 +9,7 @@
 #include "views/commands.hpp"
 #include "views/key_points.hpp"
 #include "views/phrases.hpp"
+#include "views/standings.hpp"
 #include "views/tables.hpp"
 #include "wisdom/core/unicode.hpp"
 
@@ -27,6 +28,7 @@ Table run_terms(const Metrics& figures, std::size_t samples_left_out) {
   std::vector<std::pair<std::string, std::string>> terms;
   const auto add = [&](std::string_view term, std::string_view meaning) { terms.emplace_back(term, meaning); };
   for (const auto* metric : figures) add(metric->term(), metric->meaning);
+  add("median, in Summary", "The sentence latency.");
   add("95% low, 95% high", kIntervalMeaning);
   for (const auto* metric : metrics::shown_in({Group::calls})) add(metric->term(), metric->meaning);
   for (const auto stage : protocol::kStages) {
@@ -46,6 +48,21 @@ Table run_terms(const Metrics& figures, std::size_t samples_left_out) {
                     samples_left_out, kMostSamples));
   }
   return terms_table(terms);
+}
+
+Table summary_sheet(const AnalyzedRun& analyzed) {
+  const Standings standings(analyzed);
+  auto summary = ranked_table(standings, analyzed.entries.size());
+  summary.name = "Summary";
+  summary.units = Units::in_headers;
+  auto lines = analyzed.entries.size() > 1 ? winner_lines(standings) : std::vector<Paragraph>();
+  std::ranges::move(key_points(analyzed), std::back_inserter(lines));
+  summary.caption = std::move(lines.front().text);
+  for (auto& line : std::span(lines).subspan(1)) summary.notes.push_back(std::move(line.text));
+  summary.notes.emplace_back(
+      "★ is clearly the best, and ≈ too close to it to tell. The sheet Cases has each case's id, intervals, warnings, "
+      "notes and any change since a baseline; Terms explains the words.");
+  return summary;
 }
 
 Table machines_table(const AnalyzedRun& analyzed) {
@@ -95,14 +112,14 @@ std::vector<SheetChart> charts_of(const AnalyzedRun& analyzed) {
   const auto failed = [](const AnalyzedCase& entry) { return entry.result->failure.has_value(); };
   if (std::ranges::any_of(std::span(analyzed.entries).first(rows), failed)) scope += " (no bar: the case isn't ok)";
   SheetChart stages{
-      ChartKind::stacked_bars, "Stages to the first answer" + scope, "Load", "case", {}, "time (ms)", 0, rows};
+      ChartKind::stacked_bars, "Stages to the first answer" + scope, "Load", "name", {}, "time (ms)", 0, rows};
   for (const auto name : protocol::kStageNames) stages.values.push_back(spaced(name));
   if (total > 1) {
     return {stages,
             {ChartKind::bars,
              "Sentence latency" + scope,
              "Cases",
-             "case",
+             "name",
              {std::string(kLatency.name)},
              kLatency.header(),
              0,
@@ -131,13 +148,11 @@ Table terms_table(const std::vector<std::pair<std::string, std::string>>& terms)
 }
 
 Workbook workbook_of(const AnalyzedRun& analyzed) {
-  const auto matrix = make_matrix(analyzed);
-  Workbook book{.charts = charts_of(analyzed)};
-  auto& summary = book.sheets.emplace_back(summary_table(analyzed, matrix, matrix.figures));
-  for (auto& line : key_points(analyzed)) summary.notes.push_back(std::move(line.text));
-  summary.notes.insert(summary.notes.end(), matrix.notes.begin(), matrix.notes.end());
-  summary.notes.emplace_back(
-      "The sheet Cases has each case's intervals, warnings and notes; Terms explains the words.");
+  Workbook book{.sheets = {summary_sheet(analyzed)}, .charts = charts_of(analyzed)};
+  if (!analyzed.entries.front().folder.empty()) {
+    const auto matrix = make_matrix(analyzed);
+    book.sheets.emplace_back(matrix_table(analyzed, matrix, matrix.figures)).notes = matrix.notes;
+  }
   const bool fit = analyzed.whole_samples <= kMostSamples;
   const bool any = std::ranges::any_of(analyzed.run->cases, [](const auto& result) { return !result.failure; });
   book.sheets.push_back(cases_table(analyzed));

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "wisdom/report/table.hpp"
+
+namespace wisdom::report {
+
+/// A table's header and rows as lines of at most `most_columns`. To fit, it wraps headers, leaves out spare columns,
+/// wraps or clips texts, and at last goes on in a further table that repeats the first column.
+[[nodiscard]] std::vector<Paragraph> table_lines(const Table& table, std::size_t most_columns);
+
+}  // namespace wisdom::report
