@@ -9,6 +9,16 @@ install(PROGRAMS "$<TARGET_FILE:wisdom-bench>" DESTINATION bin)
 install(PROGRAMS ${workers} DESTINATION ${private})
 install(DIRECTORY src/engines/python DESTINATION ${private} PATTERN __pycache__ EXCLUDE)
 
+# The program writes its own completions, from its table of flags.
+set(completions "${PROJECT_BINARY_DIR}/completions")
+add_custom_command(TARGET wisdom-bench POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${completions}"
+  COMMAND wisdom-bench completions bash > "${completions}/wisdom-bench"
+  COMMAND wisdom-bench completions zsh > "${completions}/_wisdom-bench"
+  VERBATIM)
+install(FILES "${completions}/wisdom-bench" DESTINATION share/bash-completion/completions)
+install(FILES "${completions}/_wisdom-bench" DESTINATION share/zsh/site-functions)
+
 # Side by side as in the checkout, so that the links between them hold.
 install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${manual})
 install(DIRECTORY configs docs schemas DESTINATION ${manual} PATTERN __pycache__ EXCLUDE)

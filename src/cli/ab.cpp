@@ -112,16 +112,20 @@ Exit run_ab(const Arguments& arguments) {
 }  // namespace
 
 Command ab_command() {
-  return {"ab", "Measure two sides turn by turn, and tell whether side B is slower",
+  return {"ab", "Measure two versions in turns, and tell whether B is slower",
           setting_flags(
               settings::Use::ab,
               verdict_flags(
-                  {{"--vs", "KEY=VALUE", "How side B differs: any flag's name, and its value; may repeat", Times::any},
+                  {{.name = "--vs",
+                    .placeholder = "KEY=VALUE",
+                    .help = "How side B differs: a flag's name and its value, as in threads=2; may repeat",
+                    .times = Times::any,
+                    .keys = workload_keys(settings::Use::ab)},
                    {"--base-ref", "REF", "Side A is this commit, in a temporary worktree, and side B the working tree"},
                    setup_flag(),
                    {"--time-limit", "DURATION",
                     "Stop adding pairs after this (default 5m); --processes fixes their number instead"},
-                   {"--out", "DIR", "Where a/, b/ and the comparison go (default results/<model>/<time>)"}})),
+                   out_flag("Where a/, b/ and the comparison go (default results/<model>/<time>)")})),
           run_ab};
 }
 

@@ -80,17 +80,17 @@ Exit run_bisect(const Arguments& arguments) {
 
 Command bisect_command() {
   auto flags =
-      rule_flags({{"GOOD", "REF", "A commit that is still fast", Times::once},
-                  {"BAD", "REF", "A later one that is slower", Times::once},
+      rule_flags({{"GOOD", "GOOD", "A commit that is still fast", Times::once},
+                  {"BAD", "BAD", "A later one that is slower", Times::once},
                   setup_flag(),
                   {"--time-limit", "DURATION", "For each comparison, stop adding pairs after this (default 5m)"},
-                  {"--out", "DIR", "Where the finding goes, and a/ and b/ (default results/<model>/<time>)"},
-                  {"--format", "NAME", "For stdout: text (default), json, markdown or html"},
-                  {"--json", "", "The same as --format json"}});
+                  out_flag("Where the finding goes, and a/ and b/ (default results/<model>/<time>)"),
+                  format_flag({"text", "json", "markdown", "html"}),
+                  json_flag()});
   for (const char* name : {"--vs", "--base-ref"})
     flags.push_back(
         {.name = name, .placeholder = "VALUE", .help = "Its sides are commits: leave it out.", .refused = true});
-  return {"bisect", "Find the commit that made it slower", setting_flags(settings::Use::ab, flags), run_bisect};
+  return {"bisect", "Find the commit that made a model slower", setting_flags(settings::Use::ab, flags), run_bisect};
 }
 
 }  // namespace wisdom::cli

@@ -17,6 +17,7 @@
 #include "wisdom/capacity/capacity_case.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/pattern.hpp"
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/saving.hpp"
 #include "wisdom/record/file.hpp"
@@ -73,9 +74,11 @@ record::Objective read_objective(const std::string& text) {
   // Plain seconds are refused, since whoever writes p95=200 means milliseconds.
   if (const auto parts = find_pattern("^(([a-z_]+):)?p([^=]+)=(.*[a-z])$", text); !parts.empty()) {
     const auto* figure = std::ranges::find(record::kFigureNames, parts[2].empty() ? "latency" : parts[2]);
+    if (figure == record::kFigureNames.end())
+      throw bad_value("--slo", text, choose_from(parts[2], record::kFigureNames));
     const auto percentile = number_within(parts[3], 50.0, 99.9);
     const auto limit = parse_duration(parts[4]);
-    if (figure != record::kFigureNames.end() && percentile && limit && *limit <= 1h)
+    if (percentile && limit && *limit <= 1h)
       return {*percentile, *limit, static_cast<record::Figure>(figure - record::kFigureNames.begin())};
   }
   throw bad_value("--slo", text,
@@ -200,21 +203,22 @@ Exit run_capacity(const Arguments& arguments) {
 }  // namespace
 
 Command capacity_command() {
-  const auto flags = setting_flags(
-      settings::Use::capacity,
-      {{"--slo", "[FIGURE:]pN=LIMIT", "An objective, as in p95=200ms or first_token:p95=500ms; may repeat",
-        Times::at_least_once},
-       {"--replicas", "N,...", "The numbers of workers to try (default 1)", Times::any},
-       {"--threads", "N,...", "The threads of each worker to try (default: its share of the cores)", Times::any},
-       {"--batch", "N", "The most requests in one call (default 1)"},
-       {"--max-wait", "DURATION", "How long a request waits for its batch to fill (default 0)"},
-       {"--rate", "N,...", "Requests a second to try, in place of the search", Times::any},
-       {"--duration", "DURATION", "Of the trial at each rate (default 8s)"},
-       {"--min-requests", "N", "The fewest in a trial, however long that takes (default 200 for p95, 1000 for p99)"},
-       {"--seed", "N", "For the requests' times and inputs (default 1)"}});
-  return {"capacity",
-          "Find the highest rate of requests at which resident workers or a server hold a latency objective",
-          output_flags(flags), run_capacity};
+  const auto flags =
+      setting_flags(settings::Use::capacity,
+                    {{"--slo", "[FIGURE:]pN=LIMIT",
+                      "The objective: p95=200ms asks that 95% of requests take at most 200 ms, and "
+                      "first_token:p95=500ms does so for the first token; may repeat",
+                      Times::at_least_once},
+                     {"--replicas", "N,...", "How many copies of the model to run (default 1)", Times::any},
+                     {"--threads", "N,...", "The threads of each copy (default: its share of the cores)", Times::any},
+                     {"--batch", "N", "The most requests in one call (default 1)"},
+                     {"--max-wait", "DURATION", "How long a request waits for its batch to fill (default 0)"},
+                     {"--rate", "N,...", "Requests a second to try, in place of the search", Times::any},
+                     {"--duration", "DURATION", "How long each rate is tried (default 8s)"},
+                     {"--min-requests", "N",
+                      "The fewest requests at each rate, however long that takes (default 200 for p95, 1000 for p99)"},
+                     {"--seed", "N", "The seed of the requests' random times and inputs (default 1)"}});
+  return {"capacity", "Find how many requests a second a model or server can take", output_flags(flags), run_capacity};
 }
 
 }  // namespace wisdom::cli

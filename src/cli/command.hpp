@@ -2,10 +2,15 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "wisdom/settings/groups.hpp"
+
 namespace wisdom::cli {
+
+namespace group = settings::group;
 
 enum class Exit {
   ok = 0,
@@ -25,12 +30,25 @@ enum class Times { at_most_once, any, once, at_least_once };
 /// A flag, or if its name lacks "--", a positional argument.
 struct Flag {
   std::string name;
-  std::string placeholder;  ///< Empty for a flag that takes no value.
+  std::string placeholder;  ///< Empty for a flag that takes no value. For an argument, what help calls it.
   std::string help;
   Times times = Times::at_most_once;
   std::string_view group;  ///< Its heading in `--help`, unless it is the command's own.
   bool refused = false;    ///< It is another command's. It stays out of `--help`, and `help` says what to do instead.
+  std::vector<std::string_view> choices;  ///< For help and completion. The command checks them.
+  std::vector<std::string_view> keys;     ///< What may stand before the = of its value.
+  bool takes_list = false;                ///< Of values with commas between them.
+  bool is_setting = false;                ///< It comes from the table of options.
+
+  [[nodiscard]] bool is_positional() const { return !name.starts_with("--"); }
+  [[nodiscard]] bool is_required() const { return times == Times::once || times == Times::at_least_once; }
+  [[nodiscard]] bool repeats() const { return times == Times::any || times == Times::at_least_once; }
 };
+
+[[nodiscard]] Flag out_flag(std::string help);
+/// For a command that prints text by default.
+[[nodiscard]] Flag format_flag(std::vector<std::string_view> choices);
+[[nodiscard]] Flag json_flag(std::string help = "The same as --format json");
 
 /// What the user typed.
 struct Arguments {
@@ -54,6 +72,14 @@ struct Command {
   bool takes_others = false;
 };
 
+/// In the order of `--help`. The first is the default.
+[[nodiscard]] std::span<const Command> commands();
+[[nodiscard]] std::vector<std::string_view> command_names();
+/// Throws `Fault::input`, with the nearest name.
+[[nodiscard]] const Command& command_named(std::string_view name);
+/// For a flag that the command lacks: the commands that have it, else the nearest one that it has, else empty.
+[[nodiscard]] std::string advice_on_unknown_flag(const Command& command, std::string_view word);
+
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command ab_command();
@@ -68,5 +94,7 @@ struct Command {
 [[nodiscard]] Command micro_command();
 [[nodiscard]] Command doctor_command();
 [[nodiscard]] Command setup_command();
+[[nodiscard]] Command completions_command();
+[[nodiscard]] Command help_command();
 
 }  // namespace wisdom::cli

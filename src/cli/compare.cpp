@@ -27,10 +27,14 @@ Command compare_command() {
   return {"compare", "Tell whether a stored run is slower than its baseline",
           verdict_flags(
               {{"records", "BASE... NEW", "Each a run.json or its folder; the oldest first", Times::at_least_once},
-               {"--budget", "FIGURE=LIMIT", "Fail if the new run is over it, as in load=800ms or p95=20ms; may repeat",
-                Times::any},
+               {.name = "--budget",
+                .placeholder = "FIGURE=LIMIT",
+                .help = "Fail if the new run is over this limit, as in load=800ms or p95=20ms; may repeat",
+                .times = Times::any,
+                .group = group::kVerdict,
+                .keys = figure_keys()},
                accept_flag(),
-               {"--out", "DIR", "Also write the comparison there, in every format"}}),
+               out_flag("Also write the comparison there, in every format")}),
           run_compare};
 }
 

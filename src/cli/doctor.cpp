@@ -130,8 +130,8 @@ Exit doctor(const Arguments& arguments) {
 
 Command doctor_command() {
   return {"doctor",
-          "List the back ends, the caches, and what makes this machine noisy",
-          {{"--python", "PROGRAM", "The interpreter of the Python back ends (default: python3, else that of setup)"},
+          "List the runtimes, caches and sources of noise on this machine",
+          {{"--python", "PROGRAM", "The Python to check (default: python3, else the one that setup made)"},
            {"--json", "", "Print the same as JSON"}},
           doctor};
 }

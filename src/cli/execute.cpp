@@ -8,6 +8,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "help.hpp"
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/core/error.hpp"
 #include "wisdom/core/interrupt.hpp"
@@ -20,28 +21,27 @@
 namespace wisdom::cli {
 namespace {
 
-/// The first is the default.
-std::vector<Command> commands() {
-  return {run_command(),      compare_command(), ab_command(),     bisect_command(), history_command(),
-          tune_command(),     suite_command(),   merge_command(),  report_command(), export_command(),
-          capacity_command(), micro_command(),   doctor_command(), setup_command()};
-}
-
 void declare(CLI::App& app, const Flag& flag) {
-  auto* option = flag.placeholder.empty() ? app.add_flag(flag.name, flag.help)->disable_flag_override()
-                                          : app.add_option(flag.name, flag.help)->type_name(flag.placeholder);
-  if (flag.refused || !flag.group.empty()) option->group(flag.refused ? "" : std::string(flag.group));
-  if (flag.placeholder.empty()) return;
-  const bool repeats = flag.times == Times::any || flag.times == Times::at_least_once;
-  option->required(flag.times == Times::once || flag.times == Times::at_least_once);
-  if (repeats) option->take_all();
-  if (repeats && !flag.name.starts_with("--")) option->expected(1, -1)->allow_extra_args();
+  if (flag.placeholder.empty()) {
+    app.add_flag(flag.name)->disable_flag_override();
+    return;
+  }
+  auto* option = app.add_option(flag.name)->type_name(flag.placeholder)->required(flag.is_required());
+  if (flag.repeats()) option->take_all();
+  if (flag.repeats() && flag.is_positional()) option->expected(1, -1)->allow_extra_args();
 }
 
-std::string list_commands(const std::vector<Command>& all) {
-  std::string text = "COMMANDS (each has its own --help):\n";
-  for (const auto& command : all) text += fmt::format("  {:<10}{}\n", command.name, command.help);
-  return text;
+/// A misspelt flag is told first, since it may be why a required one is missing.
+Error parse_failure(const Command& command, const CLI::App& app, const CLI::ParseError& error) {
+  const auto see_help = fmt::format("See wisdom-bench {} --help.", command.name);
+  for (const auto& word : app.remaining()) {
+    if (!word.starts_with('-') || word == "-" || word == "--") continue;
+    const auto advice = advice_on_unknown_flag(command, word);
+    if (command.takes_others && advice.empty()) continue;
+    return {Fault::input, fmt::format("{} has no flag {}", command.name, clip(word.substr(0, word.find('=')), 80)),
+            advice, see_help};
+  }
+  return {Fault::input, error.what(), see_help};
 }
 
 std::string version_text() {
@@ -54,30 +54,22 @@ std::string version_text() {
 }
 
 Exit dispatch(const std::vector<std::string>& words) {
-  const auto all = commands();
   const bool named = !words.empty() && !words.front().starts_with('-');
-  const auto command = named ? std::ranges::find(all, words.front(), &Command::name) : all.begin();
-  if (command == all.end()) {
-    throw Error(Fault::input, fmt::format("there is no command \"{}\"", words.front()),
-                "To time a model, name it with --model. See --help.");
-  }
-  const auto name = named ? "wisdom-bench " + command->name : "wisdom-bench";
-  CLI::App app(command->help, name);
-  app.get_formatter()->column_width(26);
-  app.get_formatter()->right_column_width(90);
-  app.set_version_flag("--version", version_text, "Print the version and the engines found, and exit");
+  const auto* command = named ? &command_named(words.front()) : &commands().front();
+  CLI::App app;
+  app.set_version_flag("--version", version_text);
   app.allow_extras(command->takes_others);
   for (const auto& flag : command->flags) declare(app, flag);
   try {
     app.parse(std::vector(words.rbegin(), words.rend() - (named ? 1 : 0)));
   } catch (const CLI::CallForHelp&) {
-    print(app.help() + (named ? "" : "\n" + list_commands(all)));
+    print(!named && words.size() == 1 ? overview_help(help_width()) : command_help(*command, help_width()));
     return Exit::ok;
   } catch (const CLI::CallForVersion& version) {
     print(fmt::format("{}\n", version.what()));
     return Exit::ok;
   } catch (const CLI::ParseError& error) {
-    throw Error(Fault::input, error.what(), fmt::format("See {} --help.", name));
+    throw parse_failure(*command, app, error);
   }
   Arguments arguments{.words = words, .others = app.remaining()};
   for (const auto& flag : command->flags) {
@@ -127,7 +119,7 @@ int execute(const std::vector<std::string>& words) {
   } catch (const std::bad_alloc&) {
     say_out_of_memory();
   } catch (const std::exception& error) {
-    tell({report::Paragraph{fmt::format("error: {}", error.what()), report::Tone::bad}});
+    tell_error(error);
   }
   return static_cast<int>(interrupted() ? Exit::interrupted : code);
 }

@@ -4,11 +4,11 @@
 #include <ranges>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "command.hpp"
 #include "console.hpp"
 #include "wisdom/analysis/names.hpp"
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/report/exports.hpp"
 
@@ -25,8 +25,9 @@ constexpr std::array kExportFormats{ExportFormat{"gbench", report::to_gbench},
                                     ExportFormat{"gbench-medians", report::to_gbench_medians},
                                     ExportFormat{"csv", report::to_csv}};
 
-std::string format_names() {
-  return fmt::format("{}", fmt::join(kExportFormats | std::views::transform(&ExportFormat::name), ", "));
+std::vector<std::string_view> export_format_names() {
+  const auto names = kExportFormats | std::views::transform(&ExportFormat::name);
+  return {names.begin(), names.end()};
 }
 
 ExportFormat choose_format(const std::optional<std::string>& name) {
@@ -34,7 +35,7 @@ ExportFormat choose_format(const std::optional<std::string>& name) {
   for (const auto& format : kExportFormats) {
     if (format.name == *name) return format;
   }
-  throw Error(Fault::input, fmt::format("cannot use --format \"{}\"", *name), "it must be one of " + format_names());
+  throw bad_value("--format", *name, choose_from(*name, export_format_names()));
 }
 
 /// Writing replaces the target, which would destroy a device or the record itself.
@@ -79,8 +80,11 @@ Exit export_run(const Arguments& arguments) {
 Command export_command() {
   return {"export",
           "Write a run as Google Benchmark's JSON or as CSV",
-          {{"RUN", "PATH", "A run.json, or its folder", Times::once},
-           {"--format", "NAME", "The form to write (default gbench): " + format_names()},
+          {{"RUN", "RUN", "A run.json, or its folder", Times::once},
+           {.name = "--format",
+            .placeholder = "NAME",
+            .help = "The form to write (default gbench)",
+            .choices = export_format_names()},
            {"--out", "FILE", "Where it goes (default stdout)"}},
           export_run};
 }

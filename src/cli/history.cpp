@@ -54,14 +54,18 @@ Exit run_history(const Arguments& arguments) {
 }  // namespace
 
 Command history_command() {
-  return {"history",
-          "Find lasting changes in stored runs",
-          {{"RUN", "PATH...", "Each a run.json or its folder, in any order", Times::at_least_once},
-           {"--threshold", "[FIGURE=]N%",
-            "The change that counts (default 5%), or p95=10% to follow that too; may repeat", Times::any},
-           {"--format", "NAME", "For stdout: text (default), json or markdown"},
-           {"--json", "", "The same as --format json"}},
-          run_history};
+  return {
+      "history",
+      "Find lasting changes in a series of stored runs",
+      {{"RUN", "RUN...", "Each a run.json or its folder, in any order", Times::at_least_once},
+       {.name = "--threshold",
+        .placeholder = "[FIGURE=]N%",
+        .help = "The change that counts (default 5%); name another figure, as in p95=10%, to follow it too; may repeat",
+        .times = Times::any,
+        .keys = figure_keys()},
+       format_flag({"text", "json", "markdown"}),
+       json_flag()},
+      run_history};
 }
 
 }  // namespace wisdom::cli

@@ -1,9 +1,9 @@
 #include "measuring.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "progress.hpp"
+#include "verdict.hpp"
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/record/credentials.hpp"
 #include "wisdom/settings/options.hpp"
@@ -19,15 +19,24 @@ std::vector<Flag> setting_flags(settings::Use command, const std::vector<Flag>& 
               std::string(option.help),
               option.is_list() ? Times::any : Times::at_most_once,
               option.group,
-              !option.is_for(command)};
-    if (const auto choices = backends::choices_of(option); !choices.empty())
-      flag.help += fmt::format(": {}", fmt::join(choices, ", "));
+              !option.is_for(command),
+              backends::choices_of(option)};
+    flag.is_setting = true;
+    if (option.name == "budget") flag.keys = figure_keys();
     if (flag.refused)
       flag.help = command == settings::Use::suite ? "Set it in the suite file." : "Leave it out, or use it with run.";
     if (std::ranges::count(more, flag.name, &Flag::name) == 0) flags.push_back(std::move(flag));
   }
   flags.insert(flags.end(), more.begin(), more.end());
   return flags;
+}
+
+std::vector<std::string_view> workload_keys(settings::Use command) {
+  std::vector<std::string_view> keys;
+  for (const auto& option : settings::options()) {
+    if (option.role == settings::Role::workload && option.is_for(command)) keys.push_back(option.name);
+  }
+  return keys;
 }
 
 Settings read_settings(const Arguments& arguments) {

@@ -9,6 +9,8 @@ namespace wisdom::cli {
 
 /// A flag for each option of the command, and then `more`, which take the place of any with their names.
 [[nodiscard]] std::vector<Flag> setting_flags(settings::Use command, const std::vector<Flag>& more);
+/// The names of its options that change what is measured.
+[[nodiscard]] std::vector<std::string_view> workload_keys(settings::Use command);
 [[nodiscard]] Settings read_settings(const Arguments& arguments);
 
 /// Downloads the model now, so that one that isn't there stops the command before anything is written.

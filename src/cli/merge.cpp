@@ -46,9 +46,9 @@ Exit run_merge(const Arguments& arguments) {
 }  // namespace
 
 Command merge_command() {
-  return {"merge", "Join the records of shards, or of a run and its reruns",
-          output_flags({{"RUN", "PATH...", "Each a run.json or its folder", Times::at_least_once},
-                        {"--overwrite", "", "Replace the run in --out"}}),
+  return {"merge", "Join a suite's shards, or a run and its reruns",
+          output_flags({{"RUN", "RUN...", "Each a run.json or its folder", Times::at_least_once},
+                        {"--overwrite", "", "Replace the run in --out", Times::at_most_once, group::kOutput}}),
           run_merge};
 }
 

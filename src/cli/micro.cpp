@@ -31,8 +31,9 @@ constexpr std::array kForms{
 void check_flag(const std::string& word) {
   const auto what = fmt::format("cannot use \"{}\"", clip(word, 80));
   if (!word.starts_with("--benchmark_")) {
+    const auto guess = advice_on_unknown_flag(command_named("micro"), word);
     throw Error(Fault::input, what, "it is no flag of micro, nor of the form --benchmark_NAME=VALUE",
-                "See wisdom-bench micro --help.");
+                guess.empty() ? "See wisdom-bench micro --help." : guess);
   }
   for (const auto& [flag, pattern, advice] : kForms) {
     if (word.starts_with(flag) && find_pattern(pattern, word.substr(flag.size())).empty()) {
@@ -46,7 +47,7 @@ void print_on_stderr(std::string_view text) {
 }
 
 Exit failed(const std::exception& error) {
-  tell({report::Paragraph{fmt::format("error: {}", error.what()), report::Tone::bad}});
+  tell_error(error);
   return Exit::case_failed;
 }
 
@@ -76,7 +77,7 @@ Command micro_command() {
   auto flags = setting_flags(settings::Use::micro, {});
   std::ranges::find(flags, "--model", &Flag::name)->times = Times::once;
   return {.name = "micro",
-          .help = "Run a model's hot loops under Google Benchmark, with its --benchmark_NAME=VALUE flags",
+          .help = "Time a model's inner loops under Google Benchmark",
           .flags = flags,
           .run = micro,
           .takes_others = true};

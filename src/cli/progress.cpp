@@ -1,5 +1,7 @@
 #include "progress.hpp"
 
+#include <memory>
+
 #include <fmt/format.h>
 
 #include "console.hpp"
@@ -31,14 +33,20 @@ std::string prefix(const suite::Progress& progress) {
 
 void show_progress(const suite::Progress& progress, const std::string& id, const std::string& activity) {
   if (progress.total == 1) {
-    show_activity(activity);
-  } else if (progress.total == 0 || has_live_progress()) {
-    show_activity(fmt::format("{} {}: {}", prefix(progress), id, activity));
+    show_activity(activity, progress.share);
+  } else if (progress.total == 0) {
+    show_activity(fmt::format("{} {}: {}", prefix(progress), id, activity), progress.share);
+  } else if (has_live_progress()) {
+    // The id is last, since a narrow terminal cuts the end.
+    const auto left = progress.left ? fmt::format(", {} left", clock_time(*progress.left)) : "";
+    show_activity(fmt::format("{}/{} done{} · {} · {}", progress.done, progress.total, left, activity, id),
+                  progress.share);
   }
 }
 
 void show_finished(const suite::Progress& progress, const record::Case& result) {
   if (progress.total == 1 && progress.done == 1) return;
+  if (has_live_progress() && !result.failure) return show_progress(progress, result.id, "finished");
   const auto figures =
       result.failure
           ? ""
@@ -56,7 +64,11 @@ void show_advice(const std::string& advice) { tell({Paragraph{advice}}); }
 hub::Progress console_progress() { return {show_download, show_advice}; }
 
 runner::Observer console_observer() {
-  return {.download = console_progress(), .activity = show_activity, .advice = show_advice};
+  const auto share = std::make_shared<std::optional<double>>();
+  return {.download = console_progress(),
+          .activity = [share](const std::string& activity) { show_activity(activity, std::exchange(*share, {})); },
+          .advice = show_advice,
+          .share_done = [share](double done) { *share = done; }};
 }
 
 suite::Watcher console_watcher() {

@@ -11,7 +11,7 @@ inline constexpr std::size_t kSentencesOnScreen = 20;
 
 [[nodiscard]] runner::Observer console_observer();
 
-/// Adds a line for each case that ends, if there are several.
+/// Adds a line for each case that ends, if there are several. On a terminal, only for one that fails.
 [[nodiscard]] suite::Watcher console_watcher();
 
 [[nodiscard]] report::Document warnings_view(std::span<const std::string> warnings);

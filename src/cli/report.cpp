@@ -9,6 +9,7 @@
 #include "run_outcome.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/record/file.hpp"
 #include "wisdom/record/models.hpp"
 #include "wisdom/report/files.hpp"
@@ -29,14 +30,18 @@ constexpr auto kFormats = std::to_array<NamedFormat>({{"html", "report.html", Fo
                                                       {"markdown", "report.md", Format::markdown},
                                                       {"csv", "report-*.csv", Format::csv}});
 
+std::vector<std::string_view> report_format_names() {
+  std::vector<std::string_view> names;
+  std::ranges::transform(kFormats, std::back_inserter(names), &NamedFormat::name);
+  return names;
+}
+
 std::set<Format> read_formats(const Arguments& arguments) {
   const auto names = arguments.one("--format").value_or("html,xlsx");
   std::set<Format> formats;
   for (const auto& name : split_at_commas(names)) {
     const auto* found = std::ranges::find(kFormats, name, &NamedFormat::name);
-    if (found == kFormats.end()) {
-      throw bad_value("--format", names, "Choose from html, xlsx, markdown and csv, with commas between several.");
-    }
+    if (found == kFormats.end()) throw bad_value("--format", names, choose_from(name, report_format_names()));
     formats.insert(found->format);
   }
   return formats;
@@ -166,12 +171,15 @@ Exit run_report(const Arguments& arguments) {
 
 Command report_command() {
   return {"report",
-          "Rebuild the reports of a stored run, or show the trend of several",
-          {{"RUN", "PATH...", "Each a run.json or its folder", Times::at_least_once},
+          "Rebuild a stored run's reports, or show the trend of several",
+          {{"RUN", "RUN...", "Each a run.json or its folder", Times::at_least_once},
            {"--out", "DIR", "Where the reports go (default: beside the record; for a trend results/trend/<time>)"},
            {"--baseline", "RUN", "Show each figure's change since that run"},
-           {"--format", "NAMES",
-            "Of html, xlsx, markdown, csv (default html,xlsx); markdown or csv alone, without --out, goes to stdout"}},
+           {.name = "--format",
+            .placeholder = "NAME",
+            .help = "What to write (default html,xlsx; markdown or csv alone is printed, unless --out is given)",
+            .choices = report_format_names(),
+            .takes_list = true}},
           run_report};
 }
 

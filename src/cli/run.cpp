@@ -55,11 +55,18 @@ Exit run_cases(const Arguments& arguments) {
 
 Command run_command() {
   auto flags = setting_flags(settings::Use::run, {});
-  for (auto& flag : flags) flag.times = Times::any;
-  flags.push_back({"--paired", "", "Keep all cases loaded, and let their calls take turns as those of ab do"});
-  flags.push_back({"--dry-run", "", "List the cases that repeated flags and comma lists give, and run none"});
-  return {"run", "Time a model's load, stage by stage, and each sentence once it is loaded", output_flags(flags),
-          run_cases};
+  for (auto& flag : flags) {
+    const auto& option = settings::option_named(flag.name.substr(2));
+    flag.times = Times::any;
+    flag.takes_list = takes_comma_list(option) && option.role == settings::Role::workload;
+  }
+  flags.push_back({.name = "--paired",
+                   .help = "Keep all cases loaded and let their calls take turns, which shows smaller differences",
+                   .group = group::kCases});
+  flags.push_back({.name = "--dry-run",
+                   .help = "List the cases that repeated flags and comma lists give, and run none",
+                   .group = group::kCases});
+  return {"run", "Time a model's start and its answers (the default command)", output_flags(flags), run_cases};
 }
 
 }  // namespace wisdom::cli

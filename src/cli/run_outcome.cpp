@@ -52,8 +52,8 @@ std::string where_it_went(const record::Run& run, suite::ResultsFolder& folder) 
 }  // namespace
 
 std::vector<Flag> output_flags(std::vector<Flag> more) {
-  more.insert(more.end(), {{"--out", "DIR", "Where the results go (default results/<name>/<time>)"},
-                           {"--json", "", "Print run.json on stdout, and nothing else there"}});
+  more.insert(more.end(), {out_flag("Where the results go (default results/<name>/<time>)"),
+                           json_flag("Print run.json on stdout, and nothing else there")});
   return more;
 }
 

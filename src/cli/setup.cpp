@@ -36,7 +36,7 @@ Exit set_up_python(const Arguments& arguments) {
 
 Command setup_command() {
   return {"setup",
-          "Make a Python environment with the back ends' packages, in our cache",
+          "Install the packages that the Python runtimes need",
           {{"--python", "PROGRAM", "The interpreter to make it from (default python3)"},
            {"--fresh", "", "Replace the one that is there, with the newest packages"},
            {"--json", "", "Print its interpreter as JSON"}},

@@ -10,11 +10,14 @@
 #include "run_outcome.hpp"
 #include "suite_baseline.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/settings/options.hpp"
 #include "wisdom/suite/selection.hpp"
 
 namespace wisdom::cli {
 namespace {
+
+constexpr auto kExecutors = std::to_array<std::string_view>({"local", "slurm"});
 
 suite::FlagValues read_overrides(const Arguments& arguments) {
   suite::FlagValues overrides;
@@ -32,7 +35,7 @@ void check_flags(const Arguments& arguments) {
   refuse_if(goes_on && arguments.has("--overwrite"), "--overwrite would leave nothing to go on with", "Leave it out.");
   refuse_if(arguments.has("--status") && !arguments.has("--retry-failed"), "--status is for --retry-failed",
             "Add that flag.");
-  if (executor != "local" && executor != "slurm") throw bad_value("--executor", executor, "Choose from: local, slurm.");
+  settings::check_choice("executor", executor, kExecutors);
   refuse_if(executor != "slurm" && (arguments.has("--sbatch") || arguments.has("--tasks")),
             "--sbatch and --tasks are for Slurm", "Add --executor slurm.");
 }
@@ -44,8 +47,7 @@ suite::Again read_again(const Arguments& arguments) {
   const auto names = arguments.one("--status").value_or(fmt::format("{}", fmt::join(not_ok, ",")));
   for (const auto& name : split_at_commas(names)) {
     const auto found = std::ranges::find(not_ok, name);
-    if (found == not_ok.end())
-      throw bad_value("--status", name, fmt::format("Choose from: {}.", fmt::join(not_ok, ", ")));
+    if (found == not_ok.end()) throw bad_value("--status", name, choose_from(name, not_ok));
     again.statuses.push_back(static_cast<record::Status>(found - not_ok.begin() + 1));
   }
   return again;
@@ -119,17 +121,27 @@ Exit run_suite(const Arguments& arguments) {
 
 Command suite_command() {
   std::vector<Flag> flags{
-      {"FILE", "PATH", "The suite: JSON with comments", Times::once},
+      {"FILE", "FILE", "The suite: JSON with comments", Times::once},
       {"--dry-run", "", "List the cases, and run none"},
-      {"--only", "FILTER", "KEY=VALUE for a setting or label, or a part of an id; may repeat", Times::any},
+      {"--only", "FILTER",
+       "Run only the cases that match: KEY=VALUE for a setting or label, or a part of an id; may repeat", Times::any},
       {"--shard", "I/N", "Run every N-th model, starting with the I-th"},
       {"--resume", "", "Go on with the run in --out, and measure again what changed"},
       {"--retry-failed", "", "Run again what is not ok in --out"},
-      {"--status", "LIST", "Retry only these, as in timeout,crashed"},
+      {.name = "--status",
+       .placeholder = "NAME",
+       .help = "Retry only the cases that ended this way",
+       .choices = {record::kStatusNames.begin() + 1, record::kStatusNames.end()},
+       .takes_list = true},
       {"--overwrite", "", "Replace the run in --out"},
-      {"--executor", "NAME", "local (default), or slurm for a job array"},
-      {"--tasks", "N", "The most tasks in that array (default one for each model, up to 1000)"},
-      {"--sbatch", "FLAG", "For sbatch, as in --sbatch=--partition=cpu; may repeat", Times::any}};
+      {.name = "--executor",
+       .placeholder = "NAME",
+       .help = "Whether cases run here (the default) or as a job array",
+       .group = group::kSlurm,
+       .choices = {kExecutors.begin(), kExecutors.end()}},
+      {"--tasks", "N", "The most tasks in that array (default one for each model, up to 1000)", Times::at_most_once,
+       group::kSlurm},
+      {"--sbatch", "FLAG", "A flag for sbatch, as in --sbatch=--partition=cpu; may repeat", Times::any, group::kSlurm}};
   std::ranges::move(SuiteBaseline::flags(), std::back_inserter(flags));
   return {"suite", "Run the cases of a suite file, unattended",
           setting_flags(settings::Use::suite, output_flags(flags)), run_suite};

@@ -14,7 +14,9 @@ namespace wisdom::cli {
 
 std::vector<Flag> SuiteBaseline::flags() {
   return rule_flags(
-      {{"--baseline", "RUN", "Compare with this stored run, measure suspects again, and exit as compare does"},
+      {{"--baseline", "RUN",
+        "Compare with this stored run, measure again the cases that look slower, and exit as compare does",
+        Times::at_most_once, group::kVerdict},
        accept_flag()});
 }
 

@@ -7,6 +7,7 @@
 #include "pairs.hpp"
 #include "progress.hpp"
 #include "run_outcome.hpp"
+#include "verdict.hpp"
 #include "wisdom/backends/conversion.hpp"
 #include "wisdom/compare/budget.hpp"
 #include "wisdom/core/interrupt.hpp"
@@ -22,6 +23,10 @@ namespace wisdom::cli {
 namespace {
 
 constexpr const char* kBest = "best";
+
+std::vector<std::string_view> goal_names() {
+  return {metrics::kLatency.key, metrics::kFirstAnswer.key, metrics::kMemory.key};
+}
 
 /// The folder for conversions. A killed run's goes when the next one begins.
 class Workshop {
@@ -46,8 +51,7 @@ class Workshop {
 tune::Plan read_tune_plan(const Arguments& arguments) {
   tune::Plan plan;
   const auto goal = arguments.one("--goal").value_or("latency");
-  settings::check_choice("goal", goal,
-                         std::array{metrics::kLatency.key, metrics::kFirstAnswer.key, metrics::kMemory.key});
+  settings::check_choice("goal", goal, goal_names());
   plan.goal = metrics::find_metric(goal);
   if (const auto text = arguments.one("--min-agreement")) plan.min_agreement = compare::parse_min_agreement(*text);
   if (const auto text = arguments.one("--time-limit")) plan.time_limit = read_time_limit(*text);
@@ -158,13 +162,23 @@ Exit run_tune(const Arguments& arguments) {
 
 Command tune_command() {
   auto flags = output_flags(
-      {{"--goal", "FIGURE", "What is to be less: latency (default), first_answer or memory"},
-       {"--try", "KEY=VALUE", "A further contender, as in script=fast.py or threads=2,4; may repeat", Times::any},
-       {"--min-agreement", "X", "The least cosine, share of equal answers or rank correlation (default 0.99)"},
-       {"--budget", "FIGURE=LIMIT", "Drop a contender that is over it, as in memory=500MB; may repeat", Times::any},
-       {"--time-limit", "DURATION", "For the search and its confirmation (default 10m)"}});
+      {{.name = "--goal", .placeholder = "FIGURE", .help = "What to reduce (default latency)", .choices = goal_names()},
+       {.name = "--try",
+        .placeholder = "KEY=VALUE",
+        .help = "A further contender, as in script=fast.py or threads=2,4; may repeat",
+        .times = Times::any,
+        .keys = workload_keys(settings::Use::tune)},
+       {"--min-agreement", "X",
+        "How alike a contender's answers must be: their cosine, share of equal answers or rank correlation (default "
+        "0.99)"},
+       {.name = "--budget",
+        .placeholder = "FIGURE=LIMIT",
+        .help = "Drop a contender that is over this limit, as in memory=500MB; may repeat",
+        .times = Times::any,
+        .keys = figure_keys()},
+       {"--time-limit", "DURATION", "How long the search and its confirmation may take (default 10m)"}});
   flags.back().help = "Print the finding as JSON, and nothing else on stdout";
-  return {"tune", "Find a faster way to deploy the model, and prove it", setting_flags(settings::Use::tune, flags),
+  return {"tune", "Find a faster way to run a model, and prove it", setting_flags(settings::Use::tune, flags),
           run_tune};
 }
 

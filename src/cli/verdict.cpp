@@ -4,10 +4,10 @@
 #include <array>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "console.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/report/exports.hpp"
 #include "wisdom/report/files.hpp"
 #include "wisdom/report/render/markdown.hpp"
@@ -59,30 +59,44 @@ std::string format_name(const Arguments& arguments, std::initializer_list<std::s
   if (arguments.has("--json") && name != "json")
     throw Error(Fault::input, "--json and --format both choose the output", "Leave one out.");
   if (std::ranges::count(names, name) > 0) return name;
-  throw bad_value("--format", name, fmt::format("Choose from: {}.", fmt::join(names, ", ")));
+  throw bad_value("--format", name, choose_from(name, names));
+}
+
+std::vector<std::string_view> figure_keys() {
+  std::vector<std::string_view> keys;
+  for (const auto* metric : metrics::gated_metrics()) keys.push_back(metric->key);
+  return keys;
 }
 
 std::vector<Flag> rule_flags(std::vector<Flag> more) {
-  more.insert(
-      more.end(),
-      {{"--threshold", "[FIGURE=]N%",
-        "The change that counts (default latency=5%, load=15%, memory=5%), or p95=10% to gate that too; may repeat",
-        Times::any},
-       {"--min-agreement", "X",
-        "Whatever the weights, the least cosine, share of equal answers or rank correlation, as in 0.99"},
-       {"--strict", "", "Exit with 5 if the verdict is inconclusive"}});
+  more.push_back({.name = "--threshold",
+                  .placeholder = "[FIGURE=]N%",
+                  .help = "How much worse is a regression (default latency=5%, load=15%, memory=5%); name another "
+                          "figure, as in p95=10%, to judge it too; may repeat",
+                  .times = Times::any,
+                  .group = group::kVerdict,
+                  .keys = figure_keys()});
+  more.push_back({.name = "--min-agreement",
+                  .placeholder = "X",
+                  .help = "How alike the answers must be, even from other weights, as in 0.99: their cosine, share of "
+                          "equal answers or rank correlation",
+                  .group = group::kVerdict});
+  more.push_back({.name = "--strict", .help = "Exit with 5 if the verdict is inconclusive", .group = group::kVerdict});
   return more;
 }
 
 Flag accept_flag() {
-  return {"--accept", "WHAT",
-          "Compare despite other inputs, hardware, device, threads, batch, cache or idle; may repeat", Times::any};
+  return {.name = "--accept",
+          .placeholder = "WHAT",
+          .help = "Compare although the runs differ in this (may repeat)",
+          .times = Times::any,
+          .group = group::kVerdict,
+          .choices = {"inputs", "hardware", "device", "threads", "batch", "cache", "idle"}};
 }
 
 std::vector<Flag> verdict_flags(std::vector<Flag> more) {
   auto flags = rule_flags(std::move(more));
-  flags.insert(flags.end(), {{"--format", "NAME", "For stdout: text (default), json, markdown, junit or html"},
-                             {"--json", "", "The same as --format json"}});
+  flags.insert(flags.end(), {format_flag({"text", "json", "markdown", "junit", "html"}), json_flag()});
   return flags;
 }
 

@@ -13,6 +13,9 @@ inline constexpr std::size_t kVerdictsOnScreen = 20;
 /// What `--format` or `--json` asks for, else "text". Throws `Fault::input` unless it is one of `names`.
 [[nodiscard]] std::string format_name(const Arguments& arguments, std::initializer_list<std::string_view> names);
 
+/// The figures that a threshold or a budget may name.
+[[nodiscard]] std::vector<std::string_view> figure_keys();
+
 /// `more`, and then the flags for the rules.
 [[nodiscard]] std::vector<Flag> rule_flags(std::vector<Flag> more);
 [[nodiscard]] Flag accept_flag();

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "wisdom/core/error.hpp"
+#include "wisdom/core/suggestion.hpp"
 
 namespace wisdom::compare {
 
@@ -21,8 +21,7 @@ const metrics::Metric& metric_named(std::string_view name, std::string_view flag
     if (metric->key == key) return *metric;
     keys.push_back(metric->key);
   }
-  throw Error(Fault::input, fmt::format("{} names \"{}\", which is no figure", flag, name),
-              fmt::format("Choose from: {}.", fmt::join(keys, ", ")));
+  throw Error(Fault::input, fmt::format("{} names \"{}\", which is no figure", flag, name), choose_from(name, keys));
 }
 
 }  // namespace wisdom::compare

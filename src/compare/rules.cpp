@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "differences.hpp"
 #include "flag_names.hpp"
 #include "wisdom/compare/budget.hpp"
+#include "wisdom/core/suggestion.hpp"
 
 namespace wisdom::compare {
 
@@ -16,7 +16,7 @@ void check(const Rules& rules) {
   std::ignore = parse_budgets(rules.budgets);
   for (const auto& name : rules.accepted) {
     if (std::ranges::count(aspect_names(), name) > 0) continue;
-    throw bad_value("--accept", name, fmt::format("Choose from: {}.", fmt::join(aspect_names(), ", ")));
+    throw bad_value("--accept", name, choose_from(name, aspect_names()));
   }
 }
 

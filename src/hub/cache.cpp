@@ -16,9 +16,18 @@ std::string folder_name(std::string repo) {
   return "models--" + repo;
 }
 
+std::map<std::string, std::string>& opened_repos() {
+  static std::map<std::string, std::string> repos;
+  return repos;
+}
+
 }  // namespace
 
-Cache::Cache(const std::string& repo) : root_(environment::cache_folder()), folder_(root_ / folder_name(repo)) {}
+Cache::Cache(const std::string& repo) : root_(environment::cache_folder()), folder_(root_ / folder_name(repo)) {
+  opened_repos().try_emplace(snapshot("").string(), repo);
+}
+
+const std::map<std::string, std::string>& Cache::opened() { return opened_repos(); }
 
 fs::path Cache::lock(const std::string& etag) const { return root_ / ".locks" / folder_.filename() / (etag + ".lock"); }
 

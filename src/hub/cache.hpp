@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -12,6 +13,9 @@ namespace wisdom::hub {
 class Cache {
  public:
   explicit Cache(const std::string& repo);
+
+  /// The name of each model that this process has looked up, by the path that its snapshots' paths start with.
+  [[nodiscard]] static const std::map<std::string, std::string>& opened();
 
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] fs::path snapshot(const std::string& commit) const { return folder_ / "snapshots" / commit; }

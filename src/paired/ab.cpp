@@ -93,6 +93,8 @@ class Pairs {
     double left_ns = metrics::in_ns(turns_.round_time()) * (last_ - pair + 1);
     if (!plan_.pairs) left_ns = std::min(left_ns, metrics::in_ns(time_left()));
     const auto left = fmt::format(", {} {} left", plan_.pairs ? "about" : "up to", format_roughly(left_ns));
+    const double of_time = plan_.pairs ? 0 : 1 - metrics::in_ns(time_left()) / metrics::in_ns(plan_.time_limit);
+    observer_.share_done(std::max((pair - 1.0) / last_, of_time));
     observer_.activity(
         fmt::format("pair {}{}{}", pair, plan_.pairs ? fmt::format(" of {}", last_) : "", left_ns < 10e9 ? "" : left));
   }

@@ -4,6 +4,7 @@
 
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/worker_command.hpp"
+#include "wisdom/hub/messages.hpp"
 #include "wisdom/system/machine.hpp"
 
 namespace wisdom::runner {
@@ -107,6 +108,12 @@ void remark_on_server(record::Case& result) {
 void add_new(std::vector<std::string>& texts, const std::vector<std::string>& more) {
   for (const auto& text : more) {
     if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+  }
+}
+
+void name_models_in_remarks(record::Case& result) {
+  for (auto* remarks : {&result.model.info.notes, &result.model.info.warnings, &result.warnings}) {
+    for (auto& remark : *remarks) remark = hub::with_model_names(remark);
   }
 }
 

@@ -19,4 +19,7 @@ void remark_on_server(record::Case& result);
 /// Those that aren't among the texts yet.
 void add_new(std::vector<std::string>& texts, const std::vector<std::string>& more);
 
+/// So that its notes and warnings name a hub model as the user did.
+void name_models_in_remarks(record::Case& result);
+
 }  // namespace wisdom::runner

@@ -7,6 +7,7 @@
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/digest.hpp"
 #include "wisdom/core/interrupt.hpp"
+#include "wisdom/hub/messages.hpp"
 #include "wisdom/quality/scores.hpp"
 #include "wisdom/system/probe.hpp"
 
@@ -193,7 +194,7 @@ protocol::StageTimes Measurement::stages_so_far() const {
 void Measurement::fail(const WorkerLost& lost) {
   result_.status = lost.status;
   auto& failure = result_.failure.emplace(record::Failure{.stage = resolving_ ? "startup" : "resolve",
-                                                          .message = lost.what(),
+                                                          .message = hub::with_model_names(lost.what()),
                                                           .signal = lost.signal,
                                                           .exit_code = lost.exit_code});
   if (answered_) {
@@ -207,7 +208,8 @@ void Measurement::fail(const WorkerLost& lost) {
   if (answered_ && (lost.status == Status::interrupted || lost.status == Status::timeout)) {
     keep_memory();
   }
-  if (auto log = session_->connection().end_and_take_log(); !log.empty()) failure.log = std::move(log);
+  if (const auto log = session_->connection().end_and_take_log(); !log.empty())
+    failure.log = hub::with_model_names(log);
   session_.reset();
 }
 
@@ -239,6 +241,7 @@ record::Case Measurement::finish() {
   if (!result_.failure && (!backends::is_served(result_.settings) || result_.processes.back().peak_rss_bytes))
     result_.other_cores = neighbours_.other_cores();
   if (!result_.failure && has_references(result_.settings)) quality::add_scores(result_);
+  name_models_in_remarks(result_);
   return std::move(result_);
 }
 

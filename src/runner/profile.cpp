@@ -8,6 +8,7 @@
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/hub/messages.hpp"
 #include "wisdom/metrics/metric.hpp"
 #include "wisdom/metrics/samples.hpp"
 #include "wisdom/runner/measurement.hpp"
@@ -84,7 +85,7 @@ class Profiling {
   }
 
   void fail(std::string_view why) {
-    profile_.failure = fmt::format("in {}: {}", session_ ? session_->stage() : "startup", why);
+    profile_.failure = fmt::format("in {}: {}", session_ ? session_->stage() : "startup", hub::with_model_names(why));
   }
 
   record::Profile finish() {

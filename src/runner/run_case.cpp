@@ -63,6 +63,7 @@ protocol::LoadRequest load_request(const Settings& settings, const protocol::Mod
 void keep_description(record::Case& result, Session& session, const protocol::ModelPaths& paths) {
   const auto earlier = std::exchange(result.model.info, session.model());
   result.engine = session.engine();
+  name_models_in_remarks(result);
   if (!backends::is_served(result.settings)) return;
   backends::describe_server(result, paths, session.connection().start_of_log());
   auto& info = result.model.info;

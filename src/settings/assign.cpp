@@ -1,8 +1,8 @@
 #include <charconv>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/settings/options.hpp"
 
@@ -53,13 +53,14 @@ const Option& option_named(std::string_view name) {
   if (found != options().end()) return *found;
   std::vector<std::string_view> names;
   for (const auto& option : options()) names.push_back(option.name);
+  const auto guess = did_you_mean(name, names);
   throw Error(Fault::input, fmt::format("there is no setting called \"{}\"", name),
-              fmt::format("Choose from: {}.", fmt::join(names, ", ")));
+              guess.empty() ? "Name a flag of wisdom-bench run --help, without its dashes." : guess);
 }
 
 void check_choice(std::string_view name, std::string_view value, std::span<const std::string_view> choices) {
   if (std::ranges::count(choices, value) > 0) return;
-  throw bad_value(fmt::format("--{}", name), value, fmt::format("Choose from: {}.", fmt::join(choices, ", ")));
+  throw bad_value(fmt::format("--{}", name), value, choose_from(value, choices));
 }
 
 bool is_set(const Settings& settings, const Option& option) {

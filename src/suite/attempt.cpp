@@ -20,6 +20,7 @@ Progress Execution::now() const {
   Progress progress{.done = done_, .total = total_, .elapsed = awake_now() - start_};
   auto done = static_cast<double>(done_);
   for (const auto& [id, share] : open_shares_) done += share;
+  if (total_ > 0) progress.share = done / static_cast<double>(total_);
   if (done > 0)
     progress.left =
         std::chrono::round<Duration>(progress.elapsed * std::max(static_cast<double>(total_) / done - 1, 0.0));

@@ -1,31 +1,18 @@
 #include "matrix.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/core/json.hpp"
+#include "wisdom/core/suggestion.hpp"
 #include "wisdom/core/unicode.hpp"
 #include "wisdom/settings/options.hpp"
 #include "wisdom/suite/plan.hpp"
 
 namespace wisdom::suite {
 namespace {
-
-std::size_t edit_distance(std::string_view one, std::string_view other) {
-  std::vector<std::size_t> row(other.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : one) {
-    auto diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      diagonal = std::exchange(row[at],
-                               std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == other[at - 1] ? 0 : 1)}));
-    }
-  }
-  return row.back();
-}
 
 /// A list of lists is an axis even for a setting whose value is a list.
 bool is_axis(const settings::Option& option, const Json& value) {
@@ -56,12 +43,11 @@ void check_keys(const Json& object, std::span<const std::string_view> others,
   std::ranges::transform(options, std::back_inserter(known), &settings::Option::name);
   for (const auto& [key, value] : object.items()) {
     if (std::ranges::count(known, key) > 0) continue;
-    const auto typed = lower(clip(key, 60));
-    const auto nearest = std::ranges::min(known, {}, [&](std::string_view name) { return edit_distance(typed, name); });
+    auto advice = did_you_mean(key, known);
+    if (advice.empty()) advice = "The keys are listed in docs/suites.md.";
     const bool misplaced = options.empty() && std::ranges::count(settings::options(), key, &settings::Option::name) > 0;
     throw Error(Fault::input, fmt::format("there is no key \"{}\"", clip(key, 60)),
-                misplaced ? R"(A setting belongs in "defaults" or in one of the "cases".)"
-                          : fmt::format("Did you mean \"{}\"?", nearest));
+                misplaced ? R"(A setting belongs in "defaults" or in one of the "cases".)" : advice);
   }
 }
 

@@ -56,7 +56,7 @@ void run_paired(std::span<const Planned> cases, CaseStore& store, const Watcher&
   paired::Turns turns(sides, metrics::calls_needed(shared.budget) / static_cast<std::size_t>(rounds) + 1, kResolution);
   const auto start = awake_now();
   for (int round = 1; round <= rounds && std::ranges::any_of(sides, is_alive); ++round) {
-    watcher.activity({.elapsed = awake_now() - start}, counted(cases.size(), "case"),
+    watcher.activity({.elapsed = awake_now() - start, .share = (round - 1.0) / rounds}, counted(cases.size(), "case"),
                      fmt::format("round {} of {}", round, rounds));
     turns.run_round([&] {
       if (std::ranges::any_of(sides, is_alive)) store.folder().begin();

@@ -58,7 +58,7 @@ TEST_CASE("report refuses what it cannot do, and what would harm a record", "[cl
       {{"report", "deep/models/a", "--out", "deep"}, "could replace the record"},
       {{"report", "run", "other", "--out", "trend"}, "no two of the runs have a case with the same id"},
       {{"report", "run", "run", "--baseline", "run"}, "--baseline is for one run"},
-      {{"report", "run", "--format", "pdf"}, "Choose from html, xlsx, markdown and csv"},
+      {{"report", "run", "--format", "pdf"}, "Choose from: html, xlsx, markdown, csv"},
       {{"report", "nowhere"}, "cannot read nowhere"},
   }));
   const auto outcome = run_program(folder, words);

@@ -1,6 +1,7 @@
 """Downloads from a stand-in on loopback that answers as huggingface_hub 2.8 allows a hub to."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -9,8 +10,9 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from commands import BRIEF, eventually, run, start, write
+from commands import BRIEF, PROGRAM, PYTHON, case_in, eventually, run, start, write
 from conftest import ROOT
+from terminal import progress_of
 
 MODEL = ROOT / "tests/fixtures/models/bert-embedding"
 FILES = {str(path.relative_to(MODEL)): path.read_bytes() for path in MODEL.rglob("*") if path.is_file()}
@@ -126,3 +128,29 @@ def test_two_downloads_need_no_working_lock(hub, tmp_path, monkeypatch, result):
         assert process.returncode == 0, printed
     assert next(tmp_path.rglob(WEIGHTS)).read_bytes() == FILES[WEIGHTS]
     assert not list(tmp_path.rglob("*.incomplete"))
+
+
+@pytest.fixture
+def large_file(monkeypatch):
+    monkeypatch.setitem(FILES, "tokenizer.json", FILES["tokenizer.json"].ljust(2_000_000))
+
+
+@pytest.mark.parametrize("sizes", [True, False])
+def test_a_log_has_one_line_for_a_large_file_and_none_for_a_small_one(hub, large_file, tmp_path, sizes):
+    hub.sizes = sizes
+    [line] = [line for line in run(tmp_path, *RUN).splitlines() if "downloading" in line]
+    assert line.startswith("downloading tokenizer.json")
+
+
+def test_a_terminal_shows_a_download_as_a_bar(hub, large_file, tmp_path):
+    lines = [line for line in progress_of([PROGRAM, *RUN], tmp_path) if "downloading tokenizer.json" in line]
+    assert "  0%" in lines[0]
+    assert "100%" in lines[-1]
+
+
+@pytest.mark.parametrize("backend", [["libtorch"], ["transformers", *PYTHON]])
+def test_an_error_names_the_model_as_it_was_typed(hub, tmp_path, monkeypatch, backend):
+    monkeypatch.setitem(FILES, "config.json", json.dumps(json.loads(FILES["config.json"]) | {"vocab_size": 7}).encode())
+    printed = run(tmp_path, *RUN, "--backend", *backend, "--out", "out", code=3)
+    assert "acme/tiny/" in case_in(tmp_path / "out")["failure"]["message"]
+    assert "models--acme" not in printed

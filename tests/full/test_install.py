@@ -91,6 +91,11 @@ def test_the_other_programs_and_an_example_suite_run(installed, tree, tmp_path):
     installed("suite", tree / "share/doc/wisdom-bench/configs/quick.json", "--only", "fill-mask", "--overwrite", *BRIEF)
 
 
+def test_each_shell_finds_its_completions(installed, tree):
+    assert (tree / "share/bash-completion/completions/wisdom-bench").read_text() == installed("completions", "bash")
+    assert (tree / "share/zsh/site-functions/_wisdom-bench").read_text() == installed("completions", "zsh")
+
+
 def test_doctor_gives_the_versions_that_python_imports(installed):
     import torch
 

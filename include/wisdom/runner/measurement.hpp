@@ -40,6 +40,8 @@ struct Observer {
   std::function<void(std::string text)> trace;     ///< The profiled process's, for Perfetto.
   std::function<void(const std::string& advice)> advice = [](const std::string& /*advice*/) {};  ///< To stay on screen.
   std::function<void()> measuring = [] {};  ///< The model has answered, so the command was no slip.
+  /// Told just before an activity, where it is known how much of the work is done: from 0 to 1.
+  std::function<void(double share)> share_done = [](double /*share*/) {};
 };
 
 /// A case while it is measured, in steps that a plain run and a paired comparison order differently.

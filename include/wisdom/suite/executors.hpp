@@ -12,6 +12,7 @@ struct Progress {
   std::size_t total = 0;
   Duration elapsed{};
   std::optional<Duration> left;  ///< At the pace so far.
+  std::optional<double> share;   ///< Of all the work, with that of unfinished cases: from 0 to 1.
 };
 
 struct Watcher {
