@@ -62,6 +62,11 @@ std::string progress_bar(std::optional<double> share, std::size_t cells) {
   return share ? fmt::format("{} {:3.0f}%", bar, 100 * done) : bar;
 }
 
+std::string text_for(int descriptor, const report::Document& document) {
+  return to_terminal(document, colour_of(descriptor),
+                     is_terminal(descriptor) ? columns_of(descriptor) : report::kUsualColumns);
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -74,11 +79,11 @@ void check_stdout() {
   throw Error(Fault::input, "cannot write to stdout", *why_stdout_failed, "Check where it is redirected to.");
 }
 
-void show(const report::Document& document) { print(to_terminal(document, colour_of(STDOUT_FILENO))); }
+void show(const report::Document& document) { print(text_for(STDOUT_FILENO, document)); }
 
 void tell(const report::Document& document) {
   clear_activity();
-  to_stderr(to_terminal(document, colour_of(STDERR_FILENO)));
+  to_stderr(text_for(STDERR_FILENO, document));
 }
 
 void tell_error(const std::exception& error) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
+#include "wisdom/analysis/case_names.hpp"
 #include "wisdom/analysis/figures.hpp"
 #include "wisdom/analysis/names.hpp"
 #include "wisdom/core/unicode.hpp"
@@ -31,30 +32,29 @@ std::string prefix(const suite::Progress& progress) {
   return fmt::format("[{}/{} done in {}{}]", progress.done, progress.total, clock_time(progress.elapsed), left);
 }
 
-void show_progress(const suite::Progress& progress, const std::string& id, const std::string& activity) {
+void show_progress(const suite::Progress& progress, const std::string& name, const std::string& activity) {
   if (progress.total == 1) {
     show_activity(activity, progress.share);
   } else if (progress.total == 0) {
-    show_activity(fmt::format("{} {}: {}", prefix(progress), id, activity), progress.share);
+    show_activity(fmt::format("{} {}: {}", prefix(progress), name, activity), progress.share);
   } else if (has_live_progress()) {
-    // The id is last, since a narrow terminal cuts the end.
+    // The name is last, since a narrow terminal cuts the end.
     const auto left = progress.left ? fmt::format(", {} left", clock_time(*progress.left)) : "";
-    show_activity(fmt::format("{}/{} done{} · {} · {}", progress.done, progress.total, left, activity, id),
+    show_activity(fmt::format("{}/{} done{} · {} · {}", progress.done, progress.total, left, activity, name),
                   progress.share);
   }
 }
 
-void show_finished(const suite::Progress& progress, const record::Case& result) {
+void show_finished(const suite::Progress& progress, const std::string& name, const record::Case& result) {
   if (progress.total == 1 && progress.done == 1) return;
-  if (has_live_progress() && !result.failure) return show_progress(progress, result.id, "finished");
+  if (has_live_progress() && !result.failure) return show_progress(progress, name, "finished");
   const auto figures =
       result.failure
           ? ""
           : fmt::format(", load {}, {} {}", format_ns(stats::median(metrics::kLoad.values(result))),
                         analysis::input_noun(result), format_ns(stats::median(metrics::kLatency.values(result))));
-  tell(
-      {Paragraph{fmt::format("{} {}: {}{}", prefix(progress), printable(result.id), analysis::outcome(result), figures),
-                 failed_unexpectedly(result) ? Tone::bad : Tone::plain}});
+  tell({Paragraph{fmt::format("{} {}: {}{}", prefix(progress), printable(name), analysis::outcome(result), figures),
+                  failed_unexpectedly(result) ? Tone::bad : Tone::plain}});
 }
 
 void show_advice(const std::string& advice) { tell({Paragraph{advice}}); }
@@ -71,8 +71,15 @@ runner::Observer console_observer() {
           .share_done = [share](double done) { *share = done; }};
 }
 
-suite::Watcher console_watcher() {
-  return {console_progress(), show_progress, show_finished,
+suite::Watcher console_watcher(std::span<const suite::Planned> cases) {
+  const auto names = analysis::CaseNames::of(cases, [](const suite::Planned& planned) { return planned.job.id; });
+  return {console_progress(),
+          [names](const suite::Progress& progress, const std::string& id, const std::string& activity) {
+            show_progress(progress, names(id), activity);
+          },
+          [names](const suite::Progress& progress, const record::Case& result) {
+            show_finished(progress, names(result.id), result);
+          },
           [](const record::Case& result) { tell(report::case_view(result, kSentencesOnScreen)); }, show_advice};
 }
 

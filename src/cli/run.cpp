@@ -40,9 +40,9 @@ Exit run_cases(const Arguments& arguments) {
   suite::CaseStore store(folder, plan.cases);
   const auto pending = store.pending(plan.cases, {}, run.origin.warnings);
   if (arguments.has("--paired")) {
-    run_paired(pending, store, console_watcher());
+    run_paired(pending, store, console_watcher(plan.cases));
   } else {
-    run_here(pending, store, console_watcher(), suite::Rivals::all);
+    run_here(pending, store, console_watcher(plan.cases), suite::Rivals::all);
   }
   run.cases = store.take_cases(run.origin.warnings);
   folder.require_begun(run.cases);

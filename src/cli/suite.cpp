@@ -98,14 +98,14 @@ Exit run_suite(const Arguments& arguments) {
   suite::CaseStore store(folder, plan.cases);
   if (!run.origin.shard) run.origin.shard = store.shard();
   std::vector<std::string> remarks;
-  if (has_slurm_job(folder)) collect_slurm_job(store, console_watcher());
+  if (has_slurm_job(folder)) collect_slurm_job(store, console_watcher(plan.cases));
   const auto pending = store.pending(chosen, again, remarks);
   // Figures that are known to be stale stay in the record, so it must say so.
   if (!again.changed) run.origin.warnings = std::exchange(remarks, {});
   tell_warnings(std::exchange(remarks, {}));
   const auto execute = [&](std::span<const suite::Planned> cases) {
-    if (arguments.one("--executor") == "slurm") return run_on_slurm(cases, store, console_watcher(), slurm);
-    run_here(cases, store, console_watcher(), suite::Rivals::of_one_model);
+    if (arguments.one("--executor") == "slurm") return run_on_slurm(cases, store, console_watcher(plan.cases), slurm);
+    run_here(cases, store, console_watcher(plan.cases), suite::Rivals::of_one_model);
   };
   execute(pending);
   if (baseline && !interrupted()) baseline->measure_suspects_again(chosen, store, execute);

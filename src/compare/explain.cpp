@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/metrics/samples.hpp"
 
 namespace wisdom::compare {
@@ -88,7 +89,7 @@ std::string explain(const Change& change, const record::Case& before, const reco
   std::ranges::sort(all, std::greater(), growth);
   std::vector<std::string> causes;
   causes.reserve(all.size());
-  for (const auto& medians : all) causes.push_back(medians.shown());
+  for (const auto& medians : all) causes.push_back(replace_all(medians.shown(), "_", " "));
   return fmt::format("{} {}: {}{}", name, format_change(change.estimate), from_to(change.medians, change.quantity),
                      causes.empty() ? "" : fmt::format("; it grew most in {}", fmt::join(causes, ", then ")));
 }

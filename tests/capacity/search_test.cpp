@@ -139,3 +139,12 @@ TEST_CASE("a record whose calls don't fit its requests is refused", "[capacity]"
   broken["capacity"][Json::json_pointer(place)] = value;
   CHECK_THROWS_AS(broken.get<record::CapacityCase>(), std::invalid_argument);
 }
+
+TEST_CASE("a rate is sure to hold where a higher one is", "[capacity]") {
+  const auto finding_at_5 = [](std::vector<double> rates) {
+    const capacity::Plan plan{.objective = {95, 500ms}, .rates = std::move(rates), .duration = 10s, .min_requests = 72};
+    return metrics::summarize(explored(plan, fixed(10ms))).trials.front();
+  };
+  CHECK(finding_at_5({5}).unsure);
+  CHECK_FALSE(finding_at_5({5, 30}).unsure);
+}

@@ -57,8 +57,9 @@ TEST_CASE("an unchanged or faster run passes", "[compare]") {
 }
 
 TEST_CASE("a regression names its size and where it happened", "[compare]") {
-  CHECK(said({base, with_more_time_in(Stage::checkpoint, 189ms)}) == "regression: load +37%: checkpoint 61.5 → 250 ms");
-  CHECK(said({base, with_latency_times(1.5)}) == "regression: latency +50%: mean forward 25.6 → 38.4 ms");
+  CHECK(said({base, with_more_time_in(Stage::checkpoint, 189ms)}) ==
+        "regression: load +37%: 512 → 702 ms; it grew most in checkpoint");
+  CHECK(said({base, with_latency_times(1.5)}) == "regression: latency +50%: 20.5 → 30.8 ms; it grew most in forward");
   auto larger = base;
   for (auto& process : larger.processes) process.peak_rss_bytes = 720'000'000;
   CHECK(said({base, larger}) == "regression: memory +20%: 600 → 720 MB");

@@ -120,7 +120,8 @@ TEST_CASE("a tail that the samples cannot settle passes, with a note", "[compare
 TEST_CASE("a slow first inference is a regression, unless the threshold for load allows it", "[compare]") {
   const auto base = test::made_up_case();
   const auto slow = test::with_more_time_in(protocol::Stage::first_inference, 1s);
-  CHECK_THAT(said({base, slow}), StartsWith("regression: first_answer +177%: first_inference"));
+  CHECK_THAT(said({base, slow}),
+             StartsWith("regression: first_answer +177%: 564 ms → 1.56 s; it grew most in first inference"));
   CHECK(said({base, slow}, {.thresholds = {"load=200%"}}) == "pass");
   CHECK(judged({base, test::with_more_time_in(protocol::Stage::checkpoint, 1s)}).reasons.size() == 1);
 }

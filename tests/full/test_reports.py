@@ -181,7 +181,7 @@ def test_the_workbook_holds_the_record_s_figures_and_a_reason_for_each_gap(repor
     cases = made_up.suite(10)
     file = report(cases) / "report.xlsx"
     book = openpyxl.load_workbook(file) if reader == "openpyxl" else through_libreoffice(file, tmp_path / "converted")
-    assert book.sheetnames == "Summary Cases Load Sentences Failures Machine Samples Terms Charts".split()  # noqa: SIM905
+    assert book.sheetnames == "Summary Matrix Cases Load Sentences Failures Machine Samples Terms Charts".split()  # noqa: SIM905
     assert len(book["Charts"]._charts) == 2
     assert all(book[name].auto_filter.ref for name in book.sheetnames[:-1])
     # A headless LibreOffice has no window, and so saves no panes.
@@ -206,7 +206,7 @@ def test_the_workbook_holds_the_record_s_figures_and_a_reason_for_each_gap(repor
     ok = [result for result in cases if result["status"] == "ok"]
     samples = [ns for result in ok for sentence in result["sentences"] for ns in np.ravel(sentence["samples_ns"])]
     assert [row["latency (ms)"] * 1e6 for row in table(book["Samples"])] == pytest.approx(samples)
-    for model, _, *cells in book["Summary"].iter_rows(min_row=6, max_row=15, max_col=10):
+    for model, _, *cells in book["Matrix"].iter_rows(min_row=6, max_row=15, max_col=10):
         results = [by_setting(cases)[model.value, *setting] for setting in SETTINGS]
         latencies = [figures(result)["sentence latency (ms)"] for result in results if result in ok]
         assert [cell.value for cell in cells if cell.data_type == "n"] == pytest.approx(latencies)

@@ -4,7 +4,9 @@
 
 #include "support/cases.hpp"
 #include "support/golden.hpp"
+#include "wisdom/core/json.hpp"
 #include "wisdom/report/exports.hpp"
+#include "wisdom/report/files.hpp"
 #include "wisdom/report/render/markdown.hpp"
 #include "wisdom/report/render/terminal.hpp"
 
@@ -19,7 +21,9 @@ record::Case named(const char* id, record::Case result = test::made_up_case()) {
 }
 
 compare::Comparison compared(const std::vector<record::Case>& before, const std::vector<record::Case>& after) {
-  return compare::compare_runs(std::vector<record::Run>{{.cases = before}}, {.cases = after}, {});
+  return compare::compare_runs(
+      std::vector<record::Run>{{{.started = "2026-01-31T10:15:00Z", .commit = "1a2b3c4"}, before}},
+      {{.started = "2026-02-01T08:00:00Z", .commit = "5d6e7f8"}, after}, {});
 }
 
 }  // namespace
@@ -36,4 +40,17 @@ TEST_CASE("many cases are listed worst first, and their names stay text in Markd
                                    {named("same"), named("few", test::made_up_case(1)), named("new")});
   test::check_golden("tests/report/golden/comparison.md", to_markdown(report::comparison_view(comparison, 20)));
   test::check_golden("tests/report/golden/comparison.xml", report::to_junit(comparison, false));
+}
+
+TEST_CASE("a comparison gives its commits, date, machine and warnings in every format", "[report]") {
+  auto busy = test::made_up_case();
+  busy.warnings = {"The machine was busy."};
+  const auto comparison = compared({test::made_up_case()}, {busy});
+  auto document = report::comparison_view(comparison, 20);
+  append(document, report::comparison_warnings(comparison, 20));
+  for (const auto& text : {to_markdown(document), report::comparison_page(comparison),
+                           report::to_junit(comparison, false), dump_json(comparison)}) {
+    for (const char* fact : {"1a2b3c4", "5d6e7f8", "2026-02-01", "Example CPU", "The machine was busy"})
+      CHECK(text.find(fact) != std::string::npos);
+  }
 }

@@ -53,9 +53,9 @@ struct Laid {
     const bool is_text = !column->has_number() && column->alignment() == Align::left;
     const bool clips = column->most_columns > 0;
     const bool gives = is_text && squeeze >= (clips ? Squeeze::clipped_texts : Squeeze::all_texts);
-    const auto text_width = squeeze == Squeeze::utmost ? kNarrowestText
-                            : indent > 0 && !clips     ? kRoomyName
-                                                       : kRoomyText;
+    const bool is_name = indent > 0 && !clips;
+    const auto text_width =
+        squeeze == Squeeze::utmost ? (is_name ? kRoomyText : kNarrowestText) : (is_name ? kRoomyName : kRoomyText);
     return std::max(std::min(longest_word, kRoomyText), gives ? std::min(cells_width, text_width) : cells_width);
   }
 
@@ -122,8 +122,9 @@ std::vector<Paragraph> table_lines(const Table& table, std::size_t most_columns)
   rest.reserve(table.columns.size());
   for (std::size_t at = 0; at < table.columns.size(); ++at) rest.emplace_back(table, at);
   const auto fits = [&](std::vector<Laid>& laid, Squeeze hardest) {
+    auto tried = laid;
     for (const auto squeeze : {Squeeze::headers, Squeeze::clipped_texts, Squeeze::all_texts, Squeeze::utmost}) {
-      if (auto tried = laid; squeeze <= hardest && narrow(tried, most_columns, squeeze)) {
+      if (squeeze <= hardest && narrow(tried, most_columns, squeeze)) {
         laid = std::move(tried);
         return true;
       }

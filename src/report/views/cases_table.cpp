@@ -44,7 +44,7 @@ class CasesTable {
     add({"warnings"}, [](const AnalyzedCase& entry) { return lines_cell(entry.summary.warnings); });
     add({"notes"}, [](const AnalyzedCase& entry) { return lines_cell(notes(*entry.result)); });
     add_spread();
-    add({"name"}, [](const AnalyzedCase& entry) { return Cell{entry.name}; });
+    add({"short name"}, [](const AnalyzedCase& entry) { return Cell{entry.name}; });
     table_.explain_gaps();
     return std::move(table_);
   }

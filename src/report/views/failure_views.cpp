@@ -11,7 +11,8 @@ namespace wisdom::report {
 using namespace analysis;
 
 Table failures_table(const AnalyzedRun& analyzed) {
-  Table table{"Failures", {{"case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}, {"name"}}};
+  Table table{"Failures",
+              {{"case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}, {"short name"}}};
   for (const auto& group : group_failures(*analyzed.run)) {
     for (const auto* result : group.cases) {
       table.add_row({{marked_id(*result)},

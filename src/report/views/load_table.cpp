@@ -44,7 +44,7 @@ Table load_table(const AnalyzedRun& analyzed) {
   }
   add(std::string(kGpuMemory.name), kInMegabytes, "no GPU memory reported",
       [](const Summary& summary) { return summary.of(kGpuMemory); });
-  table.add_column({"name"}, analyzed.entries, [](const AnalyzedCase& entry) { return Cell{entry.name}; });
+  table.add_column({"short name"}, analyzed.entries, [](const AnalyzedCase& entry) { return Cell{entry.name}; });
   table.explain_gaps();
   return table;
 }

@@ -65,7 +65,7 @@ void add_case_tables(Document& document, const AnalyzedRun& analyzed) {
 Table timed_calls_table(const AnalyzedRun& analyzed) {
   auto entries = entries_of(analyzed);
   std::erase_if(entries, [](const AnalyzedCase* entry) { return entry->result->failure.has_value(); });
-  std::vector<Selected> wanted{{"name", "case"}};
+  std::vector<Selected> wanted{{"short name", "case"}};
   for (const auto* metric : metrics::shown_in({Group::calls}))
     wanted.push_back({std::string(metric->term()), std::string(metric->brief())});
   return select_columns(cases_table(entries), wanted);
@@ -89,7 +89,7 @@ Document document_of(const AnalyzedRun& analyzed) {
   add_titled(
       document, "Failures",
       select_columns(failures_table(analyzed),
-                     {{"name", "case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}}));
+                     {{"short name", "case"}, {"status"}, {"expected"}, {"message"}, {"it happened"}, {"what to do"}}));
   add_titled(document, "Warnings and notes", remarks_table(analyzed, SIZE_MAX));
   return document;
 }
@@ -98,7 +98,7 @@ Document document_of(const Trend& trend) {
   Document document{Heading{"wisdom-bench, trend"}};
   for (auto& line : key_points(trend)) document.emplace_back(std::move(line));
   if (!trend.history.changes.empty()) document.emplace_back(changes_table(trend.history));
-  std::vector<Selected> wanted{{"name", "case"}, {"run"}, {"status"}};
+  std::vector<Selected> wanted{{"short name", "case"}, {"run"}, {"status"}};
   for (const auto* metric : metrics_of(trend)) {
     if (metric != &kThroughput && metric != &kFirstAnswer) wanted.push_back({std::string(metric->name)});
   }

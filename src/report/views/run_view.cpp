@@ -71,6 +71,16 @@ Table stages_side_by_side(const AnalyzedRun& analyzed) {
   return table;
 }
 
+void add_sweep_lines(Document& document, const Run& run, std::size_t most) {
+  const auto sweeps = find_sweeps(run);
+  std::vector<std::string> lines;
+  for (const auto& sweep : std::span(sweeps).first(std::min(sweeps.size(), most)))
+    lines.push_back(fmt::format("  {}, by {}: {}", sweep.name, sweep.setting, describe(sweep)));
+  if (sweeps.size() > most) lines.push_back(fmt::format("  … and {} more, in the reports", sweeps.size() - most));
+  if (!lines.empty())
+    document.emplace_back(Paragraph{fmt::format("How the latency moves\n{}", fmt::join(lines, "\n"))});
+}
+
 void add_remark_lines(Document& document, const AnalyzedRun& analyzed, std::size_t most) {
   const auto table = remarks_table(analyzed, most);
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
@@ -121,7 +131,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
     const bool ranks = column.name == "inputs/s" && standings.contests.figures.front() == &kThroughput;
     column.spare = (column.name == "load" || column.name == "inputs/s") && !ranks;
   }
-  ranked.columns.front().name = "The best first";
+  ranked.columns.front().name = standings.contests.contests.size() == 1 ? "The best first" : "Cases";
   document.emplace_back(std::move(ranked));
   std::vector<NamedSummary> summaries;
   for (const auto* entry : standings.ranked(most_rows)) {
@@ -133,12 +143,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
               select_columns(alternatives_table(analyzed, standings.alternatives),
                              {{"case", "Answers"}, {"against"}, {"speed-up"}, {"95% interval"}, {"answers", ""}}),
               most_rows);
-  add_clipped(document,
-              select_columns(sweeps_table(analyzed, find_sweeps(run)),
-                             {{"model", input_noun(run.cases) == "sentence" ? "Sentence latency" : "Latency"},
-                              {"swept", "by"},
-                              {"sentence latency", ""}}),
-              most_rows);
+  add_sweep_lines(document, run, most_rows);
   add_remark_lines(document, analyzed, most_rows / 4);
   add_causes(document, run, most_rows);
   append(document, unexpected_pass_view(run));

@@ -30,11 +30,11 @@ std::map<const AnalyzedCase*, Sign> signs_for(const Standings& standings, const 
 void add_ranked_figure(Table& table, const Standings& standings, const Entries& entries, const Metric& metric,
                        std::string name) {
   if (std::ranges::none_of(entries, [&](const auto* entry) { return entry->figure(metric).has_value(); })) return;
-  auto signs = metric.is_median() || metric.is_score() ? signs_for(standings, entries, metric)
-                                                       : std::map<const AnalyzedCase*, Sign>();
+  auto signs =
+      metric.group != Group::calls ? signs_for(standings, entries, metric) : std::map<const AnalyzedCase*, Sign>();
   table.add_column({.name = std::move(name), .align = Align::right, .unit = metric.units().column}, entries,
                    [&](const AnalyzedCase* entry) {
-                     if (entry->result->failure) return gap_cell("", " ");
+                     if (entry->result->failure) return gap_cell("", "–");
                      if (!entry->figure(metric))
                        return gap_cell(metric.fewest_calls > 0 ? "too few calls" : "not measured");
                      auto cell = figure_cell(*entry, metric);
@@ -52,7 +52,7 @@ void add_agreement(Table& table, const Standings& standings, const Entries& entr
   if (references.empty()) return;
   table.add_column({"agreement"}, entries, [&](const AnalyzedCase* entry) {
     const auto* alternative = standings.alternative_of(*entry);
-    if (entry->result->failure) return gap_cell("", " ");
+    if (entry->result->failure) return gap_cell("", "–");
     if (alternative == nullptr) return Cell{references.contains(entry->result) ? "the reference" : "not compared"};
     const auto text = measure_text(alternative->agreement);
     auto cell = toned_cell(
@@ -157,6 +157,9 @@ Table ranked_table(const Standings& standings, std::size_t most) {
     return Cell{result.attempts.empty() ? "" : fmt::format("ok at attempt {}", result.attempts.size() + 1)};
   });
   table.drop_empty_columns();
+  if (const auto status = table.find("status")) {
+    for (auto& cell : table.columns[*status].cells) cell.text = cell.text.empty() ? "ok" : cell.text;
+  }
   for (std::size_t at = 0; const auto* entry : entries) {
     if (entry->result->failure) table.rows[at].tone = failed_unexpectedly(*entry->result) ? Tone::bad : Tone::quiet;
     ++at;

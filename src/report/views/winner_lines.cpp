@@ -25,7 +25,7 @@ struct Words {
 Words words_for(const Standings& standings, const Metric& metric) {
   const auto& cases = standings.analyzed.run->cases;
   if (&metric == &kFirstAnswer) return {"starts soonest", "the soonest to start", " to its first answer"};
-  if (&metric == &kThroughput) return {"gets the most done", "the one that gets the most done", " inputs a second"};
+  if (&metric == &kThroughput) return {"gets the most done", "the fastest overall", " inputs a second"};
   if (metric.key == "later_token") return {"writes fastest", "the fastest writer", " for each later token"};
   if (metric.key == "first_token")
     return {"begins to write soonest", "the first to begin writing", " to its first token"};
@@ -36,7 +36,8 @@ Words words_for(const Standings& standings, const Metric& metric) {
 std::string quoted(const std::string& name) { return fmt::format("“{}”", name); }
 
 std::string value_of(const AnalyzedCase& entry, const Metric& metric) {
-  return metric.text(entry.figure(metric)->median);
+  const auto text = metric.text(entry.figure(metric)->median);
+  return &metric == &kThroughput ? text.substr(0, text.find('/')) : text;
 }
 
 /// "1.42 times as fast as “…” (95% interval 1.31 to 1.55)"
@@ -55,14 +56,15 @@ std::string outcome_of_contest(const Placing& placed, const Metric& metric, cons
     return fmt::format("{} {}: {}{}, {}.", quoted(best.name), words.wins, value_of(best, metric), words.value,
                        lead_over(best, *ranked[1], metric));
   }
-  if (!best.figure(metric)->interval) {
+  if (best.result->processes.size() < stats::kFewestForInterval) {
     return fmt::format("No case is clearly {}: {} leads with {}{}, but it takes --processes {} to be sure.",
                        words.is_best, quoted(best.name), value_of(best, metric), words.value,
                        stats::kFewestForInterval);
   }
   std::vector<std::string> tied;
   for (const auto* entry : std::span(ranked).first(std::min(leaders, kMostTied)))
-    tied.push_back(fmt::format("{} at {}", quoted(entry->name), value_of(*entry, metric)));
+    tied.push_back(
+        fmt::format("{} at {}{}", quoted(entry->name), value_of(*entry, metric), tied.empty() ? words.value : ""));
   if (leaders > kMostTied) tied.push_back(fmt::format("{} more", leaders - kMostTied));
   return fmt::format("No case is clearly {}: {} and {} are too close to tell apart.", words.is_best,
                      fmt::join(tied.begin(), tied.end() - 1, ", "), tied.back());

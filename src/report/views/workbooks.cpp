@@ -112,14 +112,14 @@ std::vector<SheetChart> charts_of(const AnalyzedRun& analyzed) {
   const auto failed = [](const AnalyzedCase& entry) { return entry.result->failure.has_value(); };
   if (std::ranges::any_of(std::span(analyzed.entries).first(rows), failed)) scope += " (no bar: the case isn't ok)";
   SheetChart stages{
-      ChartKind::stacked_bars, "Stages to the first answer" + scope, "Load", "name", {}, "time (ms)", 0, rows};
+      ChartKind::stacked_bars, "Stages to the first answer" + scope, "Load", "short name", {}, "time (ms)", 0, rows};
   for (const auto name : protocol::kStageNames) stages.values.push_back(spaced(name));
   if (total > 1) {
     return {stages,
             {ChartKind::bars,
              "Sentence latency" + scope,
              "Cases",
-             "name",
+             "short name",
              {std::string(kLatency.name)},
              kLatency.header(),
              0,
