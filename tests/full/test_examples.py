@@ -44,7 +44,7 @@ def examples_of(page):
                 yield command
 
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLES = list(dict.fromkeys(command for page in PAGES for command in examples_of(page)))
 
 
@@ -61,6 +61,8 @@ def with_least_effort(command):
     flags = LEAST_EFFORT.get("run" if first.startswith("-") else first, "")
     if flags and "--beam" in command:
         flags += " --max-new-tokens 2"
+    if "--sentences" in command:
+        flags = flags.replace(" --text tea", "")
     for flag in re.findall(r"--[\w-]+", flags):
         command = re.sub(rf' {flag}[ =]("[^"]*"|\S+)', "", command)
     return f"{command} {flags}"
