@@ -1,11 +1,16 @@
-"""Time, memory and size of all the reports of a large suite, and the time to compare two: reports.py [CASES]"""
+"""Time, memory and size of all the reports of a large suite, and the time to compare two.
+
+Usage: scripts/benchmark reports [CASES [OTHER_PROGRAM]], where the other is another version of wisdom-bench.
+"""
 
 import itertools
 import json
 import random
+import shutil
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from programs import BENCH, measure, print_table, seconds_and_peak_mb, wall_seconds
@@ -47,6 +52,18 @@ def write_record(file: Path, seed: dict[str, Any], cases: int, settings_per_mode
         stream.write("]}")
 
 
+def time_over_that_of(other: str, record: Path) -> str:
+    """In turns, each into a new folder."""
+    ratios = []
+    for _ in range(3):
+        seconds = []
+        for program in (BENCH, other):
+            seconds.append(wall_seconds(program, "report", record, "--out", record.with_name("again")))
+            shutil.rmtree(record.with_name("again"))
+        ratios.append(seconds[0] / seconds[1])
+    return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
 def main() -> None:
     cases = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     seed = measure("--model", "demo", "--processes", 6, "--repeats", 1)
@@ -59,9 +76,9 @@ def main() -> None:
             record, page = ((folder / file).stat().st_size / 1e6 for file in ("run.json", "report.html"))
             label = f"{cases:,} cases of {len(list(folder.glob('models/*'))):,} models, {record:.0f} MB"
             comparing = wall_seconds(BENCH, "compare", folder, folder, codes=(0, 3))
-            rows.append((label, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{page:.2f} MB", f"{comparing:.1f} s"))
-    target = ("target for 1,000 cases", "5 s", "500 MB", "3 MB", "5 s")
-    print_table(["record", "all reports", "peak memory", "overview", "`compare` with itself"], [*rows, target])
+            ratio = time_over_that_of(sys.argv[2], folder / "run.json") if len(sys.argv) > 2 else "not run"
+            rows.append((label, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{page:.2f} MB", f"{comparing:.1f} s", ratio))
+    print_table(["record", "all reports", "peak memory", "overview", "`compare` with itself", "over the other"], rows)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ def test_the_workbook_shows_each_splits_trials(bench, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "out/report.xlsx")
     assert book.sheetnames == ["Capacity", "Trials", "Terms", "Charts"]
     head, *rows = book["Trials"].values
-    assert [row[head.index("p90 (ms)")] for row in rows] == pytest.approx([one["p90_ns"] / 1e6 for one in trials])
+    assert [row[head.index("p90 (ms)")] for row in rows] == pytest.approx(
+        [one["p90_ns"] / 1e6 for one in trials], abs=1e-6
+    )
 
 
 @pytest.mark.external

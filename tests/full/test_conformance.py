@@ -165,7 +165,7 @@ def test_a_cross_encoder_whose_head_is_modules_is_no_embedding(workers, saved, t
 def test_a_causal_model_without_modules_gives_its_last_token(workers, tmp_path):
     folder = tiny_models.llama(tmp_path)
     apply_patches(folder, {"chat_template.jinja": None})
-    check(workers, folder, reference(folder), WEIGHTS, {"libtorch": "llama"}, task="embedding")
+    check(workers, folder, reference(folder), WEIGHTS, task="embedding")
 
 
 @pytest.mark.parametrize(("dtype", "name"), [(torch.bfloat16, "bf16"), (torch.float16, "fp16")])

@@ -193,6 +193,8 @@ def test_a_kill_loses_no_finished_case_no_file_and_leaves_no_process(tmp_path, s
     eventually(lambda: not survivors(tmp_path), seconds=5)
     lines = (tmp_path / "printed").read_text().splitlines()
     told = {line.partition("] ")[2].partition(": ok")[0] for line in lines if line.startswith("[") and ": ok" in line}
+    told = {name.replace(", batch ", " batch=") for name in told}
+    told = {next(one for one in earlier if one.startswith(name)) for name in told}
     if any(line.startswith("2 workers") for line in lines):
         told = {min(earlier)}
     assert finished_ids(out) >= (earlier if command[0] == "suite" else told)

@@ -12,7 +12,7 @@ constexpr std::size_t kGutter = 2;
 constexpr std::size_t kRoomyText = 26, kNarrowestText = 14, kRoomyName = 44;
 
 /// Each is tried only where the one before isn't enough.
-enum class Squeeze { headers, clipped_texts, all_texts, utmost };
+enum class Squeeze { clipped_texts, headers, all_texts, utmost };
 
 /// At spaces, or within a word that is wider than the line.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
@@ -56,7 +56,8 @@ struct Laid {
     const bool is_name = indent > 0 && !clips;
     const auto text_width =
         squeeze == Squeeze::utmost ? (is_name ? kRoomyText : kNarrowestText) : (is_name ? kRoomyName : kRoomyText);
-    return std::max(std::min(longest_word, kRoomyText), gives ? std::min(cells_width, text_width) : cells_width);
+    return std::max(squeeze < Squeeze::headers ? display_width(header) : std::min(longest_word, kRoomyText),
+                    gives ? std::min(cells_width, text_width) : cells_width);
   }
 
   /// Row 0 is the header.
@@ -123,7 +124,7 @@ std::vector<Paragraph> table_lines(const Table& table, std::size_t most_columns)
   for (std::size_t at = 0; at < table.columns.size(); ++at) rest.emplace_back(table, at);
   const auto fits = [&](std::vector<Laid>& laid, Squeeze hardest) {
     auto tried = laid;
-    for (const auto squeeze : {Squeeze::headers, Squeeze::clipped_texts, Squeeze::all_texts, Squeeze::utmost}) {
+    for (const auto squeeze : {Squeeze::clipped_texts, Squeeze::headers, Squeeze::all_texts, Squeeze::utmost}) {
       if (squeeze <= hardest && narrow(tried, most_columns, squeeze)) {
         laid = std::move(tried);
         return true;

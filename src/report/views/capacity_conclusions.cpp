@@ -26,8 +26,10 @@ std::string what_held(const metrics::CapacitySummary& summary) {
   const auto best = std::ranges::find(summary.trials, summary.held, &metrics::TrialSummary::rate);
   auto text = best != summary.trials.end() ? fmt::format("{} {}", metrics::format_rate(best->rate), finding_text(*best))
                                            : "no rate that was tried held";
-  if (summary.not_held && summary.held)
-    text += fmt::format(", and {} did not", metrics::format_rate(*summary.not_held));
+  if (summary.not_held && summary.held) {
+    text += fmt::format(", and {} {}did not", metrics::format_rate(*summary.not_held),
+                        summary.at_most == summary.not_held ? "" : "probably ");
+  }
   if (summary.not_held && !summary.held) text += fmt::format(", not even {}", metrics::format_rate(*summary.not_held));
   text += '.';
   if (best != summary.trials.end() && best->token_rate && best->good_rate) {
@@ -68,8 +70,8 @@ void add_best(std::vector<Paragraph>& lines, const AnalyzedCapacity& analyzed) {
   const auto best = best_case(analyzed);
   if (!best) return;
   const auto& [capacity_case, rivals] = *best;
-  auto text = fmt::format("The most, {}, was held by {}.", metrics::format_rate(*capacity_case->summary.held),
-                          capacity_case->name);
+  auto text = fmt::format("{} took the most requests within the objective: {}.", capacity_case->name,
+                          metrics::format_rate(*capacity_case->summary.held));
   if (!rivals.empty()) text += fmt::format(" These trials don't tell it apart from {}.", fmt::join(rivals, " or "));
   lines.push_back({text, Tone::strong});
 }
@@ -124,8 +126,7 @@ std::vector<std::string> headline_parts(const AnalyzedCapacity& analyzed) {
   const auto& info = result.model.info;
   std::vector<std::string> parts{model_name(result)};
   if (info.task) parts.push_back(*info.task);
-  if (const auto backend = backend_name(result); backend != parts.front())
-    parts.push_back(info.precision ? fmt::format("{} {}", backend, *info.precision) : backend);
+  parts.push_back(engine_name(result));
   if (result.settings.device != "cpu") parts.push_back(info.device.value_or(result.settings.device));
   if (const auto length = metrics::kOutputTokens.estimate(result))
     parts.push_back(fmt::format("outputs of {:.0f} tokens", length->median));

@@ -180,7 +180,7 @@ Table brief_splits(const AnalyzedCapacity& analyzed) {
     if (!is_attached(settings)) wanted.insert(wanted.end(), {{"ready", "start-up"}, {"memory"}});
     return select_columns(all_splits(analyzed), wanted);
   }
-  return select_columns(all_splits(analyzed), {{"split", "Ways to use the cores"},
+  return select_columns(all_splits(analyzed), {{"split", "Split"},
                                                {"held", "highest held"},
                                                {"did not hold", "lowest missed"},
                                                {"ceiling"},

@@ -12,13 +12,6 @@ using namespace analysis;
 
 Document document_of(const AnalyzedCapacity& analyzed) {
   Document document{Heading{fmt::format("{}", fmt::join(headline_parts(analyzed), " · "))}};
-  for (const auto& one : analyzed.cases) {
-    if (one.summary.trials.empty()) continue;
-    auto table = brief_trials(one);
-    table.columns.front().name = one.name;
-    document.emplace_back(std::move(table));
-  }
-  document.emplace_back(brief_splits(analyzed));
   for (const auto& line : conclusions(analyzed)) {
     auto* before = std::get_if<Paragraph>(&document.back());
     if (before != nullptr && before->tone == line.tone) {
@@ -26,6 +19,13 @@ Document document_of(const AnalyzedCapacity& analyzed) {
     } else {
       document.emplace_back(line);
     }
+  }
+  document.emplace_back(brief_splits(analyzed));
+  for (const auto& one : analyzed.cases) {
+    if (one.summary.trials.empty()) continue;
+    auto table = brief_trials(one);
+    table.columns.front().name = one.name;
+    document.emplace_back(std::move(table));
   }
   return document;
 }

@@ -10,6 +10,7 @@
 #include "views/phrases.hpp"
 #include "views/remarks.hpp"
 #include "views/task_tables.hpp"
+#include "wisdom/core/unicode.hpp"
 
 namespace wisdom::report {
 namespace {
@@ -45,8 +46,11 @@ std::string gist(const CaseComparison& comparison) {
 std::string what_it_would_catch(const CaseComparison& comparison) {
   std::vector<std::string> changes;
   for (const auto& change : comparison.changes) {
-    if (change.detectable && !change.medians.name.starts_with('"'))
-      changes.push_back(fmt::format("{} {}", change.medians.name, format_change(*change.detectable)));
+    if (!change.detectable || change.medians.name.starts_with('"')) continue;
+    auto& text = changes.emplace_back(fmt::format("{} {}", change.medians.name, format_change(*change.detectable)));
+    const auto* metric = metrics::find_metric(change.medians.name);
+    if (metric != nullptr && metric->floor > change.threshold * change.medians.before)
+      text += fmt::format(" (under {} never counts)", metric->text(*metric->floor));
   }
   return changes.empty() ? ""
                          : fmt::format("The smallest that it would catch, 4 times in 5: {}.", fmt::join(changes, ", "));
@@ -130,7 +134,7 @@ Table step_table(const std::string& title, const std::vector<compare::Medians>& 
   Table table{.columns = {{title, Align::left, 48}, {"base"}, {"new"}, {"difference"}}};
   for (const auto& step : steps) {
     const auto& [name, before, after, words] = step;
-    table.add_row({{step.shown()},
+    table.add_row({{clip(step.shown(), 120)},
                    time_cell(before),
                    time_cell(after),
                    number_cell(after - before, (after < before ? "−" : "+") + format_ns(std::abs(after - before)))});

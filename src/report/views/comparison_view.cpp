@@ -1,6 +1,7 @@
 #include "wisdom/report/views/comparison_view.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -55,6 +56,8 @@ Table figure_table(const CaseComparison& comparison) {
          number_cell(change.threshold, fmt::format("{:.3g}%", 100 * change.threshold)),
          {std::string(name_of(change.verdict))}},
         tone_of(change.verdict));
+    if (before > 0 && std::abs(after / before - 1 - change.estimate) > 0.02)
+      table.notes = {"A change comes from all the processes, so it need not be that of the two medians."};
   }
   return table;
 }

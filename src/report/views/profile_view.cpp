@@ -20,23 +20,12 @@ constexpr std::size_t kMostScreens = 4;
 constexpr std::size_t kHeaviest = 10;
 constexpr std::size_t kPackages = 4;
 constexpr std::size_t kFunctions = 5;
-constexpr std::size_t kLayerColumns = 42;
-constexpr std::size_t kOperatorColumns = 30;
+constexpr std::size_t kLayerColumns = 54;
 constexpr std::size_t kWideColumns = 90;
 
-Table clipped_table(Table table, std::size_t name_columns = kWideColumns) {
+Table clipped_table(Table table) {
   for (auto& column : table.columns) column.most_columns = kWideColumns;
-  table.columns.front().most_columns = name_columns;
   return table;
-}
-
-Table side_by_side(Table left, Table right) {
-  if (left.rows.empty() || right.rows.empty()) return left.rows.empty() ? right : left;
-  left.rows.resize(std::max(left.rows.size(), right.rows.size()));
-  left.columns.emplace_back();
-  std::ranges::move(right.columns, std::back_inserter(left.columns));
-  for (auto& column : left.columns) column.cells.resize(left.rows.size());
-  return left;
 }
 
 /// Paths differ at their ends.
@@ -47,15 +36,13 @@ void keep_end(std::string& path) {
   }
 }
 
-Table calls_side_by_side(const record::Inference& inference) {
-  if (inference.layers.empty() && inference.operators.empty()) {
-    return clipped_table(call_table("A call, by function", inference.phase.functions, inference, kHeaviest));
-  }
+std::vector<Table> call_tables(const record::Inference& inference) {
+  if (inference.layers.empty() && inference.operators.empty())
+    return {call_table("A call, by function", inference.phase.functions, inference, kHeaviest)};
   auto layers = merge_numbered(inference.layers);
   for (auto& layer : layers) keep_end(layer.name);
-  return side_by_side(
-      clipped_table(call_table("A call, by layer", layers, inference, kHeaviest), kLayerColumns),
-      clipped_table(call_table("A call, by operator", inference.operators, inference, kHeaviest), kOperatorColumns));
+  return {call_table("A call, by layer", layers, inference, kHeaviest),
+          call_table("A call, by operator", inference.operators, inference, kHeaviest)};
 }
 
 Document profile_view(const record::Case& result, std::string_view of_what, const fs::path& folder) {
@@ -69,10 +56,10 @@ Document profile_view(const record::Case& result, std::string_view of_what, cons
     opening.text += fmt::format("\n  Trace for Perfetto: {}", (folder / *profile.trace_file).string());
   }
   Document document{std::move(opening)};
-  for (const auto& table : {clipped_table(usage_table(profile)), clipped_table(package_table(profile, kPackages)),
-                            clipped_table(function_table(profile, kFunctions)),
-                            profile.inference ? calls_side_by_side(*profile.inference) : Table()}) {
-    if (!table.rows.empty()) document.emplace_back(table);
+  std::vector tables{usage_table(profile), package_table(profile, kPackages), function_table(profile, kFunctions)};
+  if (profile.inference) std::ranges::move(call_tables(*profile.inference), std::back_inserter(tables));
+  for (auto& table : tables) {
+    if (!table.rows.empty()) document.emplace_back(clipped_table(std::move(table)));
   }
   return document;
 }

@@ -189,8 +189,9 @@ void add_standings(Blocks& blocks, const Standings& standings, std::size_t most)
       "★ is clearly the best, and ≈ too close to it to tell. \"Median\" is the usual time of {} once loaded, and 95 of "
       "100 calls take at most \"p95\".{}",
       figures.front() == &kThroughput ? "a whole batch" : "a call",
-      table.find("agreement") ? " Agreement holds the answers against a reference's; a cosine of 1 is the same vector."
-                              : ""));
+      table.find("agreement")
+          ? " Agreement says how near the answers are to those of the reference: a cosine of 1 means the same."
+          : ""));
   blocks.emplace_back(std::move(table));
 }
 

@@ -100,7 +100,7 @@ Table ranking_table(const record::Run& run) {
   auto ranked = ranked_of(run);
   std::erase_if(ranked, [](const Ranked& one) { return one.result == nullptr; });
   Table table;
-  table.add_column({"contender", Align::left, 40}, ranked, [](const Ranked& one) {
+  table.add_column({"contender"}, ranked, [](const Ranked& one) {
     return Cell{.text = one.contender->name, .tone = tone_of(one.contender->fate)};
   });
   auto shown = ranked_metrics();
