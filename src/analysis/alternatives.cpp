@@ -47,7 +47,8 @@ const Case* reference_for(const Case& result, const std::vector<const Case*>& pe
 
 }  // namespace
 
-std::vector<Alternative> find_alternatives(const record::Run& run) {
+std::vector<Alternative> find_alternatives(const AnalyzedRun& analyzed) {
+  const auto& run = *analyzed.run;
   const auto key_of = [&](const Case& result) {
     auto workload = workload_of(result.settings);
     std::erase_if(workload, [](const auto& one) {
@@ -66,7 +67,8 @@ std::vector<Alternative> find_alternatives(const record::Run& run) {
     if (reference == &result) continue;
     auto& alternative =
         alternatives.emplace_back(Alternative{&result, reference, {}, quality::agreement(*reference, result)});
-    if (processor_of(result) == processor_of(*reference)) alternative.speed_up = speed_up(result, *reference);
+    if (processor_of(result) == processor_of(*reference))
+      alternative.speed_up = speed_up(analyzed.entry_of(&result), analyzed.entry_of(reference));
   }
   return alternatives;
 }

@@ -57,8 +57,10 @@ AnalyzedRun analyze(const record::Run& run, const record::Run* baseline) {
       for (const auto& samples : sentence.samples) analyzed.whole_samples += samples.size();
     }
   }
-  in_parallel(run.cases.size(),
-              [&](std::size_t at) { analyzed.entries[at].summary = metrics::summarize(run.cases[at]); });
+  in_parallel(run.cases.size(), [&](std::size_t at) {
+    analyzed.entries[at].summary = metrics::summarize(run.cases[at]);
+    if (!run.cases[at].failure) analyzed.entries[at].latencies = metrics::kLatency.values(run.cases[at]);
+  });
   const auto models = by_model(run);
   for (const auto& model : models) {
     for (std::size_t place = 0; const auto* result : model.cases) {

@@ -50,13 +50,13 @@ void fit(Sweep& sweep) {
   sweep.flat = low(std::ranges::max(points, {}, low)) <= high(std::ranges::min(points, {}, high));
 }
 
-void add_sweeps(const record::ModelCases& model, std::vector<Sweep>& sweeps) {
+void add_sweeps(const AnalyzedRun& analyzed, const record::ModelCases& model, std::vector<Sweep>& sweeps) {
   std::map<std::pair<std::string, std::string>, std::size_t> uses;  // Of each setting's value.
   std::vector<std::pair<SweepPoint, settings::SettingTexts>> measured;
   for (const auto* result : model.cases) {
     if (result->failure) continue;
     const auto& entry = measured.emplace_back(
-        SweepPoint{0, *stats::estimate(metrics::kLatency.values(*result)), result}, workload_of(result->settings));
+        SweepPoint{0, *analyzed.entry_of(result).figure(metrics::kLatency), result}, workload_of(result->settings));
     for (const auto& setting : entry.second) ++uses[setting];
   }
   for (const auto& axis : kAxes) {
@@ -82,9 +82,9 @@ void add_sweeps(const record::ModelCases& model, std::vector<Sweep>& sweeps) {
 
 }  // namespace
 
-std::vector<Sweep> find_sweeps(const record::Run& run) {
+std::vector<Sweep> find_sweeps(const AnalyzedRun& analyzed) {
   std::vector<Sweep> sweeps;
-  for (const auto& model : by_model(run)) add_sweeps(model, sweeps);
+  for (const auto& model : by_model(*analyzed.run)) add_sweeps(analyzed, model, sweeps);
   for (const auto& axis : kAxes) {
     std::vector<std::string> ids;
     for (const auto& sweep : sweeps) {

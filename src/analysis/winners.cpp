@@ -13,20 +13,23 @@ constexpr double kWinnerAlpha = 0.005;
 /// Two copies of one model may differ by this much for as long as their files lie where they do in memory.
 constexpr double kLeastLead = 0.02;
 
-/// Of the logarithm of the figure, from `before` to `after`.
-stats::Shift growth(const record::Case& before, const record::Case& after, const metrics::Metric& metric,
-                    double alpha) {
+/// Of the logarithm of the figure, from one to the other.
+stats::Shift growth(const AnalyzedCase& from, const AnalyzedCase& to, const metrics::Metric& metric, double alpha) {
+  const auto &before = *from.result, &after = *to.result;
   if (before.paired_run && before.paired_run == after.paired_run) {
     const auto ratios = metrics::closest_log_ratios(metric, before, after);
     if (const auto shift = ratios.empty() ? stats::Shift() : stats::paired_shift(ratios, alpha); shift.interval)
       return shift;
   }
-  return stats::unpaired_shift(metric.logs(metric.values(before)), metric.logs(metric.values(after)), alpha);
+  const auto logs_of = [&](const AnalyzedCase& entry) {
+    return metric.logs(&metric == &metrics::kLatency ? entry.latencies : metric.values(*entry.result));
+  };
+  return stats::unpaired_shift(logs_of(from), logs_of(to), alpha);
 }
 
 }  // namespace
 
-stats::Estimate speed_up(const record::Case& result, const record::Case& reference, const metrics::Metric& metric) {
+stats::Estimate speed_up(const AnalyzedCase& result, const AnalyzedCase& reference, const metrics::Metric& metric) {
   const auto shift = growth(result, reference, metric, compare::kAlpha);
   stats::Estimate times{.median = std::exp(shift.estimate)};
   if (shift.interval) times.interval = {std::exp(shift.interval->low), std::exp(shift.interval->high)};
@@ -41,7 +44,7 @@ bool clearly_beats(const AnalyzedCase& one, const AnalyzedCase& other, const met
   // A score comes from the answers, and not from a sample.
   if (metric.of_process == nullptr) return lead > 0;
   if (lead <= std::max(kLeastLead * low.figure(metric)->median, metric.floor.value_or(0))) return false;
-  return growth(*low.result, *high.result, metric, kWinnerAlpha).p <= kWinnerAlpha;
+  return growth(low, high, metric, kWinnerAlpha).p <= kWinnerAlpha;
 }
 
 }  // namespace wisdom::analysis

@@ -11,10 +11,31 @@ namespace {
 
 constexpr double kTail = 0.025;
 
+/// As `nth_element`. On timings, which come in no order, that spends most of its time on branches that it guessed
+/// wrongly, so most of the values are first set aside without any.
+void select_at(Values& values, Values::iterator wanted) {
+  constexpr std::ptrdiff_t kFewValues = 8;
+  constexpr int kMostRounds = 24;
+  auto first = values.begin(), last = values.end();
+  for (int round = 0; round < kMostRounds && last - first > kFewValues; ++round) {
+    const double pivot = std::max(std::min(*first, *(last - 1)), std::min(std::max(*first, *(last - 1)), *wanted));
+    auto border = first;
+    for (auto next = first; next != last; ++next) {
+      const double value = *next;
+      *next = *border;
+      *border = value;
+      border += value < pivot ? 1 : 0;
+    }
+    if (border == first) break;
+    (wanted < border ? last : first) = border;
+  }
+  std::nth_element(first, wanted, last);
+}
+
 double quantile(Values& values, double share) {
   const double position = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
-  std::ranges::nth_element(values, below);
+  select_at(values, below);
   if (below + 1 == values.end()) return *below;
   return std::lerp(*below, *std::min_element(below + 1, values.end()), position - std::floor(position));
 }

@@ -14,7 +14,7 @@ TEST_CASE("a precision is set against its own back end's fp32, and a back end ag
   record::Run run{.cases = {with_flags({{"backend", "libtorch"}}, 4), with_flags({{"backend", "onnxruntime"}}, 2),
                             with_flags({{"backend", "onnxruntime"}, {"precision", "int8"}})}};
   std::ranges::reverse(run.cases[2].sentences[0].answer.output.get<protocol::Ranking>()->labels);
-  const auto found = analysis::find_alternatives(run);
+  const auto found = analysis::find_alternatives(analysis::analyze(run, nullptr));
   REQUIRE(found.size() == 2);
   CHECK(found[0].reference == run.cases.data());
   CHECK(found[1].reference == &run.cases[1]);
@@ -25,5 +25,5 @@ TEST_CASE("a precision is set against its own back end's fp32, and a back end ag
   CHECK(analysis::describe(found[0].agreement) == "agree (same top answer for 100%)");
   CHECK(analysis::describe(found[1].agreement) == "differ (same top answer for 50%)");
   ++run.cases[2].machine->cores;
-  CHECK_FALSE(analysis::find_alternatives(run)[1].speed_up);
+  CHECK_FALSE(analysis::find_alternatives(analysis::analyze(run, nullptr))[1].speed_up);
 }

@@ -1,5 +1,6 @@
 #include "wisdom/stats/estimate.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include <catch2/catch_approx.hpp>
@@ -42,4 +43,17 @@ TEST_CASE("a percentile needs enough values to bound it", "[stats]") {
 
 TEST_CASE("the geometric mean weighs a short and a long time alike", "[stats]") {
   CHECK(geometric_mean(Values{2, 50}) == Catch::Approx(10));
+}
+
+TEST_CASE("a median is the middle of the sorted values, however many are equal", "[stats]") {
+  for (const std::size_t kinds : {1, 2, 7, 1000}) {
+    for (std::size_t count = 1; count < 300; count += 2) {
+      wisdom::stats::Values values(count);
+      for (std::size_t at = 0; at < count; ++at)
+        values[at] = static_cast<double>((at * at * 7919 + count) % 1009 % kinds);
+      const auto found = wisdom::stats::median(values);
+      std::ranges::sort(values);
+      CHECK(found == values[count / 2]);
+    }
+  }
 }

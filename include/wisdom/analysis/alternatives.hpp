@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "wisdom/analysis/analyzed_run.hpp"
 #include "wisdom/quality/agreement.hpp"
 #include "wisdom/stats/estimate.hpp"
 
@@ -16,7 +17,7 @@ struct Alternative {
   quality::Agreement agreement;
 };
 
-[[nodiscard]] std::vector<Alternative> find_alternatives(const record::Run& run);
+[[nodiscard]] std::vector<Alternative> find_alternatives(const AnalyzedRun& analyzed);
 
 /// "least cosine 0.999999", "same top answer for 92%". Empty if they were not compared.
 [[nodiscard]] std::string measure_text(const quality::Agreement& agreement);

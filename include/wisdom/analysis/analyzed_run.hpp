@@ -19,6 +19,7 @@ struct AnalyzedCase {
   std::string folder;                                 ///< Its model's under `models/`, if the run has several.
   std::size_t place = 0;                              ///< Among its model's cases, from 0.
   std::string name;                                   ///< By what sets it apart from the others.
+  stats::Values latencies;                            ///< Of each process. Rankings ask for them many times.
 
   /// Empty for a case that isn't ok, whatever samples it holds.
   [[nodiscard]] std::optional<stats::Estimate> figure(const metrics::Metric& metric) const {

@@ -23,7 +23,7 @@ struct Sweep {
   bool flat = false;               ///< Whether all points' intervals overlap, so that no growth shows.
 };
 
-[[nodiscard]] std::vector<Sweep> find_sweeps(const record::Run& run);
+[[nodiscard]] std::vector<Sweep> find_sweeps(const AnalyzedRun& analyzed);
 
 /// "7.1 ms at 16 → 52 ms at 256: +187 µs for each token"
 [[nodiscard]] std::string describe(const Sweep& sweep);

@@ -6,7 +6,7 @@
 namespace wisdom::analysis {
 
 /// How many times shorter its time is than the reference's, with a 95% interval. Both must have it.
-[[nodiscard]] stats::Estimate speed_up(const record::Case& result, const record::Case& reference,
+[[nodiscard]] stats::Estimate speed_up(const AnalyzedCase& result, const AnalyzedCase& reference,
                                        const metrics::Metric& metric = metrics::kLatency);
 
 /// Whether its figure is better by more than chance gives, and by enough to matter. Both must have it.

@@ -71,8 +71,8 @@ Table stages_side_by_side(const AnalyzedRun& analyzed) {
   return table;
 }
 
-void add_sweep_lines(Document& document, const Run& run, std::size_t most) {
-  const auto sweeps = find_sweeps(run);
+void add_sweep_lines(Document& document, const AnalyzedRun& analyzed, std::size_t most) {
+  const auto sweeps = find_sweeps(analyzed);
   std::vector<std::string> lines;
   for (const auto& sweep : std::span(sweeps).first(std::min(sweeps.size(), most)))
     lines.push_back(fmt::format("  {}, by {}: {}", sweep.name, sweep.setting, describe(sweep)));
@@ -143,7 +143,7 @@ Document run_view(const Run& run, std::size_t most_rows) {
               select_columns(alternatives_table(analyzed, standings.alternatives),
                              {{"case", "Answers"}, {"against"}, {"speed-up"}, {"95% interval"}, {"answers", ""}}),
               most_rows);
-  add_sweep_lines(document, run, most_rows);
+  add_sweep_lines(document, analyzed, most_rows);
   add_remark_lines(document, analyzed, most_rows / 4);
   add_causes(document, run, most_rows);
   append(document, unexpected_pass_view(run));

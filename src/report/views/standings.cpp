@@ -110,7 +110,7 @@ Strips figure_marks(const Standings& standings, const Entries& ok, const Metric&
 }  // namespace
 
 Standings::Standings(const AnalyzedRun& run)
-    : analyzed(run), contests(find_contests(run)), alternatives(find_alternatives(*run.run)) {}
+    : analyzed(run), contests(find_contests(run)), alternatives(find_alternatives(run)) {}
 
 const Alternative* Standings::alternative_of(const AnalyzedCase& entry) const {
   const auto found = std::ranges::lower_bound(alternatives, entry.result, {}, &Alternative::result);

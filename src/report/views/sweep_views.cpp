@@ -98,7 +98,7 @@ Table alternatives_table(const AnalyzedRun& analyzed, std::span<const Alternativ
 }
 
 void add_sweeps(Blocks& blocks, const AnalyzedRun& analyzed) {
-  const auto sweeps = find_sweeps(*analyzed.run);
+  const auto sweeps = find_sweeps(analyzed);
   if (sweeps.empty()) return;
   const auto model_of = [](const Sweep& sweep) { return subject(sweep.points.front().result->settings); };
   Plots plots;

@@ -42,8 +42,7 @@ std::string value_of(const AnalyzedCase& entry, const Metric& metric) {
 
 /// "1.42 times as fast as “…” (95% interval 1.31 to 1.55)"
 std::string lead_over(const AnalyzedCase& best, const AnalyzedCase& next, const Metric& metric) {
-  const auto times = &metric == &kThroughput ? speed_up(*next.result, *best.result, metric)
-                                             : speed_up(*best.result, *next.result, metric);
+  const auto times = &metric == &kThroughput ? speed_up(next, best, metric) : speed_up(best, next, metric);
   return fmt::format(
       "{:.2f} times as fast as the next, {}{}", times.median, quoted(next.name),
       times.interval ? fmt::format(" (95% interval {:.2f} to {:.2f})", times.interval->low, times.interval->high) : "");
