@@ -180,15 +180,18 @@ Table brief_splits(const AnalyzedCapacity& analyzed) {
     if (!is_attached(settings)) wanted.insert(wanted.end(), {{"ready", "start-up"}, {"memory"}});
     return select_columns(all_splits(analyzed), wanted);
   }
-  return select_columns(all_splits(analyzed), {{"split", "Split"},
-                                               {"held", "highest held"},
-                                               {"did not hold", "lowest missed"},
-                                               {"ceiling"},
-                                               {"idle " + metrics::percentile_name(analyzed.objective)},
-                                               {"ready", "start-up"},
-                                               {"memory"},
-                                               {"per added worker"},
-                                               {"workers lost"}});
+  auto splits = all_splits(analyzed);
+  splits.columns[*splits.find("idle " + metrics::percentile_name(analyzed.objective))].spare = true;
+  splits.columns[*splits.find("workers lost")].spare = true;
+  return select_columns(std::move(splits), {{"split", "Split"},
+                                            {"held", "highest held"},
+                                            {"did not hold", "lowest missed"},
+                                            {"ceiling"},
+                                            {"idle " + metrics::percentile_name(analyzed.objective)},
+                                            {"ready", "start-up"},
+                                            {"memory"},
+                                            {"per added worker"},
+                                            {"workers lost"}});
 }
 
 Table trials_table(const AnalyzedCapacity& analyzed) {

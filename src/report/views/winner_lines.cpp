@@ -80,9 +80,8 @@ std::string tally_of(const std::vector<Placing>& placings, const Words& words) {
   const auto what = fmt::format("{} groups of cases that do the same work", placings.size());
   if (wins.empty()) return fmt::format("No case is clearly {} in any of the {}.", words.is_best, what);
   const auto& [name, count] = *std::ranges::max_element(wins, {}, [](const auto& one) { return one.second; });
-  if (count == placings.size()) return fmt::format("{} clearly {}, in each of the {}.", quoted(name), words.wins, what);
-  return fmt::format("No one way always wins. {} is clearly {} most often: in {} of the {}.", quoted(name),
-                     words.is_best, count, what);
+  if (count == placings.size()) return fmt::format("{} {} in each of the {}.", quoted(name), words.wins, what);
+  return fmt::format("{} {} in {} of the {}. Only clear wins count.", quoted(name), words.wins, count, what);
 }
 
 std::string range_of(const Standings& standings, const Metric& metric, const Words& words) {
