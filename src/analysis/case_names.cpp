@@ -56,7 +56,7 @@ std::string differing_part(const std::string& text, const std::set<std::string>&
     if (rival.empty() || rival == text) continue;
     start = std::min<std::size_t>(start, std::ranges::mismatch(text, rival).in1 - text.begin());
     end = std::min<std::size_t>(
-        end, std::mismatch(text.rbegin(), text.rend(), rival.rbegin(), rival.rend()).first - text.rbegin());
+        end, std::ranges::mismatch(text.rbegin(), text.rend(), rival.rbegin(), rival.rend()).in1 - text.rbegin());
   }
   if (start == text.size()) return text;
   const auto first = start == 0 ? 0 : text.find_last_of("/ ", start - 1) + 1;

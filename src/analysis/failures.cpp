@@ -77,7 +77,10 @@ void diagnose(FailureGroup& group, const Cases& ended) {
   } else if (first.status == Status::out_of_memory) {
     group.advice = "It needs more memory, or a smaller batch.";
   } else if (first.status == Status::unsupported) {
-    group.advice = "Running it again won't help: choose another back end or setting.";
+    // The error's own way out is its last line.
+    const std::string_view message = first.failure->message;
+    const auto last = trim(message.substr(std::min(message.rfind('\n'), message.size())));
+    group.advice = !last.empty() && !reason_of(first).ends_with(last) ? last : "Choose another back end or setting.";
   } else {
     group.advice = "Look at the model: running it again is unlikely to help.";
   }

@@ -125,7 +125,8 @@ std::string bash_case(const Command& command) {
 }
 
 std::string zsh_escaped(std::string text) {
-  for (const std::string special : {"\\", "[", "]", ":"}) text = replace_all(text, special, '\\' + special);
+  for (const std::string special : {"\\", "[", "]", ":"})
+    text = replace_all(text, special, fmt::format("\\{}", special));
   return text;
 }
 

@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "help_texts.hpp"
 #include "reference.hpp"
+#include "wisdom/core/error.hpp"
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::cli {

@@ -33,7 +33,8 @@ std::map<std::string_view, HelpText> texts_of_measuring_commands() {
        {"It starts the model in several fresh processes, times each stage up to the first answer, and then times "
         "each input. Without inputs of yours it uses built-in ones. It prints the figures, and saves them with a web "
         "page and a workbook. The word \"run\" may be left out.",
-        {{"See why a model is slow to start", "wisdom-bench run --model sentence-transformers/all-MiniLM-L6-v2"},
+        {{"See why a model is slow to start",
+          "wisdom-bench run --model sentence-transformers/all-MiniLM-L6-v2\n--backend sentence-transformers --profile"},
          {"Compare two runtimes, at 1 and at 2 threads",
           "wisdom-bench run --model sentence-transformers/all-MiniLM-L6-v2\n--backend libtorch,onnxruntime --threads "
           "1,2"},

@@ -175,11 +175,12 @@ CaseComparison compare_cases(std::span<const Case* const> baselines, const Case&
     compare_measured(measured, result, rules, suite, comparison);
   } else if (!baselines.empty()) {
     add_reason(comparison, Verdict::inconclusive,
-               "the baseline gives nothing to compare with: it is " + ending(*baselines.back()));
+               "the baseline gives nothing to compare with: its status is " + ending(*baselines.back()));
   } else {
     add_reason(comparison, Verdict::pass, "new: no baseline has it");
   }
-  if (comparison.failed && measured.empty()) add_reason(comparison, Verdict::inconclusive, "it is " + ending(result));
+  if (comparison.failed && measured.empty())
+    add_reason(comparison, Verdict::inconclusive, "its status is " + ending(result));
   if (!rules.budgets.empty() && !result.settings.budget.empty() && rules.budgets != result.settings.budget) {
     comparison.notes.push_back(
         fmt::format("--budget replaces the record's own: {}", fmt::join(result.settings.budget, ", ")));

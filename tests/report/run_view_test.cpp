@@ -56,7 +56,7 @@ TEST_CASE("the first sentence names the winner only where there is one", "[repor
           "“onnxruntime” is the fastest: 20.5 ms for each sentence, 2.00 times as fast as the next, “openvino”"));
   CHECK_THAT(on_screen({on("transformers", 1.01), on("onnxruntime", 1)}),
              ContainsSubstring("No case is clearly the fastest"));
-  CHECK_THAT(on_screen({on("libtorch", 1), on("openvino", 2)}),
+  CHECK_THAT(on_screen({on("libtorch", 1), on("openvino", 2), on("transformers", 3)}),
              ContainsSubstring("Of what you can deploy, “openvino” leads"));
   CHECK_THAT(on_screen({with_flags({{"length", "16"}}), with_flags({{"length", "64"}}, 4)}),
              ContainsSubstring("none is the winner"));

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "wisdom/analysis/analyzed_run.hpp"
 #include "wisdom/metrics/summary.hpp"
 
 namespace wisdom::analysis {

@@ -26,7 +26,8 @@ std::string advice_for(long status) {
     return std::getenv(variable) != nullptr ? fmt::format("It refuses the key in {}.", variable)
                                             : fmt::format("Put its key in {}.", variable);
   }
-  if (status == 404 || status == 405 || status == 501) return "Check --url, --api and --model.";
+  if (status == 404 || status == 405 || status == 501)
+    return "Check --url, --model and --api, which is chat unless you name another, such as embeddings.";
   if (status == 429) return "It limits its clients. Raise that limit, or add --idle.";
   if (status / 100 == 3) return "No redirect is followed. Give the final address with --url.";
   return status / 100 == 4 ? "Check --api, --model and any --body." : "Its log may say why.";

@@ -113,7 +113,8 @@ Table inference_table(const AnalyzedCase& entry, std::size_t most) {
   for (auto& column : table.columns) {
     column.most_columns = kTextColumns;
     column.spare = column.has_number() && column.name != "tokens" && column.name != "median" &&
-                   column.name != "first token" && column.name != "rank";
+                   column.name != "first token" && column.name != "rank" &&
+                   column.name != part_name("forward", *entry.result);
   }
   table.notes = {overall(entry.summary, table.rows.size(), input_noun(*entry.result))};
   return table;

@@ -85,8 +85,9 @@ void add_differences(Blocks& blocks, Table table) {
 }
 
 Table linked_verdicts(std::span<const CaseComparison> cases, const CaseNames& names) {
-  auto table = select_columns(verdict_table(cases, names),
-                              {{"case"}, {"verdict"}, {"would catch"}, {"why", "changes, and why"}});
+  auto table =
+      select_columns(verdict_table(cases, names),
+                     {{"case"}, {"verdict"}, {"would catch", "smallest it would catch"}, {"why", "changes, and why"}});
   table.caption = "The worst first.";
   for (std::size_t at = 0; at < std::min(cases.size(), kMostCases); ++at)
     table.columns.front().cells[at].link = fmt::format("#case-{}", at + 1);
@@ -107,7 +108,8 @@ void add_changes(Blocks& blocks, const CaseComparison& comparison) {
         blocks.end(),
         {aside(fmt::format("From {}. The diamond is the likeliest change, the line its interval, and the dashes "
                            "the threshold. A regression is a change past the threshold that chance cannot "
-                           "explain; a pass rules out twice the threshold, or is too small to matter.",
+                           "explain; a pass rules out twice the threshold, or is too small to matter. A change comes "
+                           "from all the processes, so it need not be that of the two medians.",
                            design)),
          change_strips(comparison)});
   }
@@ -165,6 +167,8 @@ Page page_of(const compare::Comparison& comparison) {
   std::vector<Verdict> verdicts(cases.size());
   std::ranges::transform(cases, verdicts.begin(), &CaseComparison::verdict);
   top.lines.push_back({fmt::format("Of {} cases: {}.", cases.size(), count_verdicts(verdicts))});
+  if (!cases.empty() && cases.front().verdict != Verdict::pass)
+    top.lines.push_back({fmt::format("The worst is “{}”: {}", title_of(cases.front(), names), gist(cases.front()))});
   for (const auto& note : comparison.notes) top.lines.push_back({note});
   add_context();
   page.blocks = {std::move(top), linked_verdicts(cases, names), Heading{"Each case"}};

@@ -33,24 +33,33 @@ std::optional<std::pair<protocol::Stage, double>> longest_stage(const metrics::S
   return std::pair(longest->first, longest->second.median / sum);
 }
 
+/// "checkpoint: reading the weights…". A server's stages are named by their end, which reads badly in a sentence.
+std::string stage_in_words(protocol::Stage stage, const record::Case& result) {
+  const auto name = stage_name(stage, result);
+  return fmt::format("{}{}: {}", name.starts_with("until") ? "the time " : "", name, meaning_of(stage, result));
+}
+
 std::string first_answer_sentence(const AnalyzedCase& entry) {
   const auto& summary = entry.summary;
   if (is_attached(entry.result->settings)) return "The server was already running, so its start was not timed.";
   const auto longest = longest_stage(summary);
   if (!longest) return "The worker timed no stage, so the time to the first answer is unknown.";
   const auto [stage, share] = *longest;
-  return fmt::format("The first answer takes {} from a fresh start. {}, {:.0f}%, is {}: {}.",
+  return fmt::format("The first answer takes {} from a fresh start. {}, {:.0f}%, is {}.",
                      format_ns(summary.of(kFirstAnswer)->median), share > 0.5 ? "Most of that" : "The largest part",
-                     100 * share, stage_name(stage, *entry.result), meaning_of(stage, *entry.result));
+                     100 * share, stage_in_words(stage, *entry.result));
 }
 
 std::string latency_sentence(const AnalyzedCase& entry) {
   const auto& result = *entry.result;
   const auto noun = input_noun(result);
   const auto batch = static_cast<std::size_t>(result.settings.batch);
-  auto text = fmt::format("Once it is loaded, {} takes {}",
-                          batch > 1 ? "a batch of " + counted(batch, noun) : fmt::format("one {}", noun),
-                          format_ns(entry.summary.of(kLatency)->median));
+  auto text = fmt::format(
+      "Once it is loaded, {} takes {}",
+      batch > 1 ? "a batch of " + counted(batch, noun)
+                : fmt::format("{}one {}",
+                              entry.figure(*metrics::find_metric("first_token")) ? "the whole answer to " : "", noun),
+      format_ns(entry.summary.of(kLatency)->median));
   if (result.settings.idle) text += " after a pause of " + format_duration(*result.settings.idle);
   if (result.sentences.size() <= batch) return text + '.';
   const auto [least, most] = std::ranges::minmax(
@@ -88,9 +97,9 @@ std::string common_stage_sentence(const Entries& ok) {
                            const auto longest = longest_stage(entry->summary);
                            return longest && longest->first == wanted;
                          }))->result;
-  return fmt::format("{} largest part of the time to the first answer is {}: {}.",
+  return fmt::format("{} largest part of the time to the first answer is {}.",
                      count == ok.size() ? "The" : fmt::format("In {} of {} measured cases, the", count, ok.size()),
-                     stage_name(stage, example), meaning_of(stage, example));
+                     stage_in_words(stage, example));
 }
 
 Paragraph trust_sentence(const Entries& ok, std::span<const Remark> remarks) {

@@ -55,7 +55,8 @@ std::vector<Paragraph> key_points(const Trend& trend) {
       {fmt::format("{} of {}, from {} to {}.", counted(trend.runs.size(), "run"), counted(trend.lines.size(), "case"),
                    run_name(trend.runs.front()->origin), run_name(trend.runs.back()->origin))});
   for (const auto* metric : {&kFirstAnswer, &kLatency}) {
-    if (const auto line = first_to_last(trend.lines.front(), *metric); line && trend.lines.size() == 1)
+    if (const auto line = first_to_last(trend.lines.front(), *metric);
+        line && trend.lines.size() == 1 && !trend.history.is_slower())
       lines.push_back(*line);
   }
   if (const auto line = earlier_regressions(trend); line && !trend.history.is_slower()) lines.push_back(*line);
@@ -76,8 +77,11 @@ std::vector<Paragraph> key_points(const Trend& trend) {
     failed += entry.result->failure ? 1 : 0;
   }
   if (!verdicts.empty()) {
-    lines.push_back({fmt::format("The latest run, against each case's last ok result: {}.", count_verdicts(verdicts)),
-                     trend.history.is_slower() ? Tone::plain : marked_verdict(std::ranges::max(verdicts)).tone});
+    lines.push_back(
+        {fmt::format(
+             "The latest run, against each case's last ok result: {}.{}", count_verdicts(verdicts),
+             trend.history.is_slower() ? " A pass means no further slowdown, not that the earlier one is gone." : ""),
+         trend.history.is_slower() ? Tone::plain : marked_verdict(std::ranges::max(verdicts)).tone});
   }
   if (failed > 0)
     lines.push_back({fmt::format("In the latest run, {} did not end ok.", counted(failed, "case")), Tone::bad});

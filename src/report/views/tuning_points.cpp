@@ -37,8 +37,15 @@ Paragraph answer_of(const record::Tuning& tuning) {
       return one.fate != Fate::baseline && one.fate != Fate::reference && one.fate != Fate::failed &&
              one.fate != Fate::untried;
     };
-    if (std::ranges::none_of(tuning.ranking, competed))
-      return {"No other way to run it could be measured, so there is no advice.", Tone::warning};
+    const auto lacked_time = [](const record::Contender& one) {
+      return one.fate == Fate::untried || one.reason.value_or("").find("ran out of time") != std::string::npos;
+    };
+    if (std::ranges::none_of(tuning.ranking, competed)) {
+      return {std::ranges::any_of(tuning.ranking, lacked_time)
+                  ? "The time ran out before another way to run it was measured. Raise --time-limit."
+                  : "No other way to run it could be measured, so there is no advice.",
+              Tone::warning};
+    }
     return {fmt::format("Nothing beats what you have, in {}.", goal_of(tuning).name), Tone::strong};
   }
   std::vector<std::string> clauses;

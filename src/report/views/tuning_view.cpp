@@ -85,7 +85,7 @@ Table gains_table(const record::Run& run) {
                    number_cell(gain.speedup, fmt::format("{:.2f}×", gain.speedup)),
                    {fmt::format("{:.2f} – {:.2f}", gain.low, gain.high)}});
     if (metric != &metrics::kLoad) continue;
-    std::vector<Cell> floors{{"its floor"}, gap_cell(""), gap_cell(""), {}, {}};
+    std::vector<Cell> floors{{"reading weights alone"}, gap_cell(""), gap_cell(""), {}, {}};
     for (const auto& one : ranked_of(run)) {
       if (one.contender->fate == Fate::baseline) floors[1] = tuned_cell(*metric, floor_ns(tuning, one));
       if (one.contender == leader) floors[2] = tuned_cell(*metric, floor_ns(tuning, one));

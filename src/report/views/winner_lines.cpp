@@ -24,11 +24,12 @@ struct Words {
 
 Words words_for(const Standings& standings, const Metric& metric) {
   const auto& cases = standings.analyzed.run->cases;
-  if (&metric == &kFirstAnswer) return {"starts soonest", "the soonest to start", " to its first answer"};
+  if (&metric == &kFirstAnswer)
+    return {"answers soonest from a fresh start", "the soonest to answer from a fresh start", ""};
   if (&metric == &kThroughput) return {"gets the most done", "the fastest overall", " inputs a second"};
   if (metric.key == "later_token") return {"writes fastest", "the fastest writer", " for each later token"};
   if (metric.key == "first_token")
-    return {"begins to write soonest", "the first to begin writing", " to its first token"};
+    return {"begins to write soonest", "the first to begin writing", " to its first token once loaded"};
   const auto noun = cases.front().settings.batch > 1 ? "batch" : input_noun(cases);
   return {"is the fastest", "the fastest", fmt::format(" for each {}", noun)};
 }
@@ -115,12 +116,21 @@ void add_caveats(std::vector<Paragraph>& lines, const Standings& standings, cons
   }
   auto others = placed.ranked;
   if (!runs_natively(&best) || std::erase_if(others, runs_natively) == placed.ranked.size()) return;
-  const auto* alternative = standings.alternative_of(*others.front());
-  const bool differs = alternative != nullptr && alternative->agreement.differing > 0;
-  lines.push_back(
-      {fmt::format("Native is wisdom-bench's own engine, for reference. Of what you can deploy, {} leads with {}{}.",
-                   quoted(others.front()->name), value_of(*others.front(), metric),
-                   differs ? fmt::format(", and other answers ({})", measure_text(alternative->agreement)) : "")});
+  const std::string reference = "Native is wisdom-bench's own engine (--backend libtorch), for reference.";
+  if (others.size() == 1) return lines.push_back({reference});
+  const auto keeps_answers = [&](const AnalyzedCase* entry) {
+    const auto* alternative = standings.alternative_of(*entry);
+    return alternative == nullptr || alternative->agreement.differing == 0;
+  };
+  const auto& leader = *others.front();
+  auto text = fmt::format("{} Of what you can deploy, {} leads with {}", reference, quoted(leader.name),
+                          value_of(leader, metric));
+  if (!keeps_answers(&leader)) {
+    text += fmt::format(", though its answers differ ({})", measure_text(standings.alternative_of(leader)->agreement));
+    if (const auto same = std::ranges::find_if(others, keeps_answers); same != others.end())
+      text += fmt::format("; {} keeps them, with {}", quoted((*same)->name), value_of(**same, metric));
+  }
+  lines.push_back({text + '.'});
 }
 
 }  // namespace

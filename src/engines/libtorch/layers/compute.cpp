@@ -91,7 +91,7 @@ void Compute::open(protocol::ModelInfo& info) const {
   if (packed) {
     info.notes.emplace_back(
         "These are the times of wisdom-bench's own kernels, which a LibTorch program of yours would not get. "
-        "--optimize none times LibTorch's operators.");
+        "With --optimize none, LibTorch's operators are timed instead.");
   }
   if (fell_back_) info.notes.emplace_back("This processor lacks AVX2, so the weights are not packed.");
   if (!device.is_cuda()) return;
