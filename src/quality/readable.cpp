@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "wisdom/core/unicode.hpp"
 
 namespace wisdom::quality {
@@ -31,7 +33,7 @@ protocol::Output readable(const record::Case& result, const protocol::Output& ou
   for (auto& label : shown.labels) {
     label = byte_level ? bytes_of(label) : replace_all(label, "▁", " ");
     // A token of white space alone would not be seen.
-    label = trim(printable(label)).empty() ? '"' + label + '"' : std::string(trim(printable(label)));
+    label = trim(printable(label)).empty() ? fmt::format("\"{}\"", label) : std::string(trim(printable(label)));
   }
   return shown;
 }

@@ -90,6 +90,7 @@ std::string provenance_line(const compare::Comparison& comparison) {
 
 std::vector<std::string> warning_lines(const compare::Comparison& comparison, std::size_t most) {
   std::vector<std::string> lines;
+  lines.reserve(comparison.before.warnings.size() + comparison.after.warnings.size());
   for (const auto& warning : comparison.before.warnings) lines.push_back("base: " + warning);
   for (const auto& warning : comparison.after.warnings) lines.push_back("new: " + warning);
   const auto names = analysis::CaseNames::of(comparison.cases);

@@ -1,6 +1,7 @@
 #include "views/standings.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -177,8 +178,8 @@ void add_standings(Blocks& blocks, const Standings& standings, std::size_t most)
   if (!ok.empty()) {
     Panels chart{.caption = "A diamond is a median, and its line the 95% interval."};
     if (auto stages = stage_bars(ok, chart.legend); !stages.rows.empty()) chart.panels.push_back(std::move(stages));
-    for (auto metric = figures.rbegin(); metric != figures.rend(); ++metric)
-      chart.panels.push_back(figure_marks(standings, ok, **metric));
+    for (const auto* metric : figures | std::views::reverse)
+      chart.panels.push_back(figure_marks(standings, ok, *metric));
     blocks.emplace_back(std::move(chart));
   }
   auto table = ranked_table(standings, most);
