@@ -69,9 +69,9 @@ void Checkout::set_up(const std::string& command) const {
   auto shell = system::apart_from_git_hooks({"sh", "-c", command});
   shell.environment["WISDOM_BENCH_CHECKOUT"] = repository_.top();
   const InDirectory inside(*job_.directory);
-  const auto [succeeded, output, timed_out] = system::run_limited(shell, typed_.timeout);
-  if (succeeded) return;
-  const auto cause = !timed_out       ? "its command failed"
+  const auto [exit_code, output, timed_out] = system::run_limited(shell, typed_.timeout);
+  if (exit_code == 0) return;
+  const auto cause = !timed_out       ? fmt::format("its command exited with code {}", exit_code)
                      : typed_.timeout ? "it did not end within " + format_duration(*typed_.timeout)
                                       : "it printed nothing for " + format_duration(system::kLongestSilence);
   const auto* advice = timed_out ? "If it is only slow, raise --timeout."

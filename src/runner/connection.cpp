@@ -191,7 +191,7 @@ void Connection::explain_death() {
   if (!process_->has_ended()) throw WorkerLost(Status::failed, "the worker closed descriptor 3 and ran on");
   const int status = process_->end();
   // A shell that wraps a worker reports its death by a signal as 128 plus the number.
-  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  const int code = system::exit_code_of(status);
   // So does a client, of its server.
   const bool of_server = server_ && WIFEXITED(status);
   const auto* who = of_server ? "server" : "worker";

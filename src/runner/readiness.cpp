@@ -48,7 +48,7 @@ BackendState check_python(const Settings& settings) {
   const auto output = trim(finished.output);
   const auto last = output.substr(output.rfind('\n') + 1);
   const auto answer = as_json(last).value_or(Json());
-  if (!finished.succeeded || !answer.is_object()) {
+  if (!finished.succeeded() || !answer.is_object()) {
     throw Error(Fault::unsupported, fmt::format("{} does not answer as Python 3.9 or later", command.words.front()),
                 clip(last, 200), "Name another interpreter with --python.");
   }

@@ -93,8 +93,8 @@ void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& 
   words.insert(words.end(), options.flags.begin(), options.flags.end());
   words.insert(words.end(), {"--parsable", fmt::format("--array=1-{}", tasks), "--chdir=" + job_folder(folder).string(),
                              "--output=%a.log", "--open-mode=append", script, fs::read_symlink("/proc/self/exe")});
-  const auto [succeeded, output, timed_out] = slurm(words);
-  if (const auto id = find_pattern("(^|\n)([0-9]+)(;([^[:space:]]+))?\n", output); succeeded && !id.empty()) {
+  const auto [exit_code, output, timed_out] = slurm(words);
+  if (const auto id = find_pattern("(^|\n)([0-9]+)(;([^[:space:]]+))?\n", output); exit_code == 0 && !id.empty()) {
     write_file(job_folder(folder) / "id", id[2] + " " + id[4]);
     return;
   }
@@ -106,10 +106,10 @@ void submit(const ResultsFolder& folder, std::size_t tasks, const SlurmOptions& 
 /// Empty if Slurm doesn't answer.
 std::optional<std::size_t> tasks_left(const SlurmJob& job) {
   const auto& id = job.id;
-  const auto [succeeded, output, timed_out] =
+  const auto [exit_code, output, timed_out] =
       slurm({"squeue", "--noheader", "--all", "--array", "--format=task %i", "--jobs=" + id}, job);
   // Slurm forgets a job some minutes after its end.
-  if (!succeeded) return output.find("Invalid job id") != std::string::npos ? std::optional(0) : std::nullopt;
+  if (exit_code != 0) return output.find("Invalid job id") != std::string::npos ? std::optional(0) : std::nullopt;
   std::size_t count = 0;
   for (auto at = output.find("task " + id); at != std::string::npos; at = output.find("task " + id, at + 1)) ++count;
   return count;

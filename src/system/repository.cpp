@@ -36,7 +36,7 @@ Command apart_from_git_hooks(const std::vector<std::string>& words) {
 
 Repository::Repository(const fs::path& folder) : top_(fs::absolute(folder)) {
   const auto found = run_to_end(command({"rev-parse", "--show-toplevel"}), kLongestQuestion);
-  if (!found.succeeded) {
+  if (!found.succeeded()) {
     throw Error(Fault::input, fmt::format("cannot find a git repository at {}", fs::weakly_canonical(top_).string()),
                 trim(found.output), "Run this within the checkout of the code or model, with git installed.");
   }
@@ -62,7 +62,7 @@ Finished Repository::attempt(const std::vector<std::string>& words) const {
 
 std::vector<std::string> Repository::fields(const std::vector<std::string>& words) const {
   const auto finished = attempt(words);
-  if (!finished.succeeded) {
+  if (!finished.succeeded()) {
     throw Error(Fault::input, fmt::format("git {} failed in {}", words.front(), top_.string()),
                 trim(run_to_end(command(words), kLongestQuestion).output));
   }
@@ -78,13 +78,13 @@ Commit Repository::commit_named(const std::string& ref) const {
   const auto find = [&](const std::string& name) {
     // In two steps, since ":/text" takes all that follows for its text.
     const auto object = attempt({"rev-parse", "--verify", "--end-of-options", name});
-    if (!object.succeeded || name.starts_with('^')) return Finished();
+    if (!object.succeeded() || name.starts_with('^')) return Finished();
     return attempt({"rev-parse", "--verify", fmt::format("{}^{{commit}}", trim(object.output))});
   };
-  if (const auto found = find(ref); found.succeeded)
+  if (const auto found = find(ref); found.succeeded())
     return commit_of_line(fields({"log", "-1", "-z", "--format=%H %s", std::string(trim(found.output)), "--"}).front());
   const auto what = fmt::format("there is no commit \"{}\" in {}", printable(ref), top_.string());
-  if (find("origin/" + ref).succeeded)
+  if (find("origin/" + ref).succeeded())
     throw Error(Fault::input, what, "only the remote has that branch", fmt::format("Name it as origin/{}.", ref));
   if (is_shallow())
     throw Error(Fault::input, what, "it is a shallow clone, which lacks older commits and other branches", kDeepen);
@@ -106,7 +106,7 @@ std::vector<Commit> Repository::first_parents(const std::string& oldest, const s
   if (commits.size() == 1) throw refusal("the first is the newer one", "Name the older commit first.");
   const auto parent = attempt({"rev-parse", "--verify", commits[1].hash + "^"});
   if (trim(parent.output) == first.hash) return commits;
-  if (parent.succeeded) {
+  if (parent.succeeded()) {
     throw refusal("the first lies on a side branch, and only first parents are followed",
                   fmt::format("Begin at {:.12}, where that branch left them.", parent.output));
   }
@@ -124,7 +124,7 @@ std::vector<fs::path> Repository::untracked() const {
 }
 
 bool Repository::tracks(const fs::path& path) const {
-  return attempt({"ls-files", "--error-unmatch", "--", path}).succeeded;
+  return attempt({"ls-files", "--error-unmatch", "--", path}).succeeded();
 }
 
 std::vector<fs::path> Repository::changed_files(const std::string& commit,

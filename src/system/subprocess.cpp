@@ -171,9 +171,11 @@ int Subprocess::end() {
   return status_.emplace(status);
 }
 
-/// Until it has ended, or `wait` says to stop. Returns whether it succeeded.
-static bool relay_output(const Command& command, const std::function<void(std::string_view)>& show,
-                         const std::function<bool(bool idle)>& wait) {
+int exit_code_of(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
+
+/// Until it has ended, or `wait` says to stop. Returns its exit code.
+static int relay_output(const Command& command, const std::function<void(std::string_view)>& show,
+                        const std::function<bool(bool idle)>& wait) {
   Subprocess process(command);
   std::array<char, 4096> block{};
   for (bool ended = false;;) {
@@ -185,14 +187,15 @@ static bool relay_output(const Command& command, const std::function<void(std::s
     }
     if (!wait(count <= 0 && !ended)) break;
   }
-  return process.end() == 0;
+  return exit_code_of(process.end());
 }
 
 bool run_showing(const Command& command, const std::function<void(std::string_view)>& show) {
-  return relay_output(command, show, [](bool idle) {
+  const int code = relay_output(command, show, [](bool idle) {
     sleep_for(std::chrono::milliseconds(idle ? 50 : 0));
     return true;
   });
+  return code == 0;
 }
 
 Finished run_limited(const Command& command, std::optional<Duration> timeout) {
@@ -205,7 +208,7 @@ Finished run_limited(const Command& command, std::optional<Duration> timeout) {
     output.erase(0, output.size() - std::min(output.size(), kKeptBytes));
     heard = awake_now();
   };
-  finished.succeeded = relay_output(command, keep, [&](bool idle) {
+  finished.exit_code = relay_output(command, keep, [&](bool idle) {
     sleep_for(std::chrono::milliseconds(idle ? 10 : 0));
     finished.timed_out = awake_now() > (timeout ? start + *timeout : heard + kLongestSilence);
     return !finished.timed_out;
@@ -216,13 +219,13 @@ Finished run_limited(const Command& command, std::optional<Duration> timeout) {
 Finished run_to_end(const Command& command, Duration timeout) try {
   Finished finished;
   const auto keep = [&](std::string_view text) { finished.output += text; };
-  finished.succeeded = relay_output(command, keep, [deadline = awake_now() + timeout](bool idle) {
+  finished.exit_code = relay_output(command, keep, [deadline = awake_now() + timeout](bool idle) {
     if (idle) usleep(500);
     return awake_now() < deadline;
   });
   return finished;
 } catch (const std::system_error& error) {
-  return {false, command.words.front() + ": " + error.code().message()};
+  return {.output = command.words.front() + ": " + error.code().message()};
 }
 
 }  // namespace wisdom::system

@@ -76,7 +76,7 @@ Worktree::~Worktree() {
 void Worktree::add(const Repository& repository, const std::string& commit, const fs::path& place) const {
   std::ofstream(folder_ / kListName, std::ios::app) << repository.top().string() << '\0' << place.string() << '\0';
   const auto added = run_limited(repository.command({"worktree", "add", "--detach", place, commit}), std::nullopt);
-  if (!added.succeeded) {
+  if (!added.succeeded()) {
     throw Error(Fault::input, fmt::format("cannot check out {:.12} of {}", commit, repository.top().string()),
                 trim(added.output), "Fetch what is missing, or make room in our cache.");
   }

@@ -35,12 +35,14 @@ fs::path export_folder(const record::Case& baseline) {
 }
 
 /// What the converter said of its failure.
-Json failure_in(const std::string& output) {
+Json failure_in(const system::Finished& finished) {
+  const auto& output = finished.output;
   const auto mark = output.rfind(kFailureMark);
   if (auto said = mark == std::string::npos ? std::nullopt : as_json(output.substr(mark + kFailureMark.size())))
     return *said;
   const std::string all(trim(output));
-  return {{"message", "its process ended without a result: " + all.substr(all.rfind('\n') + 1)}};
+  return {{"message", fmt::format("its process ended with code {} and no result: {}", finished.exit_code,
+                                  all.substr(all.rfind('\n') + 1))}};
 }
 
 std::string thread_name(std::string_view form, int threads) {
@@ -133,11 +135,11 @@ std::optional<std::string> Converter::run(const Form& form, const fs::path& fold
     const Duration left = deadline - awake_now();
     const bool by_timeout = settings.timeout && *settings.timeout < left;
     const auto finished = system::run_limited(command, by_timeout ? *settings.timeout : left);
-    if (finished.succeeded) return users_own ? std::nullopt : python;
+    if (finished.succeeded()) return users_own ? std::nullopt : python;
     if (finished.timed_out)
       throw Error(Fault::unsupported, "the conversion ran out of time",
                   by_timeout ? "see --timeout" : "see --time-limit");
-    const auto failure = failure_in(finished.output);
+    const auto failure = failure_in(finished);
     const auto other = backends::setup_python();
     if (!failure.value("lacks", Json()).is_string() || users_own || !other || other == python)
       throw Error(Fault::unsupported, failure.value("message", ""), "");

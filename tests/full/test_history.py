@@ -39,7 +39,7 @@ def test_one_run_and_a_cut_off_record_are_refused_with_the_way_out(tmp_path, nig
     assert "leave that run out" in printed
 
 
-def run_workflow(name, workspace, origin, number=1):
+def run_workflow(name, workspace, origin, number=1, offline_from=None):
     """Its shell steps, as GitHub runs them once it has checked out. Gives the failed step's name, and the summary."""
     workflow = yaml.safe_load((ROOT / "configs" / name).read_text())
     [job] = workflow["jobs"].values()
@@ -51,6 +51,9 @@ def run_workflow(name, workspace, origin, number=1):
         step["with"].get("fetch-depth", 1) for step in job["steps"] if step.get("with", {}).get("path") == "head"
     )
     git(workspace, "clone", f"--depth={depth}", f"file://{origin}", "head")
+    if (workspace / "head/.gitattributes").exists():  # What `lfs: true` does.
+        git(workspace / "head", "lfs", "install", "--local")
+        git(workspace / "head", "lfs", "pull")
     summary = write(workspace / "summary", "")
     given = {
         "GITHUB_STEP_SUMMARY": summary,
@@ -64,6 +67,8 @@ def run_workflow(name, workspace, origin, number=1):
         condition = step.get("if", "")
         if "run" not in step or condition.startswith("vars.") or (failed and "cancelled" not in condition):
             continue
+        if step["name"] == offline_from:
+            git(workspace / "head", "remote", "set-url", "origin", f"file://{workspace}/gone")
         folder = workspace / step.get("working-directory", ".")
         if subprocess.run(["bash", "-e", "-c", step["run"]], cwd=folder, env=environment).returncode != 0:
             failed = failed or step["name"]
@@ -93,6 +98,22 @@ def test_the_gates_summary_has_the_verdict_the_cause_and_the_warnings(tmp_path):
     assert failed == "Measure both sides"
     for part in ("regression: latency", "The largest part of the change in latency", "the weights are new", "Commits"):
         assert part in summary
+
+
+@pytest.mark.external
+def test_the_gate_fetches_the_bases_large_files_while_it_may(tmp_path):
+    from safetensors.torch import load_file, save_file
+
+    commit(tmp_path / "origin", {".gitattributes": "*.safetensors filter=lfs -text\n"})
+    git(tmp_path / "origin", "lfs", "install", "--local")
+    origin = origin_with_model(tmp_path / "origin")
+    weights = origin / "model/model.safetensors"
+    save_file({name: 1.001 * tensor for name, tensor in load_file(weights).items()}, weights)
+    git(origin, "commit", "--all", "-m", "Train it further")
+    assert git(origin, "show", "HEAD^:model/model.safetensors").startswith("version https://git-lfs")
+    _, summary = run_workflow("github-actions.yml", tmp_path / "job", origin, offline_from="Measure both sides")
+    assert "the weights are new" in summary
+    assert [case_in(tmp_path / "job/gate" / side)["status"] for side in "ab"] == ["ok", "ok"]
 
 
 def test_the_nightly_job_keeps_its_records_and_fails_while_a_slowdown_stands(tmp_path):

@@ -56,10 +56,15 @@ class Subprocess {
   Descriptor channel_, output_, control_;
 };
 
+/// As a shell gives it for a status of `waitpid`: a death by a signal is 128 plus its number.
+[[nodiscard]] int exit_code_of(int status);
+
 struct Finished {
-  bool succeeded = false;
+  int exit_code = 127;
   std::string output;  ///< Its stdout and stderr, or why it could not be started.
   bool timed_out = false;
+
+  [[nodiscard]] bool succeeded() const { return exit_code == 0; }
 };
 
 /// Without a timeout, a process is ended once it has said nothing for so long.

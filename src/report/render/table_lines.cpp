@@ -133,7 +133,8 @@ std::vector<Paragraph> table_lines(const Table& table, std::size_t most_columns)
     return false;
   };
   while (!fits(rest, Squeeze::clipped_texts)) {
-    const auto spare = std::ranges::find_if(rest.rbegin(), rest.rend(), [](const Laid& one) { return one.column->spare; });
+    const auto spare =
+        std::ranges::find_if(rest.rbegin(), rest.rend(), [](const Laid& one) { return one.column->spare; });
     if (spare == rest.rend()) break;
     rest.erase(std::prev(spare.base()));
   }
