@@ -23,9 +23,8 @@ Commit commit_of_line(std::string_view line) {
 
 std::optional<std::string> commit_at(const fs::path& path) {
   const auto folder = fs::is_directory(path) ? path : fs::absolute(path).parent_path();
-  const auto [in_repository, head, timed_out] =
-      run_to_end({{"git", "-C", folder, "rev-parse", "--verify", "HEAD"}}, std::chrono::seconds(2));
-  return in_repository ? std::optional<std::string>(trim(head)) : std::nullopt;
+  const auto head = run_to_end({{"git", "-C", folder, "rev-parse", "--verify", "HEAD"}}, std::chrono::seconds(2));
+  return head.succeeded() ? std::optional<std::string>(trim(head.output)) : std::nullopt;
 }
 
 Command apart_from_git_hooks(const std::vector<std::string>& words) {
