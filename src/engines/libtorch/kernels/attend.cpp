@@ -91,15 +91,19 @@ struct Head {
   const auto size = head.size, count = head.group.keys;
   const auto key_panels = blocks(count, kPanelWidth), value_panels = blocks(size, kPanelWidth);
 
-  auto* keys = at_least(key_memory, key_panels * size);
+  auto *keys = at_least(key_memory, key_panels * size), *values = at_least(value_memory, value_panels * count);
   for (std::int64_t first = 0; first < count; first += kPanelWidth) {
+    for (auto place = first; place < std::min(count, first + kPanelWidth); ++place) {
+      // A head's rows lie too far apart for the processor to foresee them.
+      const auto ahead = std::min(count - 1, place + kPanelWidth);
+      for (std::int64_t at = 0; at < size; at += kPanelWidth) {
+        __builtin_prefetch(head.key(ahead) + at);
+        __builtin_prefetch(head.value(ahead) + at);
+        values[at / kPanelWidth * count + place] = load_line(head.value(place) + at, size - at);
+      }
+    }
     transpose_into(keys + first / kPanelWidth * size, size, count - first,
                    [&](std::int64_t place) { return head.key(first + place); });
-  }
-  auto* values = at_least(value_memory, value_panels * count);
-  for (std::int64_t place = 0; place < count; ++place) {
-    for (std::int64_t at = 0; at < size; at += kPanelWidth)
-      values[at / kPanelWidth * count + place] = load_line(head.value(place) + at, size - at);
   }
 
   const auto stride = key_panels + 1;
@@ -115,6 +119,10 @@ struct Head {
          size, size},
         [&](std::int64_t row, std::int64_t panel, const Line& sums) { scores[row * stride + skipped + panel] = sums; });
     for (std::int64_t row = 0; row < rows; ++row) {
+      for (std::int64_t at = 0; at < size; at += kPanelWidth) {
+        __builtin_prefetch(head.query(std::min(head.group.queries - 1, first + rows + row)) + at);
+        __builtin_prefetch(head.output(first + row) + at, 1);
+      }
       auto* shares = as_values(scores + row * stride);
       factors[row] = head.softmax(shares, first + row);
       std::fill(shares + begin, shares + head.first(first + row), 0.F);
@@ -134,7 +142,7 @@ struct Head {
 void attend(const DotProductAttention& job, const AttentionMask& mask) {
   const auto groups = mask.groups();
   // By head first, so that sentences of different lengths are shared evenly.
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(dynamic)
   for (std::int64_t task = 0; task < job.heads * std::ssize(groups); ++task) {
     const Head head(job, mask, groups[task % std::ssize(groups)], task / std::ssize(groups));
     (head.group.queries == 1 ? attend_with_one_query : attend_with_many_queries)(head);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +12,7 @@
 namespace wisdom::libtorch::kernels {
 
 using Floats [[gnu::vector_size(32)]] = float;
+using Unaligned [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
 using Ints [[gnu::vector_size(32)]] = std::int32_t;
 
 inline constexpr std::int64_t kLanes = 8;
@@ -21,20 +23,19 @@ inline constexpr std::int64_t kLanes = 8;
 
 /// At most `count` floats; `rest` fills the other lanes.
 [[nodiscard]] inline Floats load(const float* first, std::int64_t count = kLanes, float rest = 0) {
+  if (count >= kLanes) [[likely]]
+    return *reinterpret_cast<const Unaligned*>(first);
   auto lanes = all(rest);
-  if (count >= kLanes) {
-    std::memcpy(&lanes, first, sizeof lanes);
-  } else {
-    for (int lane = 0; lane < count; ++lane) lanes[lane] = first[lane];
-  }
+  for (int lane = 0; lane < count; ++lane) lanes[lane] = first[lane];
   return lanes;
 }
 
 inline void store(Floats lanes, float* first, std::int64_t count = kLanes) {
-  if (count >= kLanes) {
-    std::memcpy(first, &lanes, sizeof lanes);
+  if (count >= kLanes) [[likely]] {
+    *reinterpret_cast<Unaligned*>(first) = lanes;
   } else {
-    for (int lane = 0; lane < count; ++lane) first[lane] = lanes[lane];
+    const auto values = std::bit_cast<std::array<float, kLanes>>(lanes);
+    for (int lane = 0; lane < count; ++lane) first[lane] = values[lane];
   }
 }
 

@@ -8,12 +8,20 @@ namespace {
 
 /// So many rows stay in the cache while every panel passes over them.
 constexpr std::int64_t kRowsInBlock = 192;
+/// Up to so many rows, a product waits for its weights, so fetching its outputs ahead gains nothing.
+constexpr std::int64_t kMostRowsWaitingForWeights = 32;
 /// Below so many weights times rows, waking the other threads costs more than it gains.
 constexpr std::int64_t kLeastSharedWork = 1 << 16;
 
 [[gnu::always_inline]] inline void finish(const Product& job, std::int64_t row, std::int64_t panel, Line line) {
   const auto first_output = panel * kPanelWidth;
   const auto count = job.outputs - first_output;
+  if (row + kMostTileRows < job.rows && job.rows > kMostRowsWaitingForWeights) {
+    // The next tile's lines, which another core may hold.
+    const auto below = (row + kMostTileRows) * job.outputs + first_output;
+    __builtin_prefetch(job.output + below, 1);
+    if (job.residual != nullptr) __builtin_prefetch(job.residual + below);
+  }
   const auto add = [&](const float* values) {
     const auto more = load_line(values + first_output, count);
     line = {line.low + more.low, line.high + more.high};
