@@ -52,8 +52,9 @@ report::Document troubles_of(const record::Case& side) {
   auto document = report::failure_view(side);
   append(document, warnings_view(metrics::summarize(side).warnings));
   if (!document.empty())
-    document.insert(document.begin(), report::Heading{fmt::format("Side {}, {}", side.pairing->side,
-                                                                  analysis::CaseNames({side.id})(side.id))});
+    document.insert(document.begin(),
+                    report::Heading{fmt::format("The {} side, {}", side.pairing->side == "a" ? "base" : "new",
+                                                analysis::CaseNames({side.id})(side.id))});
   return document;
 }
 

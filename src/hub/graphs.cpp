@@ -58,7 +58,8 @@ Names data_of_graph(const fs::path& path) {
 Error no_graph(std::string_view model, const Names& names) {
   return {Fault::unsupported, fmt::format("cannot find a graph for {}", model),
           fmt::format("it has no {}", either(names)),
-          "Name an ONNX file, or a model that has one, with --onnx; or try another --precision or --backend."};
+          "Name an ONNX file, or a model that has one, with --onnx; or try another --precision or --backend. "
+          "`wisdom-bench tune` exports one from the weights."};
 }
 
 }  // namespace wisdom::hub

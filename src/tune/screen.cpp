@@ -195,15 +195,20 @@ void Screen::add_remarks(const Entrant* winner, std::vector<std::string>& warnin
   } else if (!input_file(settings) && settings.text.empty() && settings.files.empty() && settings.input.empty()) {
     warnings.emplace_back(
         "The inputs are built-in ones, which cannot vouch for the answers to yours. Give those with --sentences, "
-        "--pairs "
-        "or --files.");
+        "--pairs or --files.");
   } else if (checked < kEnoughToVouch) {
     warnings.push_back(fmt::format("Answers were checked on {}, which is too few to vouch for them. {}",
                                    counted(checked, "input"),
                                    checked < given_ ? "A longer --time-limit checks more." : "Give 100 or more."));
   }
-  if (measure_ && warnings.size() > earlier && winner != nullptr && !winner->is_exact)
-    warnings.back() += " The winner's numbers are not quite yours: --min-agreement 1 admits only those that are.";
+  if (measure_ && winner != nullptr && !winner->is_exact) {
+    constexpr auto kInexact = "The winner's numbers are not quite yours: --min-agreement 1 admits only those that are.";
+    if (warnings.size() > earlier) {
+      warnings.back() += fmt::format(" {}", kInexact);
+    } else {
+      notes.push_back(fmt::format("{} On inputs unlike these, it may agree less.", kInexact));
+    }
+  }
   const auto is_cut = [](const record::Sentence& one) { return one.answer.cut_tokens > 0; };
   if (const auto cut = static_cast<std::size_t>(std::ranges::count_if(expected_.sentences, is_cut)); cut > 0)
     notes.push_back(fmt::format("The model cuts {} of the checked inputs to the length that it takes.", cut));

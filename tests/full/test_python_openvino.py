@@ -108,6 +108,21 @@ def test_a_quantised_graph_is_recorded_as_int8(worker, tmp_path):
     assert worker.load(None, path)["precision"] == "int8"
 
 
+def test_a_dynamically_quantised_graph_is_not_passed_off_as_fp32(tmp_path):
+    from commands import BRIEF, run
+
+    body = """r = Gather(table, row) s = Add(x, r) q, scale, zero = DynamicQuantizeLinear(s)
+        p = MatMulInteger(q, w, zero) f = Cast<to = 1>(p) y = Mul(f, scale)"""
+    table = np.random.default_rng(2).normal(size=(4 * WEIGHTS.shape[1], 64)).astype(np.float32)
+    weights = {"w": (WEIGHTS * 20).astype(np.int8), "table": table}
+    path = write_graph(
+        tmp_path / "dynamic.onnx", f"(float[1, 64] x, int64[1] row) => (float[1, N] y) {{{body}}}", **weights
+    )
+    shown = run(tmp_path, "--model", path, "--backend", "onnxruntime,openvino", "--python", sys.executable, *BRIEF)
+    assert "(onnxruntime): The graph is quantised, so these are the times and answers of int8" in shown
+    assert "(openvino): The graph is quantised, but" in shown or "compute in int8" in shown
+
+
 def test_inputs_that_no_file_gives_are_seeded_as_the_protocol_says(worker, tmp_path):
     text = "(float[N, M] x, int64[1] n) => (float[N, M] y, int64[1] m) {y = Relu(x) m = Neg(n)}"
     path = write_graph(tmp_path / "open.onnx", text)

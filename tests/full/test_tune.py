@@ -47,6 +47,7 @@ def test_a_contender_that_is_fast_and_wrong_is_rejected(tmp_path):
     found, ranking, _ = tune(tmp_path, "--script", "mine.py", "--sentences", "inputs.txt", *tries, *QUICK)
     assert [ranking[f"script={name}"]["fate"] for name in answers] == ["other_answers"] * 4
     assert "good" in found["best"]["name"] and found["warnings"] == []
+    assert not any("agree less" in note for note in found["notes"])
     least = min((1 + x * (x + 0.5)) / np.hypot(1, x) / np.hypot(1, x + 0.5) for x in np.arange(120) / 100)
     turned = ranking["script=turned.py"]
     assert turned["agreement"] == pytest.approx(least) and turned["latency_ns"] > 0
@@ -63,12 +64,15 @@ def test_a_contender_that_is_fast_and_wrong_is_rejected(tmp_path):
 
 
 def test_equal_labels_on_few_inputs_do_not_vouch_for_other_scores(tmp_path):
-    write(tmp_path / "mine.py", SLEEPS.format(seconds=0.05, answer="{'yes': 0.9, 'no': 0.1}"))
+    write(tmp_path / "mine.py", SLEEPS.format(seconds=0.02, answer="{'yes': 0.9, 'no': 0.1}"))
     write(tmp_path / "rough.py", SLEEPS.format(seconds=0, answer="{'yes': 0.8, 'no': 0.2}"))
     flags = ["--script", "mine.py", "--try", "script=rough.py", "--text", "tea", *QUICK]
     found = tune(tmp_path, *flags)[0]
     assert found["best"]["agreement"] == 1 and "--min-agreement 1" in found["warnings"][0]
     assert (tmp_path / "out/best/model.py").read_text() == (tmp_path / "rough.py").read_text()
+    write(tmp_path / "many.txt", "".join(f"{number}\n" for number in range(100)))
+    many = tune(tmp_path, *flags[:4], "--sentences", "many.txt", *QUICK)[0]
+    assert many["best"] and any("it may agree less" in note for note in many["notes"])
     assert tune(tmp_path, *flags, "--min-agreement", 1)[0]["best"] is None
     assert not (tmp_path / "out/best").exists() and (tmp_path / "out/earlier-best/model.py").exists()
     assert "no file typo.py" in tune(tmp_path, *flags, "--try", "script=typo.py", code=2)[2]

@@ -6,7 +6,7 @@
 namespace wisdom::paired {
 
 inline constexpr std::string_view kSameFiles =
-    "Both sides ran the same files, unless new ones: nothing read any file in which the older commit differs. If the "
+    "Both sides ran the same files, apart from any that are new: the base read no file that has changed since. If a "
     "change should matter here, let --setup build or install it in the worktree.";
 
 /// A commit that cannot be measured: its set-up failed, or it lacks a file that the flags name.

@@ -51,7 +51,8 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& names) {
 
 class OnnxGraph final : public engines::Graph {
  public:
-  OnnxGraph(const protocol::LoadRequest& request, const worker::TimeStage& time_stage) : path_(*request.paths.weights) {
+  OnnxGraph(const protocol::LoadRequest& request, const worker::TimeStage& time_stage)
+      : path_(*request.paths.weights), asked_(request.settings.precision) {
     time_stage(Stage::prepare, [&] {
       environment_ = Ort::Env(ORT_LOGGING_LEVEL_WARNING, "wisdom-bench");
       environment_.DisableTelemetryEvents();
@@ -86,6 +87,9 @@ class OnnxGraph final : public engines::Graph {
           "ONNX Runtime refuses the links to this graph's external data, so it was given a copy, which costs load time "
           "and memory. A folder of plain files is loaded without one.");
     }
+    if (facts.precision.starts_with("int") && facts.precision != asked_)
+      info.notes.push_back(
+          fmt::format("The graph is quantised, so these are the times and answers of {}.", facts.precision));
     if (facts.precision != "fp16") return;
     info.precision = "fp16 weights";
     info.warnings.emplace_back(
@@ -168,6 +172,7 @@ class OnnxGraph final : public engines::Graph {
   }
 
   fs::path path_;
+  std::string asked_;  ///< The precision.
   bool copied_ = false;
   Ort::Env environment_{nullptr};
   Ort::Session session_{nullptr};

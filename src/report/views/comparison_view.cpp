@@ -57,7 +57,7 @@ Table figure_table(const CaseComparison& comparison) {
          {std::string(name_of(change.verdict))}},
         tone_of(change.verdict));
     if (before > 0 && std::abs(after / before - 1 - change.estimate) > 0.02)
-      table.notes = {"A change comes from all the processes, so it need not be that of the two medians."};
+      table.notes = {"Each change is the typical one between a base and a new process, not that between the medians."};
   }
   return table;
 }

@@ -92,6 +92,7 @@ Table gains_table(const record::Run& run) {
     }
     if (tuning.read_rate) table.add_row(std::move(floors), Tone::quiet);
   }
+  table.notes.emplace_back("Each gain is the typical one within a pair, not that between the medians.");
   return table;
 }
 

@@ -37,7 +37,7 @@ template <class Isa, Packing kPacking, class Vector>
 [[gnu::always_inline]] inline Vector add(Vector sums, Vector inputs, Vector weights) {
   if constexpr (kPacking == Packing::fp32) {
     sums += inputs * weights;
-  } else if constexpr (kPacking != Packing::int8) {
+  } else if constexpr (kPacking != Packing::int8) {  // NOLINT(bugprone-branch-clone): it doesn't read instructions.
     asm volatile("vfmadd231ps %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(weights));
   } else if constexpr (Isa::kVnni) {
     asm volatile("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(weights));

@@ -12,6 +12,7 @@ from .request import Request
 # Left to itself, OpenVINO computes in bf16 on a CPU that has it.
 HINTS = {"fp32": "f32", "bf16": "bf16", "fp16": "f16", "int8": "f32"}
 SMALL_INTEGERS = ("i8", "u8", "i4", "u4")
+QUANTISED_SHARE = 0.05  # Far below half, since a text model's embeddings usually stay floats.
 MATRIX_LAYERS = ("FullyConnected", "Convolution", "Deconvolution", "MatMul")
 
 
@@ -55,7 +56,7 @@ def check_precision(compiled: Any, weights: Counter[str], request: Request) -> s
         info["runtimePrecision"].astype(str) for info in details if info["layerType"].astype(str) in MATRIX_LAYERS
     ]
     in_int8 = sum(kind in SMALL_INTEGERS for kind in layers)
-    quantised = sum(weights[kind] for kind in SMALL_INTEGERS) > sum(weights.values()) / 2
+    quantised = sum(weights[kind] for kind in SMALL_INTEGERS) > QUANTISED_SHARE * sum(weights.values())
     if in_int8 and HINTS[precision] == "f32":
         request.notes.append(f"{in_int8} of {len(layers)} matrix layers compute in int8, and the rest in fp32.")
         return "int8"
@@ -66,7 +67,9 @@ def check_precision(compiled: Any, weights: Counter[str], request: Request) -> s
         raise unsupported(what, cause, "Quantise it statically first, as NNCF does.")
     if layers and HINTS[precision] not in layers:
         raise unsupported(what, f"OpenVINO would compute its layers in {layers[0]}")
-    if weights and (stored := weights.most_common(1)[0][0]) not in ("f32", HINTS[precision]):
+    if quantised:
+        request.notes.append(f"The graph is quantised, but OpenVINO computes with its rounded weights in {precision}.")
+    elif weights and (stored := weights.most_common(1)[0][0]) not in ("f32", HINTS[precision]):
         request.notes.append(f"The graph stores its weights as {stored}, and computes in {precision}.")
     return str(precision)
 

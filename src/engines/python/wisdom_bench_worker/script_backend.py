@@ -172,7 +172,10 @@ class ScriptBackend(Backend):
         if getattr(script, "PAIRS", False) == "always":
             loaded.info["takes"] = "pairs"
         if type(own := getattr(script, "THREADS", None)) is int and own != settings["threads"]:
-            request.warnings.append(f"The script sets THREADS = {own}, so it may not run on {settings['threads']}.")
+            request.warnings.append(
+                f"The script sets THREADS = {own}, so it probably uses that many and not {settings['threads']}. "
+                "To change it, edit the script."
+            )
         if getattr(script, "CHAT", False) and request.chats:
             loaded.info["chat_template"], loaded.chats = "applied", True
         if hasattr(script, "TASK"):
