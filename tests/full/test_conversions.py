@@ -141,3 +141,10 @@ def test_a_trace_that_holds_for_one_length_alone_is_exported_the_other_way(tmp_p
     run = runtimes.run_onnxruntime(tmp_path / "export/model.onnx")
     with pytest.raises(Refusal, match="other answers"):
         runtimes.check(lambda arrays: run(arrays) * (1.1 if len(arrays["input_ids"]) == 3 else 1), tmp_path / "export")
+
+
+def test_a_full_disk_is_named_as_the_cause(tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    with pytest.raises(Refusal, match="no space is left"):
+        convert(MODELS / "bert-embedding", "embedding", tmp_path, "openvino")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -102,5 +103,8 @@ def for_onnxruntime(export: Path, folder: Path, precision: str) -> None:
 
 def for_openvino(export: Path, folder: Path, _precision: str) -> None:
     openvino, file = need("openvino"), folder / "model.xml"
+    # OpenVINO would only report an "iostream error".
+    if shutil.disk_usage(folder).free < sum(part.stat().st_size for part in export.glob(f"{GRAPH}*")):
+        raise failed(f"no space is left for it on the disk of {folder.parent}")
     openvino.save_model(openvino.Core().read_model(str(export / GRAPH)), str(file), compress_to_fp16=False)
     check(run_openvino(file), export)
