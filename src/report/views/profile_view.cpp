@@ -17,7 +17,8 @@ using namespace analysis;
 namespace {
 
 constexpr std::size_t kMostScreens = 4;
-constexpr std::size_t kHeaviest = 10;
+/// So that a profile fits one screen. The page has more.
+constexpr std::size_t kCallFunctions = 10, kLayers = 5, kOperators = 3;
 constexpr std::size_t kPackages = 4;
 constexpr std::size_t kFunctions = 5;
 constexpr std::size_t kLayerColumns = 54;
@@ -38,11 +39,11 @@ void keep_end(std::string& path) {
 
 std::vector<Table> call_tables(const record::Inference& inference) {
   if (inference.layers.empty() && inference.operators.empty())
-    return {call_table("A call, by function", inference.phase.functions, inference, kHeaviest)};
+    return {call_table("A call, by function", inference.phase.functions, inference, kCallFunctions)};
   auto layers = merge_numbered(inference.layers);
   for (auto& layer : layers) keep_end(layer.name);
-  return {call_table("A call, by layer", layers, inference, kHeaviest),
-          call_table("A call, by operator", inference.operators, inference, kHeaviest)};
+  return {call_table("A call, by layer", layers, inference, kLayers),
+          call_table("A call, by operator", inference.operators, inference, kOperators)};
 }
 
 Document profile_view(const record::Case& result, std::string_view of_what, const fs::path& folder) {
