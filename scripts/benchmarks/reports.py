@@ -78,6 +78,7 @@ def main() -> None:
             comparing = wall_seconds(BENCH, "compare", folder, folder, codes=(0, 3))
             ratio = time_over_that_of(sys.argv[2], folder / "run.json") if len(sys.argv) > 2 else "not run"
             rows.append((label, f"{seconds:.1f} s", f"{peak:.0f} MB", f"{page:.2f} MB", f"{comparing:.1f} s", ratio))
+    rows.append(("target for 1,000 cases", "5 s", "500 MB", "3 MB", "5 s", "at most 1"))
     print_table(["record", "all reports", "peak memory", "overview", "`compare` with itself", "over the other"], rows)
 
 

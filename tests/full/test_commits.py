@@ -146,6 +146,7 @@ def test_a_worktree_is_removed_after_an_interrupt_and_after_a_kill_by_the_next_r
         (["bisect", "HEAD", "HEAD^"], "Name the older commit first"),
         (["bisect", "main", "HEAD"], "the same commit"),
         (["bisect", "side-2", "HEAD"], "side branch"),
+        (["bisect", "HEAD^", "HEAD", "--setup", "false"], "cannot run --setup"),
         (["bisect", "HEAD^", "HEAD", "--setup", "exit 7"], "exited with code 7"),
         (["ab", "--base-ref", "main", "--setup", "kill -KILL $$"], "exited with code 137"),
     ],

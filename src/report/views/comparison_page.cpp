@@ -108,9 +108,8 @@ void add_changes(Blocks& blocks, const CaseComparison& comparison) {
         blocks.end(),
         {aside(fmt::format("From {}. The diamond is the likeliest change, the line its interval, and the dashes "
                            "the threshold. A regression is a change past the threshold that chance cannot "
-                           "explain; a pass rules out twice the threshold, or is too small to matter. Each change is "
-                           "the typical one between a base and a new process, not that between the medians.",
-                           design)),
+                           "explain; a pass rules out twice the threshold, or is too small to matter. {}",
+                           design, kWhatAChangeIs)),
          change_strips(comparison)});
   }
   if (auto text = what_it_would_catch(comparison); !text.empty()) blocks.emplace_back(Paragraph{std::move(text)});

@@ -11,6 +11,9 @@
 /// What a comparison's terminal view and its pages share.
 namespace wisdom::report {
 
+inline constexpr const char* kWhatAChangeIs =
+    "Each change is the typical one between a base and a new process, not that between the medians.";
+
 /// Of a whole line, so a pass stays plain.
 [[nodiscard]] Tone tone_of(compare::Verdict verdict);
 

@@ -56,8 +56,7 @@ Table figure_table(const CaseComparison& comparison) {
          number_cell(change.threshold, fmt::format("{:.3g}%", 100 * change.threshold)),
          {std::string(name_of(change.verdict))}},
         tone_of(change.verdict));
-    if (before > 0 && std::abs(after / before - 1 - change.estimate) > 0.02)
-      table.notes = {"Each change is the typical one between a base and a new process, not that between the medians."};
+    if (before > 0 && std::abs(after / before - 1 - change.estimate) > 0.02) table.notes = {kWhatAChangeIs};
   }
   return table;
 }

@@ -141,7 +141,7 @@ struct Head {
 
 void attend(const DotProductAttention& job, const AttentionMask& mask) {
   const auto groups = mask.groups();
-  // By head first, so that sentences of different lengths are shared evenly.
+  // Sentences differ in length, so each thread takes a further task when it is free.
 #pragma omp parallel for schedule(dynamic)
   for (std::int64_t task = 0; task < job.heads * std::ssize(groups); ++task) {
     const Head head(job, mask, groups[task % std::ssize(groups)], task / std::ssize(groups));
