@@ -25,6 +25,9 @@ constexpr Duration kUsualEvenPoint = 100ms;
 /// A few rounds give that only roughly.
 constexpr double kWidestNoiseRatio = 8;
 
+/// In a shorter block, a disturbance that changes from round to round would too often count twice against one side.
+constexpr std::size_t kFewestRoundsInBlock = 4;
+
 /// On some machines the calls have most of the noise. Only a fine resolution needs to allow for that from the start.
 Duration assumed_even_point(double resolution) {
   const double finer = *metrics::kLatency.default_threshold / resolution;
@@ -56,8 +59,7 @@ Turns::Turns(std::vector<Measurement*> sides, std::size_t fewest_calls, double r
 
 void Turns::run_round(const std::function<void()>& loaded) {
   const auto start = awake_now();
-  auto order = sides_;
-  std::ranges::rotate(order, order.begin() + rounds_ % std::ssize(order));
+  const auto order = draw_order();
   load(order);
   if (sides_.size() == 2) sides_[0]->match_prompts(*sides_[1]);
   loaded();
@@ -91,6 +93,26 @@ void Turns::run_round(const std::function<void()>& loaded) {
 }
 
 Duration Turns::round_time() const { return untimed_ + all_passes_ * passes_; }
+
+void Turns::drop(Measurement* side) {
+  std::erase(sides_, side);
+  std::erase(leaders_, side);
+}
+
+/// By lot, since any fixed order can fall into step with something that the machine does every few seconds, such as
+/// handing freed memory back to its host. That would slow one side, round after round.
+std::vector<Measurement*> Turns::draw_order() {
+  std::random_device random;
+  if (leaders_.empty()) {
+    while (leaders_.size() < kFewestRoundsInBlock) leaders_.insert(leaders_.end(), sides_.begin(), sides_.end());
+    std::ranges::shuffle(leaders_, random);
+  }
+  auto order = sides_;
+  std::ranges::shuffle(order, random);
+  std::iter_swap(order.begin(), std::ranges::find(order, leaders_.back()));
+  leaders_.pop_back();
+  return order;
+}
 
 void Turns::load(std::span<Measurement* const> order) const {
   std::size_t released = 0;

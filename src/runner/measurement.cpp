@@ -152,6 +152,7 @@ void Measurement::keep_memory() {
 }
 
 void Measurement::end_process() {
+  if (other_sides_prefixes_ && result_.prompt_seed) answer_other_sides_prompts();
   check_unchanged();
   auto& process = result_.processes.back();
   keep_memory();

@@ -135,6 +135,7 @@ void Measurement::infer(std::span<const protocol::Batch> batches, int passes, Pr
 }
 
 /// Only so that the answers can be compared. They may come from the cache, so no time or count is kept.
+/// It must follow the other side's own calls, or those would come from the cache instead.
 void Measurement::answer_other_sides_prompts() {
   const auto own = std::exchange(prefixes_, *std::exchange(other_sides_prefixes_, std::nullopt));
   Inferred same;
@@ -158,7 +159,6 @@ Duration Measurement::warm_up(const std::function<void(Duration pass)>& forecast
   if (result_.processes.size() == 1 && !first.answers.empty()) {
     for (std::size_t index = 0; auto& sentence : result_.sentences) sentence.answer = std::move(first.answers[index++]);
   }
-  if (other_sides_prefixes_ && result_.prompt_seed) answer_other_sides_prompts();
   const auto has_length = [&](const auto& sentence) {
     return std::ssize(sentence.answer.token_ids) == result_.settings.length;
   };

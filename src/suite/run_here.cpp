@@ -1,4 +1,7 @@
-#include <list>
+#include <algorithm>
+#include <deque>
+#include <random>
+#include <utility>
 
 #include "attempt.hpp"
 
@@ -60,14 +63,16 @@ std::vector<std::vector<const Planned*>> groups_of(std::span<const Planned> case
 void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher, Rivals rivals) {
   Execution execution(cases, store, watcher);
   for (const auto& group : groups_of(cases, rivals)) {
-    std::list<Contender> open;
-    for (const auto* planned : group) open.emplace_back(*planned, execution);
+    std::deque<Contender> contenders;
+    std::vector<Contender*> open;
+    for (const auto* planned : group) open.push_back(&contenders.emplace_back(*planned, execution));
     while (!open.empty()) {
-      if (open.front().take_turn()) {
-        open.splice(open.end(), open, open.begin());
-      } else {
-        open.pop_front();
+      for (auto* contender : std::exchange(open, {})) {
+        if (contender->take_turn()) open.push_back(contender);
       }
+      // In a fixed order, what the machine does every few seconds, or what one case leaves behind, would hit the same
+      // case in every round.
+      std::ranges::shuffle(open, std::random_device());
     }
   }
 }

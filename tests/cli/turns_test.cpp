@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <csignal>
+#include <set>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -25,6 +27,11 @@ std::vector<std::string> run_of(const std::vector<std::string>& orders, std::vec
   return words;
 }
 
+std::string sorted(std::string text) {
+  std::ranges::sort(text);
+  return text;
+}
+
 /// Its worker is slow for as many starts as the file `slow` has lines.
 void write_flaky_suite(const test::Scratch& folder) {
   folder.write("flaky.sh", fmt::format("if [ -s slow ]; then sed -i 1d slow; exec {}; fi; exec {}",
@@ -40,7 +47,10 @@ TEST_CASE("the cases of a run take turns process by process, and a failure leave
   const auto outcome = run_program(folder, run_of({"say=startup:1", "say=startup:2 crash=config", "say=startup:3"},
                                                   {"--processes", "3", "--retries", "1"}));
   CHECK(outcome.code == 3);
-  CHECK(calls_in(folder) == "12312313");
+  const auto calls = calls_in(folder);
+  CHECK(calls.substr(0, 3) == "123");
+  CHECK(sorted(calls.substr(3, 3)) == "123");
+  CHECK(sorted(calls.substr(6)) == "13");
   const auto run = record::read_run(folder / "out");
   CHECK(run.cases.at(2).processes.size() == 3);
   CHECK(run.cases.at(1).attempts.size() == 1);
@@ -54,7 +64,29 @@ TEST_CASE("in a suite the cases of one model take turns, and other models wait",
   for (const char* name : {"a", "b"}) fs::copy("tests/fixtures/models/bert-mlm", folder / name);
   folder.write("suite.json", Json{{"cases", {entry(1, "a"), entry(2, "b"), entry(3, "a")}}}.dump());
   CHECK(run_program(folder, {"suite", "suite.json"}).code == 0);
-  CHECK(calls_in(folder) == "131322");
+  CHECK((calls_in(folder) == "131322" || calls_in(folder) == "133122"));
+}
+
+TEST_CASE("no case or side has the same place in every other round, where a disturbance might keep finding it",
+          "[cli]") {
+  constexpr std::size_t kRounds = 64;
+  const auto one = test_worker("say=startup:1");
+  const auto other = test_worker("say=startup:2");
+  for (auto words : std::vector<std::vector<std::string>>{{"ab", "--worker", one, "--vs", "worker=" + other},
+                                                          {"--worker", one, "--worker", other}}) {
+    const test::Scratch folder;
+    words.insert(words.end(), {"--text", "a", "--repeats", "1", "--processes", std::to_string(kRounds)});
+    run_program(folder, words);
+    const auto calls = calls_in(folder);
+    REQUIRE(calls.size() == 2 * kRounds);
+    std::set<std::string> blocks;
+    for (std::size_t at = 0; at < calls.size(); at += 8) {
+      blocks.insert(calls.substr(at, 8));
+      if (words[0] == "ab") CHECK(sorted({calls[at], calls[at + 2], calls[at + 4], calls[at + 6]}) == "1122");
+    }
+    // By chance, fewer come once in about 3 million runs.
+    CHECK(blocks.size() > 2);
+  }
 }
 
 TEST_CASE("a case's timeout stands still while the others have their turns", "[cli]") {
@@ -78,16 +110,20 @@ TEST_CASE("an interrupt keeps the processes of every case that had begun", "[cli
   CHECK(run.cases.at(2).status == Status::not_run);
 }
 
-TEST_CASE("under --paired any number of cases take turns call by call, and lead in rotation", "[cli]") {
+TEST_CASE("under --paired any number of cases take turns call by call, forwards and backwards", "[cli]") {
   const test::Scratch folder;
   const auto side = [](int number) { return fmt::format("sleep=forward:160 say=forward:{}", number); };
   CHECK(run_program(folder, run_of({side(1), side(2), "crash=config", side(4)},
                                    {"--paired", "--processes", "2", "--repeats", "2"}))
             .code == 3);
   // In each round: the first inferences, a pass to warm up, and two timed passes.
-  CHECK(calls_in(folder) ==
-        "124124124421"
-        "241241241142");
+  const auto calls = calls_in(folder);
+  REQUIRE(calls.size() == 24);
+  for (const auto& round : {calls.substr(0, 12), calls.substr(12)}) {
+    const auto order = round.substr(0, 3);
+    CHECK(sorted(order) == "124");
+    CHECK(round == fmt::format("{0}{0}{0}{1}", order, std::string(order.rbegin(), order.rend())));
+  }
   const auto run = record::read_run(folder / "out");
   CHECK(run.cases.at(0).paired_run.value() == run.cases.at(3).paired_run);
   CHECK(run.cases.at(3).processes.size() == 2);

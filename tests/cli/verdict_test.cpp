@@ -91,21 +91,16 @@ TEST_CASE("ab stops as soon as it is clear, and compare repeats its verdict", "[
   CHECK(run_program(folder, {"compare", "out/a", "out/b", "--json"}).out == live.out);
 }
 
-TEST_CASE("ab takes turns in the order ABBA, and the sides lead by turns", "[cli]") {
+TEST_CASE("ab takes turns in the order ABBA, whichever side leads", "[cli]") {
   const test::Scratch folder;
   const auto side = [](int number) { return test_worker(fmt::format("sleep=forward:80 say=forward:{}", number)); };
   run_program(folder, {"ab", "--worker", side(1), "--vs", "worker=" + side(2), "--text", "a", "--text", "b",
                        "--repeats", "2", "--processes", "2"});
   // In each pair: the first inferences, a pass to warm up each, and two passes of two turns.
-  CHECK(read_file(folder / "calls.txt", Fault::input) ==
-        "12"
-        "1122"
-        "1221"
-        "2112"
-        "21"
-        "2211"
-        "2112"
-        "1221");
+  const auto calls = read_file(folder / "calls.txt", Fault::input);
+  REQUIRE(calls.size() == 28);
+  for (const auto& pair : {calls.substr(0, 14), calls.substr(14)})
+    CHECK((pair == "12112212212112" || pair == "21221121121221"));
 }
 
 TEST_CASE("ab evicts files that both sides use before each of them loads", "[cli]") {
@@ -121,11 +116,11 @@ TEST_CASE("ab evicts files that both sides use before each of them loads", "[cli
 
 TEST_CASE("a stopped worker is never left behind", "[cli]") {
   const test::Scratch folder;
-  folder.write("a.sh", "echo $$ >a.pid; exec " + test_worker());
-  folder.write("b.sh", "touch b.started; sleep 600");
-  test::Program program(folder, {"ab", "--worker", "sh a.sh", "--vs", "worker=sh b.sh", "--out", "out"});
-  test::eventually([&] { return fs::exists(folder / "b.started"); });
-  const auto pid = std::stoi(read_file(folder / "a.pid", Fault::input));
+  folder.write("side.sh", "if [ -e first.pid ]; then touch second.started; sleep 600; fi; echo $$ >first.pid; exec " +
+                              test_worker());
+  test::Program program(folder, {"ab", "--worker", "sh side.sh", "--out", "out"});
+  test::eventually([&] { return fs::exists(folder / "second.started"); });
+  const auto pid = std::stoi(read_file(folder / "first.pid", Fault::input));
   test::eventually(
       [&] { return read_file(fmt::format("/proc/{}/stat", pid), Fault::input).find(") T") != std::string::npos; });
   const int signal = GENERATE(SIGINT, SIGKILL);

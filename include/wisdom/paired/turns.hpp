@@ -18,12 +18,12 @@ class Turns {
   /// so as to tell a change of latency by the share `resolution`.
   Turns(std::vector<runner::Measurement*> sides, std::size_t fewest_calls, double resolution);
 
-  /// A fresh process of each side. They lead in rotation. A side that fails drops out, and the others go on.
-  /// `loaded` is called once they have tried to.
+  /// A fresh process of each side, in a random order. Each leads equally often in a block of a few rounds.
+  /// A side that fails drops out, and the others go on. `loaded` is called once they have tried to.
   void run_round(const std::function<void()>& loaded);
 
   /// Leaves it out of later rounds.
-  void drop(runner::Measurement* side) { std::erase(sides_, side); }
+  void drop(runner::Measurement* side);
 
   /// How long the next round will take.
   [[nodiscard]] Duration round_time() const;
@@ -36,12 +36,14 @@ class Turns {
   bool lengthen(std::size_t calls, Duration longest);
 
  private:
+  [[nodiscard]] std::vector<runner::Measurement*> draw_order();
   void load(std::span<runner::Measurement* const> order) const;
   void alternate(std::span<runner::Measurement* const> order) const;
   [[nodiscard]] std::size_t fewest_batches() const;
   [[nodiscard]] int passes_for(Duration even_point) const;
 
   std::vector<runner::Measurement*> sides_;
+  std::vector<runner::Measurement*> leaders_;  ///< Of the rounds that are left in this block.
   std::size_t fewest_calls_;
   double resolution_;
   bool chooses_passes_;

@@ -28,7 +28,8 @@ struct Watcher {
 /// Which cases take turns, so that they meet the same drift of the machine.
 enum class Rivals { of_one_model, all };
 
-/// One worker at a time, and each case with its retries. Rivals take turns process by process.
+/// One worker at a time, and each case with its retries. Rivals take turns process by process, first in their own
+/// order and then in random ones.
 void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& watcher, Rivals rivals);
 
 /// Throws `Fault::input` unless these can run paired.
