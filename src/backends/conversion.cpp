@@ -37,6 +37,13 @@ std::optional<std::string> why_not_converted(const record::Case& result) {
   return std::nullopt;
 }
 
+bool is_savable_generator(const record::Case& result) {
+  const auto& settings = result.settings;
+  const auto backend = backend_of(settings);
+  return backend.runs_in_python() && backend.reads(kWeights) && result.model.info.task == "text-generation" &&
+         settings.device == "cpu" && !settings.length && !settings.trust_remote_code;
+}
+
 Settings with_own_library(Settings settings, const hub::Progress& progress) try {
   if (!is_open(settings)) return settings;
   auto libraries = candidates(settings);

@@ -150,7 +150,7 @@ Exit run_tune(const Arguments& arguments) {
     const auto place_of = [&](const fs::path& name) { return folder.files().claim(kBest / name); };
     hand_over(found, place_of);
     write_file(place_of("README.md"), record::without_credentials(to_markdown(report::winner_view(run))));
-    said.emplace_back(report::Paragraph{"The winner is in " + best.string()});
+    if (found.pair.back().settings.script) said.emplace_back(report::Paragraph{"The winner is in " + best.string()});
     return said;
   };
   const auto code = finish(outcome);

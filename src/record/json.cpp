@@ -235,6 +235,7 @@ static void fields(Is<Tuning> auto& tuning, const auto& io) {
   io.optional("pairs", tuning.pairs);
   io.optional("read_rate", tuning.read_rate);
   io.optional("interrupted", tuning.interrupted);
+  io.optional("to_deploy", tuning.to_deploy);
   io.optional("check", tuning.check);
   io.optional("notes", tuning.notes);
 }

@@ -6,6 +6,7 @@
 #include "entrant.hpp"
 #include "ways.hpp"
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/conversion.hpp"
 #include "wisdom/backends/python_setup.hpp"
 #include "wisdom/backends/worker_command.hpp"
 #include "wisdom/core/digest.hpp"
@@ -71,6 +72,10 @@ std::vector<Form> Converter::forms() const {
                           {"OpenVINO bf16", "openvino", "bf16", "model.xml"},
                           {library + " fp32", "library", "fp32"},
                           {library + " bf16", "library", "bf16"}};
+  if (backends::is_savable_generator(baseline_)) {
+    std::erase_if(forms, [](const Form& form) { return !form.model_file.empty(); });
+    forms.push_back({library + " int8", "library", "int8"});
+  }
   std::erase_if(forms, [](const Form& form) { return form.precision == "bf16" && !processor_has_bf16(); });
   return forms;
 }

@@ -36,6 +36,8 @@ std::string baseline_name(const Settings& settings) {
   return fmt::format("yours ({})", backends::is_open(settings) ? "as it is" : own);
 }
 
+Fate fate_of(const Entrant* entrant) { return entrant->contender.fate; }
+
 void remove_files(const Entrant& entrant) {
   std::error_code ignored;
   if (entrant.way.folder) fs::remove_all(*entrant.way.folder, ignored);
@@ -68,6 +70,11 @@ class Search {
     return std::ranges::any_of(entrants_, &Entrant::is_fit) ? end_ - to_confirm_ : end_;
   }
 
+  /// A folder is ready to deploy, so where one gives the right answers, the same change is not also tried as a flag.
+  [[nodiscard]] bool has_fit_folder() const {
+    return std::ranges::any_of(entrants_, [](const Entrant& one) { return one.way.folder && one.is_fit(); });
+  }
+
   Entrant& enter(Way way, Fate fate) {
     auto job = plan_.baseline;
     job.id = way.name;
@@ -82,12 +89,12 @@ class Search {
     found_.tuning.read_rate = read_rate(first);
     for (const auto& way : plan_.tries) look_at(way);
     to_confirm_ = std::min<Duration>(plan_.time_limit / 2, 2 * kFewestPairs * baseline().process_time);
-    if (const auto why = backends::why_not_converted(first)) {
+    const auto why = backends::why_not_converted(first);
+    if (!why || backends::is_savable_generator(first)) convert(first);
+    if (why) {
       found_.tuning.notes.push_back(
           fmt::format("Only what needs no conversion was tried, since {}. --try adds more.", *why));
-      for (const auto& way : ways_without_conversion(first)) look_at(way);
-    } else {
-      convert(first);
+      for (const auto& way : has_fit_folder() ? std::vector<Way>() : ways_without_conversion(first)) look_at(way);
     }
     try_fewer_threads();
     if (const auto native = native_way(first)) look_at(*native);
@@ -115,7 +122,7 @@ class Search {
       entrant.contender.fate = backends::backend_of(settings).is_native() ? Fate::reference : Fate::unconfirmed;
       screen_.look_at(entrant, same_files);
     } catch (const Error& error) {
-      entrant.drop(Fate::failed, in_one_line(error.what()));
+      entrant.drop(awake_now() < deadline() ? Fate::failed : Fate::untried, in_one_line(error.what()));
     } catch (const std::system_error& error) {
       entrant.drop(Fate::failed, error.what());
     }
@@ -144,8 +151,9 @@ class Search {
 
   void try_fewer_threads() {
     auto best = field();
-    std::erase_if(best,
-                  [](const Entrant* one) { return !one->way.vs.empty() && one->way.vs[0].starts_with("threads="); });
+    std::erase_if(best, [&](const Entrant* one) {
+      return one->is_baseline() ? has_fit_folder() : one->way.vs.at(0).starts_with("threads=");
+    });
     std::ranges::stable_sort(best, {}, [&](const Entrant* one) { return one->figure(*plan_.goal); });
     for (const auto* one : std::span(best).first(std::min(best.size(), kThreadTrials))) {
       for (const int threads : fewer_threads(*one->result)) {
@@ -192,6 +200,7 @@ class Search {
          (gain->low > 1 && gain->speedup >= kLeastGain && gain->before - gain->after > *plan_.goal->floor))) {
       leader.contender.fate = Fate::winner;
       found_.winner = leader.way;
+      tuning.to_deploy = changes_to_deploy(leader.way, after.settings);
       if (after.settings.script && !leader.way.folder) {
         tuning.notes.push_back(
             fmt::format("best/model.py stands for {}. Any files that it reads or imports stay where they are.",
@@ -206,8 +215,7 @@ class Search {
     auto& tuning = found_.tuning;
     tuning.measure = screen_.measure();
     tuning.inputs = screen_.checked_inputs();
-    const auto winner =
-        std::ranges::find(entrants_, Fate::winner, [](const Entrant& one) { return one.contender.fate; });
+    const auto winner = std::ranges::find(entrants_, Fate::winner, [](const Entrant& one) { return fate_of(&one); });
     screen_.add_remarks(winner == entrants_.end() ? nullptr : &*winner, found_.warnings, tuning.notes);
     baseline().contender.disk_bytes = disk_bytes(baseline());
     std::vector<const Entrant*> ranked;
@@ -220,6 +228,9 @@ class Search {
     }
     std::ranges::stable_sort(ranked, {},
                              [&](const Entrant* one) { return one->figure(*plan_.goal).value_or(INFINITY); });
+    // One that it beat in the race may still have the lower median, by a tie or from processes that took no turns.
+    if (const auto won = std::ranges::find(ranked, Fate::winner, fate_of); won != ranked.end())
+      std::stable_partition(ranked.begin(), won + 1, [](const Entrant* one) { return fate_of(one) != Fate::beaten; });
     for (const auto* one : ranked) tuning.ranking.push_back(one->contender);
     if (const auto left = std::ranges::count(tuning.ranking, Fate::untried, &record::Contender::fate);
         left > 0 && !tuning.interrupted) {

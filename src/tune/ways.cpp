@@ -3,8 +3,10 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/worker_command.hpp"
 #include "wisdom/graph/format.hpp"
 #include "wisdom/paired/ab.hpp"
 #include "wisdom/record/credentials.hpp"
@@ -89,6 +91,31 @@ std::vector<int> fewer_threads(const record::Case& result) {
   const auto& settings = result.settings;
   const int most = settings.serve || settings.url || settings.device != "cpu" ? 1 : settings.threads.value_or(1);
   return most >= 4 ? std::vector{most / 2, 1} : most > 1 ? std::vector{1} : std::vector<int>();
+}
+
+std::optional<std::string> changes_to_deploy(const Way& winner, const Settings& settings) {
+  const auto backend = backends::backend_of(settings);
+  std::vector<std::string> steps;
+  for (const auto& text : winner.folder ? std::vector<std::string>() : winner.vs) {
+    const auto key = text.substr(0, text.find('='));
+    const auto value = text.substr(key.size() + 1);
+    if (value.empty()) {
+      steps.push_back(fmt::format("do without what --{} names", key));
+    } else if (key == "threads" && backend.runs_own_code()) {
+      steps.push_back(fmt::format("start it with {} set to {}", fmt::join(backends::kThreadVariables, ", "), value));
+    } else if (key == "threads") {
+      steps.push_back("give the runtime " + counted(static_cast<std::size_t>(*settings.threads), "thread"));
+    } else if (key == "env") {
+      steps.push_back(fmt::format("start it with {} in its environment", value));
+    } else if (key != "script") {
+      steps.push_back(fmt::format("switch to the {} {}", key, value));
+    }
+  }
+  if (steps.empty()) return std::nullopt;
+  return record::without_credentials(fmt::format("{}: {}.",
+                                                 settings.script ? "best/model.py alone does not have this gain"
+                                                                 : "This takes no new code, so there is no model.py",
+                                                 fmt::join(steps, ", and ")));
 }
 
 bool processor_has_bf16() {

@@ -17,6 +17,9 @@ namespace wisdom::tune {
 /// Those worth a try, where this case obeys `--threads`.
 [[nodiscard]] std::vector<int> fewer_threads(const record::Case& result);
 
+/// A sentence on the settings that this winner needs, if its files alone are not enough.
+[[nodiscard]] std::optional<std::string> changes_to_deploy(const Way& winner, const Settings& settings);
+
 [[nodiscard]] bool processor_has_bf16();
 
 }  // namespace wisdom::tune

@@ -50,7 +50,8 @@ TEST_CASE("tune confirms the fastest that runs and keeps its budget, and report 
   fs::remove(folder / "out/report.html");
   CHECK(run_program(folder, {"report", "out"}).code == 0);
   CHECK(read_file(folder / "out/report.html", Fault::input) == page);
-  CHECK(fs::exists(folder / "out/best/README.md"));
+  CHECK_THAT(read_file(folder / "out/best/README.md", Fault::input),
+             ContainsSubstring("there is no model.py: switch to the worker") && !ContainsSubstring("pip install"));
 }
 
 TEST_CASE("tune says so when nothing beats the baseline", "[cli]") {

@@ -26,13 +26,13 @@ TEXTS = ["rain", "The tea is hot, and the rain is cold.", "tea " * 700]
 STEPS = ("onnxruntime", "openvino", "library")
 
 
-def convert(model, task, top, step, precision="fp32", backend="transformers", weights="model.safetensors"):
+def convert(model, task, top, step, precision="fp32", backend="transformers", weights="model.safetensors", **flags):
     """Gives the module of its model.py."""
     paths = dict.fromkeys(("folder", "config_folder", "tokenizer_folder"), model) | {"weights": model / weights}
     for name in ["export"] * (step != "library") + [step]:
         if not (folder := top / (name if name == "export" else name + precision)).exists():
             folder.mkdir()
-            request = Request.from_message({"settings": {"task": task, "backend": backend}, "paths": paths})
+            request = Request.from_message({"settings": {"task": task, "backend": backend, **flags}, "paths": paths})
             steps.make(name, steps.Order(request, top / "export", folder, precision, False))
     spec = importlib.util.spec_from_file_location("model", folder / "model.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
@@ -113,6 +113,36 @@ def test_an_image_model_needs_no_processor(tmp_path, make):
     expected = transformers.pipeline("image-classification", str(model))(images)
     for step in STEPS:
         assert_same_scores(answers(convert(model, "image-classification", tmp_path, step), images), expected, 0.01)
+
+
+@pytest.mark.parametrize(("name", "chat"), [("gpt2", False), ("llama", False), ("llama", True)])
+def test_a_generator_writes_what_transformers_does_alone_and_in_a_batch(tmp_path, name, chat):
+    model = shutil.copytree(MODELS / name, tmp_path / "model")
+    (model / "chat_template.jinja").write_text("{% for one in messages %}rain {{ one.content }}{% endfor %} tea")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    network = transformers.AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+    expected = []
+    for text in TEXTS[:2]:
+        ids = tokenizer(
+            f"rain {text} tea" if chat else text, add_special_tokens=not chat, return_tensors="pt"
+        ).input_ids
+        row = network.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=5, do_sample=False)[0]
+        expected.append(tokenizer.decode(row[ids.shape[1] :], skip_special_tokens=True))
+    module = convert(model, "text-generation", tmp_path, "library", chat=chat, **{"max-new-tokens": 5})
+    shutil.rmtree(model)
+    assert all(expected) and answers(module, TEXTS[:2]) == expected
+    assert answers(module, TEXTS[:1]) == expected[:1]
+
+
+def test_a_generator_has_the_precision_that_it_is_named_for(tmp_path):
+    networks = {
+        precision: convert(MODELS / "llama", "text-generation", tmp_path, "library", precision).load_checkpoint()
+        for precision in ("bf16", "int8")
+    }
+    assert networks["bf16"].dtype == torch.bfloat16
+    assert networks["int8"].model.layers[0].mlp.up_proj.weight().dtype == torch.qint8
+    with pytest.raises(Refusal, match="in int8"):
+        convert(MODELS / "gpt2", "text-generation", tmp_path / "librarybf16", "library", "int8")
 
 
 def test_a_pickle_becomes_safetensors(tmp_path):

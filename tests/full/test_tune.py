@@ -78,6 +78,15 @@ def test_equal_labels_on_few_inputs_do_not_vouch_for_other_scores(tmp_path):
     assert "no file typo.py" in tune(tmp_path, *flags, "--try", "script=typo.py", code=2)[2]
 
 
+def test_a_script_that_wins_by_a_setting_is_handed_over_with_that_setting(tmp_path):
+    seconds = "0 if os.environ['OMP_NUM_THREADS'] == '1' else 0.02"
+    write(tmp_path / "mine.py", "import os\n" + SLEEPS.format(seconds=seconds, answer="'yes'"))
+    flags = ["--script", "mine.py", "--text", "tea", "--repeats", 1, "--threads", 2, *PYTHON]
+    advice = tune(tmp_path, *flags)[0]["best"]["to_deploy"]
+    assert "alone does not have this gain" in advice and "RAYON_NUM_THREADS set to 1" in advice
+    assert "alone does not have this gain" in (tmp_path / "out/best/README.md").read_text()
+
+
 def test_each_contender_has_its_score(tmp_path):
     write(tmp_path / "rows.csv", "text,label\na,yes\nb,yes\nc,yes\nd,no\n")
     write(tmp_path / "mine.py", SLEEPS.format(seconds=0, answer="{'yes': 1}"))

@@ -44,7 +44,8 @@ struct Tuning {
   std::size_t pairs = 0;
   std::optional<double> read_rate;  ///< Of the baseline's weights, in bytes a second.
   bool interrupted = false;
-  std::vector<std::string> check;  ///< The command that measures the winner's gain again.
+  std::optional<std::string> to_deploy;  ///< What the winner needs that its files don't hold, in sentences.
+  std::vector<std::string> check;        ///< The command that measures the winner's gain again.
   std::vector<std::string> notes;
 
   /// Null if there is none.

@@ -37,11 +37,8 @@ Paragraph answer_of(const record::Tuning& tuning) {
       return one.fate != Fate::baseline && one.fate != Fate::reference && one.fate != Fate::failed &&
              one.fate != Fate::untried;
     };
-    const auto lacked_time = [](const record::Contender& one) {
-      return one.fate == Fate::untried || one.reason.value_or("").find("ran out of time") != std::string::npos;
-    };
     if (std::ranges::none_of(tuning.ranking, competed)) {
-      return {std::ranges::any_of(tuning.ranking, lacked_time)
+      return {tuning.first_with(Fate::untried) != nullptr
                   ? "The time ran out before another way to run it was measured. Raise --time-limit."
                   : "No other way to run it could be measured, so there is no advice.",
               Tone::warning};
@@ -71,6 +68,7 @@ std::string agreement_text(double agreement) {
 std::vector<Paragraph> tuning_points(const record::Run& run) {
   const auto& tuning = *run.origin.tuning;
   std::vector<Paragraph> lines{answer_of(tuning)};
+  if (tuning.to_deploy) lines.push_back({*tuning.to_deploy, Tone::strong});
   const auto fate = tuning.first_with(Fate::winner) != nullptr ? Fate::winner : Fate::baseline;
   const auto ranked = ranked_of(run);
   const auto kept = std::ranges::find(ranked, fate, [](const Ranked& one) { return one.contender->fate; });

@@ -140,10 +140,11 @@ Document winner_view(const record::Run& run) {
   Document document;
   for (auto& line : tuning_points(run)) document.emplace_back(std::move(line));
   document.emplace_back(gains_table(run));
-  document.emplace_back(
-      Paragraph{"To deploy a model.py, run pip install -r requirements.txt, and call its infer(). The paths below "
-                "start where tune ran."});
-  add_check(document, *run.origin.tuning);
+  const auto& tuning = *run.origin.tuning;
+  if (std::ranges::find(run.cases, tuning.first_with(Fate::winner)->name, &record::Case::id)->settings.script)
+    document.emplace_back(Paragraph{"To use model.py, run pip install -r requirements.txt, and call its infer()."});
+  add_check(document, tuning);
+  document.emplace_back(Paragraph{"The paths in that command start where tune ran."});
   return document;
 }
 
@@ -207,6 +208,7 @@ std::string tuning_json(const record::Run& run) {
                                  {"speedup", gain.speedup},
                                  {"interval", {gain.low, gain.high}},
                                  {"agreement", or_null(contender.agreement)},
+                                 {"to_deploy", or_null(tuning.to_deploy)},
                                  {"check", tuning.check}};
     for (const auto& each : tuning.gains) best["speedups"][each.figure] = each.speedup;
   }

@@ -7,11 +7,12 @@ from pathlib import Path
 from wisdom_bench_worker.errors import failed, need
 from wisdom_bench_worker.request import Request
 
+from .generator import save_generator
 from .recipe import Recipe
 from .source import Source
 
 
-def save_library(request: Request, folder: Path) -> tuple[Recipe, str]:
+def save_library(request: Request, folder: Path, precision: str) -> tuple[Recipe, str]:
     """With the name of the library that is to load it."""
     if request.trusted or "adapter_folder" in request.paths:
         raise failed("a model with code of its own or an adapter is not saved anew")
@@ -20,6 +21,8 @@ def save_library(request: Request, folder: Path) -> tuple[Recipe, str]:
         model = library.SentenceTransformer(str(request.path("folder")), device="cpu", local_files_only=True)
         model.save(str(folder), create_model_card=False)
         return Recipe("embedding", "text", {}), "sentence_transformers"
+    if request.settings["task"] == "text-generation":
+        return save_generator(request, folder, precision), "transformers"
     source = Source(request)
     source.model.save_pretrained(str(folder))
     source.save_tokenizer(folder)

@@ -10,7 +10,7 @@ from .recipe import Recipe
 
 PRECISIONS = {
     "openvino": {"fp32": "f32", "bf16": "bf16"},
-    "transformers": {"fp32": "float32", "bf16": "bfloat16"},
+    "transformers": {"fp32": "float32", "bf16": "bfloat16", "int8": "qint8"},
     "sentence_transformers": {"fp32": "float32", "bf16": "bfloat16"},
 }
 ANSWERS = {"embedding": "vectors", "token-classification": "token_labels"}
@@ -36,6 +36,8 @@ def read_part(name: str) -> str:
 def parts_of(recipe: Recipe, runtime: str) -> list[str]:
     if runtime == "sentence_transformers":
         return [runtime, "text_main"]
+    if recipe.task == "text-generation":
+        return ["generator", "text_main"]
     answers = [ANSWERS.get(recipe.task, "labels"), *([recipe.scoring] if recipe.labels else [])]
     return [runtime, recipe.takes, *answers, f"{recipe.takes}_main"]
 

@@ -39,7 +39,7 @@ def make(step: str, order: Order) -> None:
         if step == "export":
             need("onnx")
             return export(Source(order.request), order.folder)
-        recipe, step = save_library(order.request, order.folder)
+        recipe, step = save_library(order.request, order.folder, order.precision)
     else:
         recipe = Recipe.read(order.export)
         recipe.copy_tokenizer(order.export, order.folder)

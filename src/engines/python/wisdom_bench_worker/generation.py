@@ -91,20 +91,20 @@ class Generation(Task):
 
         translates = setup.task == "translation"
         self._prefix, languages = direct_translation(setup, tokenizer.raw) if translates else ("", {})
-        self._options = {"max_new_tokens": new_tokens, "num_beams": beams, "do_sample": False, **languages}
-        self._options["num_return_sequences"] = 1
+        self.options = {"max_new_tokens": new_tokens, "num_beams": beams, "do_sample": False, **languages}
+        self.options["num_return_sequences"] = 1
         if fewest:
-            self._options["min_new_tokens"] = fewest
+            self.options["min_new_tokens"] = fewest
         self.clock = GenerationClock(torch.cuda.synchronize if settings["device"] == "cuda" else lambda: None)
         self._counter = StepCounter(self.clock)
-        self._options["stopping_criteria"] = StoppingCriteriaList([self._counter])
+        self._criteria = StoppingCriteriaList([self._counter])
         if not self._continues:
             model.get_encoder().register_forward_pre_hook(lambda *_: self.clock.begin_encoder())
             model.get_encoder().register_forward_hook(lambda *_: self.clock.end_encoder())
         ends = defaults.eos_token_id
-        self._ends = set(ends if isinstance(ends, list) else [ends])
+        self.ends = set(ends if isinstance(ends, list) else [ends])
         if defaults.pad_token_id is None:
-            self._options["pad_token_id"] = ends[0] if isinstance(ends, list) else ends
+            self.options["pad_token_id"] = ends[0] if isinstance(ends, list) else ends
         start = tokenizer.special("bos")
         self._empty = [] if start is None else [start]
 
@@ -128,7 +128,9 @@ class Generation(Task):
     def forward(self, network: TorchNetwork, tokens: Tokens) -> list[Ids]:
         first_new = tokens.ids.shape[1] if self._continues else 1
         self._counter.count = 0
-        rows = [ids[first_new:] for ids in network.generate(tokens, self._options)]
+        rows = [
+            ids[first_new:] for ids in network.generate(tokens, {**self.options, "stopping_criteria": self._criteria})
+        ]
         # The beam search of transformers 4 doesn't ask after the step that ends it.
         for _ in range(self._counter.count, len(rows[0])):
             self.clock.step()
@@ -136,7 +138,7 @@ class Generation(Task):
         return rows
 
     def decode(self, entry: Ids) -> tuple[str, int]:
-        end = next((at for at, number in enumerate(entry) if number in self._ends), len(entry))
+        end = next((at for at, number in enumerate(entry) if number in self.ends), len(entry))
         return self.tokenizer.decode(entry[:end]), min(end + 1, len(entry))
 
     def output(self, decoded: tuple[str, int]) -> Json:

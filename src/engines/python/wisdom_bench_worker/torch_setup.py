@@ -15,13 +15,13 @@ from .request import Request, read_object
 from .stages import Stages
 
 VERSION = tuple(int(part) for part in transformers.__version__.split(".")[:2])
+DTYPE_OPTION = "dtype" if VERSION >= (4, 56) else "torch_dtype"
 NAMES = {"bfloat16": "bf16", "BF16": "bf16", "float16": "fp16", "F16": "fp16", "float32": "fp32", "F32": "fp32"}
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16, "int8": torch.float32}
 
 
-def quantize(model: Any, request: Request) -> None:
-    """Dynamically: weights once, activations in each call."""
-    # GPT-2's layers, for one, are no `Linear`; quantising its head alone would be int8 in name only.
+def check_quantizable(model: Any) -> None:
+    """GPT-2's layers, for one, are no `Linear`; quantising its head alone would be int8 in name only."""
     body = [
         module for module in getattr(model, "base_model", model).modules() if not isinstance(module, torch.nn.Embedding)
     ]
@@ -30,6 +30,11 @@ def quantize(model: Any, request: Request) -> None:
     if share < 0.5:
         cause = f"PyTorch quantises Linear layers, which hold {share:.0%} of its layers' weights"
         raise unsupported(f"cannot compute {type(model).__name__} in int8", cause)
+
+
+def quantize(model: Any, request: Request) -> None:
+    """Dynamically: weights once, activations in each call."""
+    check_quantizable(model)
     quantize_dynamic = getattr(need("torch.ao.quantization"), "quantize_dynamic", None)
     if quantize_dynamic is None:
         raise unsupported("cannot compute in int8", f"torch {torch.__version__} has no dynamic quantisation")
@@ -52,7 +57,7 @@ def check_precision(model: Any, request: Request) -> None:
 
 def dtype_option(request: Request) -> Json:
     """For `from_pretrained`."""
-    return {"dtype" if VERSION >= (4, 56) else "torch_dtype": DTYPES.get(request.settings["precision"], "auto")}
+    return {DTYPE_OPTION: DTYPES.get(request.settings["precision"], "auto")}
 
 
 def stored_precision(request: Request) -> str | None:
