@@ -93,6 +93,14 @@ def judge_stored(scratch: Path, runs: list[list[Case]]) -> None:
         print(f"{key} follows the latency of {len(times)} processes at {np.corrcoef(latency, times)[0, 1]:.2f}.")
 
 
+def names_winner(page: str) -> bool:
+    """In latency or in first answer."""
+    wins, ties = page.count("times as fast as the next"), page.count("No case is clearly")
+    if wins + ties != 2:
+        sys.exit(f"The page has {wins + ties} sentences that read as verdicts, and not 2.")
+    return wins > 0
+
+
 def copies(scratch: Path) -> None:
     runs: list[list[Case]] = []
     models = [word for name in "ab" for word in ("--model", copy_of_model(scratch / name))]
@@ -101,7 +109,7 @@ def copies(scratch: Path) -> None:
         winners, gaps = 0, []
         for _ in range(TRIALS):
             wall_seconds(BENCH, *models, *flags, "--out", scratch / "out")
-            winners += "Quickest:" in (scratch / "out/report.html").read_text()
+            winners += names_winner((scratch / "out/report.html").read_text())
             cases = json.loads((scratch / "out/run.json").read_text())["cases"]
             runs.append(cases)
             low, high = sorted(case["summary"]["sentence_latency_ns"]["median"] for case in cases)
