@@ -31,7 +31,7 @@ std::optional<std::string> why_not_converted(const record::Case& result) {
   const auto& info = result.model.info;
   if (!backend.reads(kWeights) || info.architecture == "torchscript") return "the model is a graph already";
   if (std::ranges::count(kTasks, info.task.value_or("")) == 0)
-    return "the task " + info.task.value_or("of this model") + " has no conversion";
+    return "the task " + info.task.value_or("of this model") + " has no conversion for another runtime";
   if (settings.device != "cpu") return "conversions are for the CPU";
   if (settings.length) return "a converted model takes no --length";
   return std::nullopt;
@@ -42,6 +42,17 @@ bool is_savable_generator(const record::Case& result) {
   const auto backend = backend_of(settings);
   return backend.runs_in_python() && backend.reads(kWeights) && result.model.info.task == "text-generation" &&
          settings.device == "cpu" && !settings.length && !settings.trust_remote_code;
+}
+
+bool overrode_stored_precision(const record::Case& result) {
+  const auto backend = backend_of(result.settings);
+  if (!backend.runs_in_python() || !backend.reads(kWeights) || result.settings.given.contains("precision"))
+    return false;
+  const auto& info = result.model.info;
+  const auto version = result.engine->versions.find("transformers");
+  // Before version 5, it loads every model in fp32.
+  return version != result.engine->versions.end() && !version->second.starts_with("4.") && info.stored_precision &&
+         info.stored_precision != info.precision;
 }
 
 Settings with_own_library(Settings settings, const hub::Progress& progress) try {

@@ -100,6 +100,8 @@ std::vector<std::string> check_command(const Arguments& arguments, const tune::P
     const auto flag = fmt::format("--{}", option.name);
     if (option.name == "backend" && settings.given.contains("backend")) {
       add(flag, settings.backend);
+    } else if (option.name == "precision" && found.pair.front().settings.given.contains("precision")) {
+      add(flag, found.pair.front().settings.precision);
     } else if (option.holds<bool>() && arguments.has(flag)) {
       words.push_back(flag);
     } else {

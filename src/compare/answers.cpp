@@ -1,4 +1,4 @@
-#include "answers.hpp"
+#include "wisdom/compare/answers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -41,6 +41,8 @@ std::string describe_answer(const protocol::Output& output, const protocol::Outp
 }
 
 /// An input that they answer differently, with both answers.
+}  // namespace
+
 std::string changed_answer(const quality::Agreement& agreement, const record::Case& result) {
   const auto& input = agreement.first->text;
   const auto one = quality::readable(result, agreement.first->one),
@@ -54,8 +56,6 @@ std::string changed_answer(const quality::Agreement& agreement, const record::Ca
   if (const auto ratio = quality::changed_length(one, other)) text += fmt::format(", {:.3g} times as long", *ratio);
   return text;
 }
-
-}  // namespace
 
 AnswersJudged judge_answers(const record::Case& before, const record::Case& after, bool must_be_same,
                             std::optional<double> min_agreement) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "answers.hpp"
 #include "causes.hpp"
 #include "common_inputs.hpp"
 #include "deltas.hpp"
@@ -11,6 +10,7 @@
 #include "explain.hpp"
 #include "gated.hpp"
 #include "guards.hpp"
+#include "wisdom/compare/answers.hpp"
 #include "wisdom/compare/budget.hpp"
 #include "wisdom/metrics/samples.hpp"
 

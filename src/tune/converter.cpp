@@ -85,7 +85,7 @@ std::string Converter::name_of(const Form& form) const { return thread_name(form
 Way Converter::make(const Form& form, Clock::time_point deadline) {
   if (!form.model_file.empty()) need_export(deadline);
   const auto folder = workshop_ / fmt::format("{}-{}", form.step, form.precision);
-  observer_.activity("converting for " + form.name);
+  observer_.activity("preparing " + form.name);
   const auto python = run(form, folder, deadline);
   Way way{name_of(form), {}, folder};
   for (const auto& option : settings::options()) {
@@ -142,8 +142,7 @@ std::optional<std::string> Converter::run(const Form& form, const fs::path& fold
     const auto finished = system::run_limited(command, by_timeout ? *settings.timeout : left);
     if (finished.succeeded()) return users_own ? std::nullopt : python;
     if (finished.timed_out)
-      throw Error(Fault::unsupported, "the conversion ran out of time",
-                  by_timeout ? "see --timeout" : "see --time-limit");
+      throw Error(Fault::unsupported, "preparing it took too long", by_timeout ? "see --timeout" : "see --time-limit");
     const auto failure = failure_in(finished);
     const auto other = backends::setup_python();
     if (!failure.value("lacks", Json()).is_string() || users_own || !other || other == python)

@@ -8,10 +8,11 @@ namespace wisdom::tune {
 struct Entrant {
   Way way;
   record::Contender contender;
-  runner::Job job;                     ///< With the inputs that are timed.
-  std::optional<record::Case> result;  ///< The best measurement of it so far.
-  Duration process_time{};             ///< What one more process of it will cost.
-  bool is_exact = true;                ///< Its answers are the baseline's, up to rounding.
+  runner::Job job;                          ///< With the inputs that are timed.
+  std::optional<record::Case> result;       ///< The best measurement of it so far.
+  Duration process_time{};                  ///< What one more process of it will cost.
+  bool is_exact = true;                     ///< Its answers are the baseline's, up to rounding.
+  std::optional<std::string> changed_text;  ///< An example, where it writes other texts than the baseline.
 
   /// Its answers and budgets are in order, so it may be the advice.
   [[nodiscard]] bool is_fit() const { return contender.fate == record::Fate::unconfirmed; }

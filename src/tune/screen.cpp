@@ -5,6 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "wisdom/backends/backend.hpp"
+#include "wisdom/backends/conversion.hpp"
+#include "wisdom/compare/answers.hpp"
 #include "wisdom/core/interrupt.hpp"
 #include "wisdom/quality/agreement.hpp"
 #include "wisdom/settings/options.hpp"
@@ -89,7 +92,13 @@ void Screen::look_at_baseline(Entrant& baseline) {
   const auto& settings = baseline.job.settings;
   const auto batch = static_cast<std::size_t>(settings.batch);
   auto all = checked_ = plan_.baseline.workload;
-  auto answered = answer(baseline, all->open ? all : spread_of(all, kFewestTimed, batch));
+  const auto few = all->open ? all : spread_of(all, kFewestTimed, batch);
+  auto answered = answer(baseline, few);
+  took_stored_ = !answered.result.failure && backends::overrode_stored_precision(answered.result);
+  if (took_stored_) {
+    for (auto* job : {&plan_.baseline, &baseline.job}) backends::assign_checked(job->settings, "precision", "stored");
+    answered = answer(baseline, few);
+  }
   if (!answered.result.failure) {
     if (all->open) all = answered.inputs;
     const auto call = std::max<Duration>(answered.pass / batches_in(*answered.inputs, settings), 1ns);
@@ -137,6 +146,8 @@ void Screen::judge(Entrant& entrant, const record::Case& answers) const {
   if (least) entrant.contender.agreement = least->value;
   entrant.is_exact = agreement.differing == 0;
   if (!entrant.is_fit() || (least && entrant.is_exact)) return;
+  if (agreement.first && agreement.first->one.get<protocol::Text>() != nullptr)
+    entrant.changed_text = compare::changed_answer(agreement, answers);
   constexpr auto kOther = record::Fate::other_answers;
   if (!least) {
     entrant.drop(kOther, agreement.missing > 0 ? fmt::format("it lacks {}", counted(agreement.missing, "answer"))
@@ -189,6 +200,13 @@ void Screen::add_remarks(const Entrant* winner, std::vector<std::string>& warnin
   if (!timed_) return;
   const auto& settings = plan_.baseline.settings;
   const auto checked = checked_inputs();
+  if (took_stored_) {
+    notes.push_back(
+        fmt::format("Yours ran in {}, since transformers keeps the type in which a model is stored. If your "
+                    "code asks for another, give that with --precision.",
+                    *expected_.model.info.precision));
+  }
+  for (const auto& note : expected_.model.info.notes) notes.push_back("Of yours: " + note);
   const auto earlier = warnings.size();
   if (!measure_) {
     warnings.emplace_back("The baseline gives no answers, so nothing shows that a contender does the same work.");
@@ -202,7 +220,8 @@ void Screen::add_remarks(const Entrant* winner, std::vector<std::string>& warnin
                                    checked < given_ ? "A longer --time-limit checks more." : "Give 100 or more."));
   }
   if (measure_ && winner != nullptr && !winner->is_exact) {
-    constexpr auto kInexact = "The winner's numbers are not quite yours: --min-agreement 1 admits only those that are.";
+    constexpr auto kInexact =
+        "The winner's answers are not exactly yours: --min-agreement 1 admits only those that are.";
     if (warnings.size() > earlier) {
       warnings.back() += fmt::format(" {}", kInexact);
     } else {

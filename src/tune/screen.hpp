@@ -9,9 +9,10 @@ inline constexpr double kUsualAgreement = 0.99;
 /// The first look at each entrant: its answers to many inputs, and then its times on a few of them.
 class Screen {
  public:
-  Screen(const Plan& plan, const runner::Observer& observer) : plan_(plan), observer_(observer) {}
+  Screen(Plan& plan, const runner::Observer& observer) : plan_(plan), observer_(observer) {}
 
   /// Call it first: the baseline's speed decides how many inputs are checked and timed. Throws as `find_best` does.
+  /// Where its library would keep the weights' stored type, the plan's baseline gets that precision.
   void look_at_baseline(Entrant& baseline);
   /// Its `job` must have its settings. If another with the `same_files` has passed, it answers only the timed inputs.
   /// Throws `Interrupted`.
@@ -35,10 +36,11 @@ class Screen {
   void judge(Entrant& entrant, const record::Case& answers) const;
   void time(Entrant& entrant, const Answered& answered) const;
 
-  const Plan& plan_;
+  Plan& plan_;
   const runner::Observer& observer_;
   Inputs checked_, timed_;
   std::size_t given_ = 0;
+  bool took_stored_ = false;
   record::Case expected_;
   std::optional<std::string> measure_;
 };

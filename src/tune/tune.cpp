@@ -45,11 +45,11 @@ void remove_files(const Entrant& entrant) {
 
 class Search {
  public:
-  Search(const Plan& plan, const runner::Observer& observer)
-      : plan_(plan), observer_(observer), screen_(plan, observer) {
-    found_.tuning = {.goal = std::string(plan.goal->key),
-                     .min_agreement = plan.min_agreement.value_or(kUsualAgreement)};
-    enter({baseline_name(plan.baseline.settings)}, Fate::baseline);
+  Search(Plan plan, const runner::Observer& observer)
+      : plan_(std::move(plan)), observer_(observer), screen_(plan_, observer) {
+    found_.tuning = {.goal = std::string(plan_.goal->key),
+                     .min_agreement = plan_.min_agreement.value_or(kUsualAgreement)};
+    enter({baseline_name(plan_.baseline.settings)}, Fate::baseline);
   }
 
   Found run() && {
@@ -87,7 +87,8 @@ class Search {
     if (!baseline().figure(*plan_.goal))
       throw Error(Fault::input, fmt::format("the baseline has no {}", plan_.goal->name), "Choose --goal latency.");
     found_.tuning.read_rate = read_rate(first);
-    for (const auto& way : plan_.tries) look_at(way);
+    for (const auto& way : plan_.tries) look_at(fitted_to(plan_.baseline.settings, way));
+    found_.warnings = doubts_on(plan_.tries);
     to_confirm_ = std::min<Duration>(plan_.time_limit / 2, 2 * kFewestPairs * baseline().process_time);
     const auto why = backends::why_not_converted(first);
     if (!why || backends::is_savable_generator(first)) convert(first);
@@ -97,7 +98,7 @@ class Search {
       for (const auto& way : has_fit_folder() ? std::vector<Way>() : ways_without_conversion(first)) look_at(way);
     }
     try_fewer_threads();
-    if (const auto native = native_way(first)) look_at(*native);
+    if (const auto native = native_way(first)) look_at_reference(*native);
     auto runners = field();
     if (const auto broken = baseline().contender.reason) {
       found_.warnings.push_back(fmt::format("Yours is out of the race: {}.", *broken));
@@ -128,6 +129,15 @@ class Search {
     }
     entrant.contender.disk_bytes = disk_bytes(entrant);
     if (!entrant.is_fit()) remove_files(entrant);
+  }
+
+  /// Its own refusal would give advice on flags that the user never gave.
+  void look_at_reference(const Way& way) {
+    look_at(way);
+    auto& entrant = entrants_.back();
+    if (entrant.contender.fate == Fate::failed &&
+        (!entrant.result || entrant.result->status == record::Status::unsupported))
+      entrant.contender.reason = "it is only a reference, and does not run this model with these flags";
   }
 
   void convert(const record::Case& first) {
@@ -223,6 +233,8 @@ class Search {
       if (entrant.result) found_.cases.push_back(*entrant.result);
       if (tuning.interrupted && !entrant.result && !entrant.contender.reason)
         entrant.drop(Fate::untried, "interrupted");
+      if (entrant.changed_text)
+        tuning.notes.push_back(fmt::format("With {}, {}.", entrant.way.name, *entrant.changed_text));
       if (entrant.contender.fate != Fate::winner) remove_files(entrant);
       ranked.push_back(&entrant);
     }
@@ -234,14 +246,15 @@ class Search {
     for (const auto* one : ranked) tuning.ranking.push_back(one->contender);
     if (const auto left = std::ranges::count(tuning.ranking, Fate::untried, &record::Contender::fate);
         left > 0 && !tuning.interrupted) {
-      found_.warnings.push_back(
-          fmt::format("The time was up before {} had a turn, so a longer --time-limit may find a better one.",
-                      counted(static_cast<std::size_t>(left), "contender")));
+      found_.warnings.push_back(fmt::format(
+          "The time was up before {} had a turn, since some is kept to confirm a winner. A longer --time-limit "
+          "may find a better one.",
+          counted(static_cast<std::size_t>(left), "contender")));
     }
     return std::move(found_);
   }
 
-  const Plan& plan_;
+  Plan plan_;
   const runner::Observer& observer_;
   Screen screen_;
   std::deque<Entrant> entrants_;

@@ -7,6 +7,7 @@
 
 #include "wisdom/backends/backend.hpp"
 #include "wisdom/backends/worker_command.hpp"
+#include "wisdom/core/unicode.hpp"
 #include "wisdom/graph/format.hpp"
 #include "wisdom/paired/ab.hpp"
 #include "wisdom/record/credentials.hpp"
@@ -50,6 +51,8 @@ std::vector<Way> parse_tries(const Settings& baseline, std::span<const std::stri
     const auto equals = text.find('=');
     if (equals == std::string::npos)
       throw bad_value("--try", text, "Give a flag's name and its values, such as threads=1,2 or script=fast.py.");
+    if (const auto key = text.substr(0, equals); key != lower(key))
+      throw bad_value("--try", text, "Give a flag's name first. For a variable, that is env, as in env=MODE=fast.");
     const auto& option = settings::option_named(text.substr(0, equals).substr(text.starts_with("--") ? 2 : 0));
     check_key(option, text);
     for (const auto& value : values_in(option, text.substr(equals + 1))) {
@@ -64,15 +67,35 @@ std::vector<Way> parse_tries(const Settings& baseline, std::span<const std::stri
   return ways;
 }
 
+Way fitted_to(const Settings& baseline, Way way) {
+  const auto other = backends::backend_of(settings_of(way, baseline));
+  if (baseline.precision == "stored" && other.runs_own_code() && !backends::backend_of(baseline).runs_own_code())
+    way.vs.emplace_back("precision=");
+  return way;
+}
+
+std::vector<std::string> doubts_on(std::span<const Way> tries) {
+  std::vector<std::string> warnings;
+  for (const auto& way : tries) {
+    if (!way.name.starts_with("env=") || way.name.find(',') == std::string::npos) continue;
+    warnings.push_back(
+        fmt::format("--try {} is one value with a comma. To try several, name the variable each time, "
+                    "as in env=A=1,A=2.",
+                    way.name));
+  }
+  return warnings;
+}
+
 std::vector<Way> ways_without_conversion(const record::Case& baseline) {
   const auto& settings = baseline.settings;
   const auto own = backends::backend_of(settings);
   std::vector<Way> ways;
   if (own.is_served() || own.runs_own_code() || own.is_native()) return ways;
   const bool on_gpu = settings.device != "cpu";
-  for (const char* precision : {on_gpu ? "fp16" : "int8", "bf16"}) {
+  const auto present = settings.precision == "stored" ? baseline.model.info.precision : settings.precision;
+  for (const char* precision : {"fp32", on_gpu ? "fp16" : "int8", "bf16"}) {
     const bool is_slow = precision == std::string_view("bf16") && !on_gpu && !processor_has_bf16();
-    if (settings.precision != precision && !is_slow) ways.push_back(way_with(fmt::format("precision={}", precision)));
+    if (present != precision && !is_slow) ways.push_back(way_with(fmt::format("precision={}", precision)));
   }
   for (const auto& other : backends::all()) {
     if (own.reads(graph::kOnnx) && other.reads(graph::kOnnx) && other.name != own.name)
@@ -99,6 +122,7 @@ std::optional<std::string> changes_to_deploy(const Way& winner, const Settings& 
   for (const auto& text : winner.folder ? std::vector<std::string>() : winner.vs) {
     const auto key = text.substr(0, text.find('='));
     const auto value = text.substr(key.size() + 1);
+    if (text == "precision=") continue;
     if (value.empty()) {
       steps.push_back(fmt::format("do without what --{} names", key));
     } else if (key == "threads" && backend.runs_own_code()) {

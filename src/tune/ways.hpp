@@ -8,6 +8,12 @@ namespace wisdom::tune {
 /// The baseline's settings, with those of the way. Throws `Fault::input`.
 [[nodiscard]] Settings settings_of(const Way& way, const Settings& baseline);
 
+/// A way of `--try`. A script or worker chooses its own precision, so it is not asked for the stored one.
+[[nodiscard]] Way fitted_to(const Settings& baseline, Way way);
+
+/// A warning for each that may have been meant as several.
+[[nodiscard]] std::vector<std::string> doubts_on(std::span<const Way> tries);
+
 /// Other precisions and runtimes for the files that this ok case ran.
 [[nodiscard]] std::vector<Way> ways_without_conversion(const record::Case& baseline);
 

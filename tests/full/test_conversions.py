@@ -12,6 +12,7 @@ import tiny_models
 import torch
 import transformers
 from conftest import ROOT
+from safetensors.torch import load_file
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 sys.modules["openvino_telemetry"] = None
@@ -140,6 +141,9 @@ def test_a_generator_has_the_precision_that_it_is_named_for(tmp_path):
         for precision in ("bf16", "int8")
     }
     assert networks["bf16"].dtype == torch.bfloat16
+    weights = tmp_path / "librarybf16/model.safetensors"
+    assert {tensor.dtype for tensor in load_file(weights).values()} == {torch.bfloat16}
+    assert weights.stat().st_mode == weights.with_name("model.py").stat().st_mode
     assert networks["int8"].model.layers[0].mlp.up_proj.weight().dtype == torch.qint8
     with pytest.raises(Refusal, match="in int8"):
         convert(MODELS / "gpt2", "text-generation", tmp_path / "librarybf16", "library", "int8")

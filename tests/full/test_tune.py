@@ -8,6 +8,7 @@ import sys
 import jsonschema
 import numpy as np
 import pytest
+import transformers
 from commands import PYTHON, snapshot, start, survivors, write
 from conftest import ROOT
 
@@ -85,6 +86,34 @@ def test_a_script_that_wins_by_a_setting_is_handed_over_with_that_setting(tmp_pa
     advice = tune(tmp_path, *flags)[0]["best"]["to_deploy"]
     assert "alone does not have this gain" in advice and "RAYON_NUM_THREADS set to 1" in advice
     assert "alone does not have this gain" in (tmp_path / "out/best/README.md").read_text()
+
+
+def test_a_list_that_is_one_value_is_warned_of_and_a_changed_text_is_shown(tmp_path):
+    write(tmp_path / "mine.py", "import os\n" + SLEEPS.format(seconds=0, answer="os.environ.get('MODE', 'usual')"))
+    flags = ["--script", "mine.py", "--text", "tea", *QUICK]
+    found = tune(tmp_path, *flags, "--try", "env=MODE=a,b")[0]
+    assert any("one value with a comma" in warning for warning in found["warnings"])
+    assert any("usual" in note and "a,b" in note and "tea" in note for note in found["notes"])
+    assert "env=MODE=fast" in tune(tmp_path, *flags, "--try", "MODE=a", code=2)[2]
+
+
+@pytest.mark.external  # It needs nothing from outside, but takes minutes.
+def test_the_baseline_computes_in_the_type_that_its_library_would_choose(tmp_path):
+    model = shutil.copytree(ROOT / "tests/fixtures/models/llama", tmp_path / "model")
+    transformers.AutoModelForCausalLM.from_pretrained(model, dtype="bfloat16").save_pretrained(model)
+    network = transformers.AutoModelForCausalLM.from_pretrained(model)
+    assert str(network.dtype) == "torch.bfloat16"
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    ids = network.generate(tokenizer("tea", return_tensors="pt").input_ids, max_new_tokens=2, do_sample=False)[0, -2:]
+    write(tmp_path / "other.py", SLEEPS.format(seconds=0, answer=repr(tokenizer.decode(ids, skip_special_tokens=True))))
+    flags = ["--model", model, "--text", "tea", "--max-new-tokens", 2, "--try", "script=other.py", "--time-limit", "3m"]
+    found, ranking, _ = tune(tmp_path, *flags, *QUICK)
+    assert json.loads((tmp_path / "out/run.json").read_text())["cases"][0]["model"]["precision"] == "bf16"
+    assert ranking["transformers fp32, 1 thread"]["latency_ns"] > 0
+    assert found["best"]["name"] == "script=other.py" and found["best"]["to_deploy"] is None
+    check = start(tmp_path, *found["best"]["check"][1:], "--processes", 1)
+    printed = check.communicate(timeout=120)[0]
+    assert check.returncode == 0 and "stored" in found["best"]["check"], printed
 
 
 def test_each_contender_has_its_score(tmp_path):

@@ -75,9 +75,9 @@ std::vector<Paragraph> tuning_points(const record::Run& run) {
   if (kept == ranked.end()) return lines;
   const auto& goal = goal_of(tuning);
   for (const auto& one : std::span(ranked.begin(), kept)) {
-    constexpr double kWorthTelling = 0.9;
-    if (one.contender->fate != Fate::other_answers || !one.contender->agreement || !one.figure(goal) ||
-        *one.figure(goal) > kWorthTelling * kept->figure(goal).value_or(0))
+    constexpr double kWorthTelling = 0.9, kWorthConsidering = 0.8;
+    if (one.contender->fate != Fate::other_answers || one.contender->agreement < kWorthConsidering ||
+        !one.figure(goal) || *one.figure(goal) > kWorthTelling * kept->figure(goal).value_or(0))
       continue;
     lines.push_back({fmt::format("{} did better, at {}, but {}.", one.contender->name, goal.text(*one.figure(goal)),
                                  one.contender->reason.value_or("gives other answers"))});

@@ -17,7 +17,7 @@ from .recipe import Recipe
 
 
 def save_generator(request: Request, folder: Path, precision: str) -> Recipe:
-    request.settings["precision"] = "stored"  # Its script converts the weights as it loads them.
+    request.settings["precision"] = "bf16" if precision == "bf16" else "stored"  # Its script widens as it loads.
     config = read_config(request)
     setup = TextSetup.read(request, config.to_dict(), read_object(request.path("config_folder") / "config.json"))
     tokenizer = describe_tokenizer(request, build_tokenizer(request, config=config))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,8 @@ def make(step: str, order: Order) -> None:
     if order.for_pairs:
         recipe.constants["PAIRS"] = "always"
     write_script(order.folder, recipe, step, order.precision, order.request.settings["threads"])
+    for weights in order.folder.rglob("*.safetensors"):  # That library lets only their owner read them.
+        shutil.copymode(order.folder / "model.py", weights)
 
 
 def main(step: str, order_file: str) -> int:
