@@ -75,7 +75,7 @@ Design design_of(const Cases& baselines, const Case& result, bool paired, bool p
     design.sequential = design.by_call && result.pairing->looks > 1;
   }
   if (paired || probe_differs) return design;
-  design.by_yardstick = follow_yardstick(baselines, result);
+  consult_yardstick(design, baselines, result);
   for (const auto* baseline : baselines)
     std::ranges::copy(metrics::probe_times(*baseline), std::back_inserter(design.probe_before));
   return design;

@@ -86,11 +86,13 @@ class Judge {
     const auto drift = figure.quantity == metrics::Quantity::time && drift_.interval && !figure.yardstick_change
                            ? drift_
                            : stats::Shift{.interval = stats::Interval()};
+    const double without_machine = shift.estimate - machine_part(figure);
 
     if (p <= design_.alpha && matters) {
       judged.suspicion = std::min(p, figures_ * sharp_p(figure));
       if (figure.baselines.size() > 1 && low <= 0) return doubt("but the baseline runs differ by as much" + use_ab());
       if (shift.estimate - drift.estimate <= std::log1p(figure.threshold)) return doubt(drifted());
+      if (without_machine <= std::log1p(figure.threshold)) return doubt(yardstick_moved());
       if (judged.suspicion > design_.suite.cutoff)
         return doubt(fmt::format("but among {} cases chance alone may give that{}", design_.suite.cases, use_ab()));
       change.verdict = Verdict::regression;
@@ -98,6 +100,9 @@ class Judge {
       const double hidden = std::expm1(shift.estimate - drift.estimate);
       if (drift.interval->high < 0 && hidden > 2 * figure.threshold && hidden * before > figure.floor)
         return doubt(drifted());
+      if (const double rest = std::expm1(without_machine);
+          without_machine > shift.estimate && rest > 2 * figure.threshold && rest * before > figure.floor)
+        return doubt(yardstick_moved());
       change.verdict = Verdict::pass;
     } else {
       const double needed = processes_to_settle(figure, shift);
@@ -145,6 +150,17 @@ class Judge {
     return fmt::format("but the machine's own speed may explain that: the drift probe moved by {} ({} to {}){}",
                        format_change(std::expm1(drift_.estimate)), format_change(std::expm1(drift_.interval->low)),
                        format_change(std::expm1(drift_.interval->high)), use_ab());
+  }
+
+  /// Of the figure's shift, what may be the machine's and has not been taken out.
+  [[nodiscard]] double machine_part(const Gated& figure) const {
+    if (figure.quantity != metrics::Quantity::time) return 0;
+    return design_.machine_shift - (figure.yardstick_change ? design_.yardstick_shift : 0);
+  }
+
+  std::string yardstick_moved() const {
+    return fmt::format("but the machine's own speed changed too: the yardstick's time moved by {}{}",
+                       format_change(std::expm1(design_.yardstick_shift)), use_ab());
   }
 
   const Design& design_;

@@ -21,6 +21,8 @@ struct Design {
   bool paired = false;
   bool by_call = false;
   bool by_yardstick = false;
+  /// Logarithms: how far the yardstick moved, and how far that may have moved the model's times.
+  double yardstick_shift = 0, machine_shift = 0;
   bool sequential = false;  ///< More pairs would have followed, had a figure looked slower.
   double alpha = kAlpha;
   /// The drift probe's times, where a change in them would be the machine's own.

@@ -1,6 +1,7 @@
 #include "sides.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include <fmt/format.h>
@@ -24,11 +25,15 @@ bool take_samples(Gated& figure, const Sides& sides, const auto& values_of) {
   return true;
 }
 
+double usual_reading(std::span<const record::Case* const> baselines) {
+  std::vector<stats::Values> earlier;
+  for (const auto* baseline : baselines) earlier.push_back(metrics::yardstick_times(*baseline));
+  return stats::median(pooled(earlier));
+}
+
 /// Turns each latency into what it would have been at the baselines' usual reading.
 void take_out_drift(Gated& latency, const Sides& sides) {
-  std::vector<stats::Values> earlier;
-  for (const auto* baseline : sides.baselines) earlier.push_back(metrics::yardstick_times(*baseline));
-  const double usual = stats::median(pooled(earlier));
+  const double usual = usual_reading(sides.baselines);
   const auto steadied = [&](const record::Case* side) {
     auto values = metrics::latencies_over_yardstick(*side);
     for (auto& value : values) value *= usual;
@@ -41,15 +46,22 @@ void take_out_drift(Gated& latency, const Sides& sides) {
 
 }  // namespace
 
-bool follow_yardstick(std::span<const record::Case* const> baselines, const record::Case& after) {
+void consult_yardstick(Design& design, std::span<const record::Case* const> baselines, const record::Case& after) {
   // Below that, the ratio would vary more than the latency does.
   constexpr double kLeastSlope = 0.5;
+  // For runs too steady to show it. A model that outgrows the caches suffers more from a neighbour than the yardstick.
+  constexpr double kAssumedSlope = 3;
   std::vector cases(baselines.begin(), baselines.end());
   cases.push_back(&after);
   const auto has_it = [&](const record::Case* side) {
     return side->yardstick_version == after.yardstick_version && !metrics::yardstick_times(*side).empty();
   };
-  return after.yardstick_version && std::ranges::all_of(cases, has_it) && metrics::yardstick_slope(cases) > kLeastSlope;
+  if (!after.yardstick_version || !std::ranges::all_of(cases, has_it)) return;
+  const auto slope = metrics::yardstick_slope(cases);
+  if (slope && *slope <= kLeastSlope) return;
+  design.by_yardstick = slope.has_value();
+  design.yardstick_shift = std::log(stats::median(metrics::yardstick_times(after)) / usual_reading(baselines));
+  design.machine_shift = design.yardstick_shift * std::max(slope.value_or(kAssumedSlope), 1.0);
 }
 
 std::optional<Gated> Sides::figure(const metrics::Metric& metric, double threshold) const {

@@ -23,8 +23,8 @@ struct Sides {
   [[nodiscard]] bool timed_differently(const metrics::Metric& metric) const;
 };
 
-/// Whether these ok cases all have readings of one yardstick, and their latency moves with those.
-[[nodiscard]] bool follow_yardstick(std::span<const record::Case* const> baselines, const record::Case& after);
+/// Tells the design what the yardstick says, if these ok cases all have readings of one, and may move with those.
+void consult_yardstick(Design& design, std::span<const record::Case* const> baselines, const record::Case& after);
 
 /// The input's text, cut and in quotes.
 [[nodiscard]] std::string name_of_input(const record::Sentence& sentence);
