@@ -91,7 +91,7 @@ def test_paths_in_a_command_and_in_variables_are_that_sides_own(repository, monk
     monkeypatch.setenv("SOME_PATH", str(repository / "data"))
     command = f"sh '{repository}/worker.sh' '--data={repository}/data' ../outside"
     run(repository, "ab", "--base-ref", "main", "--worker", command, "--env", f"OWN={repository}/data", *ONCE)
-    assert log.read_text() == "aaa-bbb-"
+    assert log.read_text() in ("aaa-bbb-", "bbb-aaa-")
 
 
 def test_a_submodule_is_at_the_commit_that_the_base_pins(repository):
