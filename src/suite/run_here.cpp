@@ -65,6 +65,7 @@ void run_here(std::span<const Planned> cases, CaseStore& store, const Watcher& w
   for (const auto& group : groups_of(cases, rivals)) {
     std::deque<Contender> contenders;
     std::vector<Contender*> open;
+    open.reserve(group.size());
     for (const auto* planned : group) open.push_back(&contenders.emplace_back(*planned, execution));
     while (!open.empty()) {
       for (auto* contender : std::exchange(open, {})) {
