@@ -40,7 +40,6 @@ std::string describe_answer(const protocol::Output& output, const protocol::Outp
   return fmt::format("({})", fmt::join(labels, ", "));
 }
 
-/// An input that they answer differently, with both answers.
 }  // namespace
 
 std::string changed_answer(const quality::Agreement& agreement, const record::Case& result) {

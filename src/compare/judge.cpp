@@ -97,12 +97,12 @@ class Judge {
         return doubt(fmt::format("but among {} cases chance alone may give that{}", design_.suite.cases, use_ab()));
       change.verdict = Verdict::regression;
     } else if (high < 2 * figure.threshold || high * before < figure.floor) {
-      const double hidden = std::expm1(shift.estimate - drift.estimate);
-      if (drift.interval->high < 0 && hidden > 2 * figure.threshold && hidden * before > figure.floor)
-        return doubt(drifted());
-      if (const double rest = std::expm1(without_machine);
-          without_machine > shift.estimate && rest > 2 * figure.threshold && rest * before > figure.floor)
-        return doubt(yardstick_moved());
+      const auto is_too_much = [&](double hidden_shift) {
+        const double hidden = std::expm1(hidden_shift);
+        return hidden > 2 * figure.threshold && hidden * before > figure.floor;
+      };
+      if (drift.interval->high < 0 && is_too_much(shift.estimate - drift.estimate)) return doubt(drifted());
+      if (without_machine > shift.estimate && is_too_much(without_machine)) return doubt(yardstick_moved());
       change.verdict = Verdict::pass;
     } else {
       const double needed = processes_to_settle(figure, shift);

@@ -41,7 +41,7 @@ void take_out_drift(Gated& latency, const Sides& sides) {
   };
   std::ranges::transform(sides.baselines, latency.baselines.begin(), steadied);
   latency.after = steadied(&sides.after);
-  latency.yardstick_change = stats::median(metrics::yardstick_times(sides.after)) / usual - 1;
+  latency.yardstick_change = std::expm1(sides.design.yardstick_shift);
 }
 
 }  // namespace

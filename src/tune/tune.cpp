@@ -95,7 +95,9 @@ class Search {
     if (why) {
       found_.tuning.notes.push_back(
           fmt::format("Only what needs no conversion was tried, since {}. --try adds more.", *why));
-      for (const auto& way : has_fit_folder() ? std::vector<Way>() : ways_without_conversion(first)) look_at(way);
+    }
+    if (why && !has_fit_folder()) {
+      for (const auto& way : ways_without_conversion(first)) look_at(way);
     }
     try_fewer_threads();
     if (const auto native = native_way(first)) look_at_reference(*native);

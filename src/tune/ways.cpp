@@ -117,9 +117,10 @@ std::vector<int> fewer_threads(const record::Case& result) {
 }
 
 std::optional<std::string> changes_to_deploy(const Way& winner, const Settings& settings) {
+  if (winner.folder) return std::nullopt;
   const auto backend = backends::backend_of(settings);
   std::vector<std::string> steps;
-  for (const auto& text : winner.folder ? std::vector<std::string>() : winner.vs) {
+  for (const auto& text : winner.vs) {
     const auto key = text.substr(0, text.find('='));
     const auto value = text.substr(key.size() + 1);
     if (text == "precision=") continue;

@@ -97,7 +97,6 @@ class Generation(Task):
             self.options["min_new_tokens"] = fewest
         self.clock = GenerationClock(torch.cuda.synchronize if settings["device"] == "cuda" else lambda: None)
         self._counter = StepCounter(self.clock)
-        self._criteria = StoppingCriteriaList([self._counter])
         if not self._continues:
             model.get_encoder().register_forward_pre_hook(lambda *_: self.clock.begin_encoder())
             model.get_encoder().register_forward_hook(lambda *_: self.clock.end_encoder())
@@ -105,6 +104,7 @@ class Generation(Task):
         self.ends = set(ends if isinstance(ends, list) else [ends])
         if defaults.pad_token_id is None:
             self.options["pad_token_id"] = ends[0] if isinstance(ends, list) else ends
+        self._counted_options = {**self.options, "stopping_criteria": StoppingCriteriaList([self._counter])}
         start = tokenizer.special("bos")
         self._empty = [] if start is None else [start]
 
@@ -128,9 +128,7 @@ class Generation(Task):
     def forward(self, network: TorchNetwork, tokens: Tokens) -> list[Ids]:
         first_new = tokens.ids.shape[1] if self._continues else 1
         self._counter.count = 0
-        rows = [
-            ids[first_new:] for ids in network.generate(tokens, {**self.options, "stopping_criteria": self._criteria})
-        ]
+        rows = [ids[first_new:] for ids in network.generate(tokens, self._counted_options)]
         # The beam search of transformers 4 doesn't ask after the step that ends it.
         for _ in range(self._counter.count, len(rows[0])):
             self.clock.step()
